@@ -1,9 +1,23 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS wireloom/*.cpp)
+if(CUDA_FOUND)
+  file(GLOB_RECURSE kernels CONFIGURE_DEPENDS wireloom/*.cu)
+endif()
 file(GLOB_RECURSE schemas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} wireloom/*.proto)
 if(schemas)
   protobuf_generate(OUT_VAR messages PROTOS ${schemas})
   set_source_files_properties(${messages} PROPERTIES COMPILE_OPTIONS -w)
 endif()
+# Which optional parts this build has. Only the files that care are compiled again when it changes.
+set(WIRELOOM_HAVE_CUDA ${CUDA_FOUND})
+set(WIRELOOM_HAVE_GRPC ${gRPC_FOUND})
+set(WIRELOOM_HAVE_REDIS ${hiredis_FOUND})
+file(CONFIGURE OUTPUT include/wireloom/base/features.h CONTENT [[
+#pragma once
+
+#cmakedefine01 WIRELOOM_HAVE_CUDA
+#cmakedefine01 WIRELOOM_HAVE_GRPC
+#cmakedefine01 WIRELOOM_HAVE_REDIS
+]])
 add_custom_target(generated-sources DEPENDS ${messages})
 
 # The script and style of plc-view's page, as string literals.
@@ -14,21 +28,25 @@ foreach(asset IN LISTS assets)
   file(CONFIGURE OUTPUT ${asset}.inc CONTENT "R\"asset(@text@)asset\"\n" @ONLY)
 endforeach()
 
-add_library(wireloom STATIC ${sources} ${messages})
+add_library(wireloom STATIC ${sources} ${kernels} ${messages})
 add_library(wireloom::wireloom ALIAS wireloom)
 add_dependencies(wireloom generated-sources)
 target_compile_features(wireloom PUBLIC cxx_std_20)
-target_include_directories(wireloom PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(wireloom PUBLIC
+  ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_include_directories(wireloom SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR} ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 target_link_libraries(wireloom
   PUBLIC fmt::fmt
   PRIVATE CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
-          PkgConfig::kissfft protobuf::libprotobuf-lite ZLIB::ZLIB)
+          PkgConfig::kissfft PkgConfig::zip protobuf::libprotobuf-lite ZLIB::ZLIB)
 # A tool then loads only the shared libraries that its own objects use.
 target_link_options(wireloom INTERFACE LINKER:--as-needed)
 set_source_files_properties(wireloom/base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS WIRELOOM_VERSION="${PROJECT_VERSION}")
+if(hiredis_FOUND)
+  target_link_libraries(wireloom PRIVATE $<LINK_ONLY:PkgConfig::hiredis>)
+endif()
 if(MPI_CXX_FOUND)
   # One file alone sees MPI.
   target_link_libraries(wireloom PRIVATE $<LINK_ONLY:MPI::MPI_CXX>)

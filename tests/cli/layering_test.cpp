@@ -19,6 +19,7 @@ const std::map<std::string, std::set<std::string>> kMayUse = {
     {"simd", {}},
     {"cli", {}},
     {"comm", {}},
+    {"device", {}},
     {"netlist", {}},
     {"partition", {}},
     {"generate", {"netlist"}},
@@ -27,7 +28,12 @@ const std::map<std::string, std::set<std::string>> kMayUse = {
     {"view", {"netlist", "cost"}},
     {"group", {"netlist", "cost", "partition"}},
     {"convert", {"netlist", "formats", "group", "partition"}},
-    {"place", {"netlist", "cost", "partition", "comm"}},
+    {"place", {"netlist", "cost", "partition", "comm", "device"}},
+    {"plcserver", {"netlist", "formats", "cost", "place"}},
+    {"nn", {"device"}},
+    {"rl", {"netlist", "cost", "place", "nn", "comm", "device"}},
+    {"snn", {"partition", "comm", "device"}},
+    {"tabular", {"device"}},
 };
 
 bool may_include(const std::string& module, bool is_header, std::string_view included) {
