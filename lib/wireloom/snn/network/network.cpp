@@ -1,0 +1,185 @@
+#include "wireloom/snn/network/network.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "wireloom/base/hash.h"
+
+namespace wireloom::snn {
+namespace {
+
+double normal_below(double z) { return 0.5 * std::erfc(-z / std::numbers::sqrt2); }
+
+double normal_density(double z) {
+  return std::exp(-0.5 * z * z) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
+}
+
+/// A bound of a normal or lognormal value, in deviations from the mean.
+double standardised(const Value& value, double bound) {
+  if (value.kind == Value::Kind::kLognormal) bound = bound > 0 ? std::log(bound) : -kUnbounded;
+  return (bound - value.mean) / value.deviation;
+}
+
+void add(Hasher& hasher, const Value& value) {
+  hasher.add(value.kind);
+  for (const double field : {value.mean, value.deviation, value.min, value.max}) hasher.add(field);
+  hasher.add_array(value.list);
+}
+
+void add(Hasher& hasher, const Projection& projection) {
+  hasher.add_array(projection.name);
+  hasher.add_array(projection.sources);
+  hasher.add_array(projection.targets);
+  hasher.add(projection.rule);
+  hasher.add(projection.probability);
+  hasher.add(projection.count);
+  hasher.add(projection.allow_autapses);
+  hasher.add(projection.allow_multapses);
+  hasher.add(projection.receptor);
+  add(hasher, projection.weight);
+  add(hasher, projection.delay_ms);
+  if (projection.second_weight) add(hasher, *projection.second_weight);
+  if (projection.stdp) hasher.add(*projection.stdp);
+  if (const EdgeList* edges = projection.edges.get()) {
+    hasher.add_array(edges->source);
+    hasher.add_array(edges->target);
+    hasher.add_array(edges->weight);
+    hasher.add_array(edges->delay_steps);
+    hasher.add_array(edges->receptor);
+    hasher.add_array(edges->second_weight);
+  }
+}
+
+void add(Hasher& hasher, const Input& input) {
+  hasher.add_array(input.name);
+  hasher.add(input.kind);
+  hasher.add_array(input.targets);
+  hasher.add_array(input.times_ms);
+  hasher.add(input.receptor);
+  for (const double field : {input.rate_hz, input.amplitude_pa, input.weight, input.delay_ms,
+                             input.start_ms, input.stop_ms}) {
+    hasher.add(field);
+  }
+}
+
+}  // namespace
+
+std::string Origin::describe(std::string_view message) const {
+  const std::string text = path.empty() ? std::string(message) : path + ": " + std::string(message);
+  return location.file.empty() ? text : at_location(location, text);
+}
+
+void Origin::fail(std::string_view message) const {
+  if (location.file.empty()) throw UsageError(describe(message));
+  throw InputError(location, Origin{{}, path}.describe(message));
+}
+
+double Value::lowest() const {
+  if (kind == Kind::kConstant) return mean;
+  if (kind == Kind::kList) return list.empty() ? kUnbounded : std::ranges::min(list);
+  return kind == Kind::kLognormal || kind == Kind::kExponential ? std::max(min, 0.0) : min;
+}
+
+double Value::highest() const {
+  if (kind == Kind::kConstant) return mean;
+  if (kind == Kind::kList) return list.empty() ? -kUnbounded : std::ranges::max(list);
+  return max;
+}
+
+double Value::acceptance() const {
+  if (kind == Kind::kExponential) return std::exp(-lowest() / mean) - std::exp(-max / mean);
+  if (kind != Kind::kNormal && kind != Kind::kLognormal) return 1;
+  return normal_below(standardised(*this, max)) - normal_below(standardised(*this, min));
+}
+
+double Value::expectation() const {
+  switch (kind) {
+    case Kind::kConstant: return mean;
+    case Kind::kList:
+      return std::accumulate(list.begin(), list.end(), 0.0) / static_cast<double>(list.size());
+    case Kind::kUniform:
+    case Kind::kUniformSteps: return (min + max) / 2;
+    case Kind::kExponential: {
+      const auto tail = [&](double x) {
+        return x == kUnbounded ? 0 : (x + mean) * std::exp(-x / mean);
+      };
+      return (tail(lowest()) - tail(max)) / acceptance();
+    }
+    case Kind::kNormal:
+    case Kind::kLognormal: break;
+  }
+  const double low = standardised(*this, min);
+  const double high = standardised(*this, max);
+  if (kind == Kind::kNormal) {
+    return mean + deviation * (normal_density(low) - normal_density(high)) / acceptance();
+  }
+  return std::exp(mean + deviation * deviation / 2) *
+         (normal_below(high - deviation) - normal_below(low - deviation)) / acceptance();
+}
+
+Population& Network::add_population(std::string name, std::string model, NeuronId size) {
+  populations.push_back({std::move(name), std::move(model), neuron_count(), size});
+  return populations.back();
+}
+
+NeuronId Network::neuron_count() const {
+  return populations.empty() ? 0 : populations.back().first + populations.back().size;
+}
+
+NeuronId Network::neuron_count(const PopulationSet& set) const {
+  NeuronId count = 0;
+  for (const std::uint32_t index : set) count += populations[index].size;
+  return count;
+}
+
+std::uint32_t Network::population_of(NeuronId neuron) const {
+  return std::ranges::upper_bound(populations, neuron, {}, &Population::first) -
+         populations.begin() - 1;
+}
+
+NeuronId Network::shared_neurons(const PopulationSet& a, const PopulationSet& b) const {
+  PopulationSet both;
+  std::ranges::set_intersection(a, b, std::back_inserter(both));
+  return neuron_count(both);
+}
+
+double Network::expected_synapses(const Projection& projection) const {
+  const double sources = neuron_count(projection.sources);
+  const double targets = neuron_count(projection.targets);
+  const double barred =
+      projection.allow_autapses ? 0 : shared_neurons(projection.sources, projection.targets);
+  const auto count = static_cast<double>(projection.count);
+  switch (projection.rule) {
+    case Rule::kAllToAll: return sources * targets - barred;
+    case Rule::kOneToOne:
+      return projection.sources == projection.targets ? sources - barred : sources;
+    case Rule::kPairwiseBernoulli: return (sources * targets - barred) * projection.probability;
+    case Rule::kFixedIndegree: return targets * count;
+    case Rule::kFixedOutdegree: return sources * count;
+    case Rule::kFixedTotalNumber: return count;
+    case Rule::kEdges: break;
+  }
+  return static_cast<double>(projection.edges->size());
+}
+
+std::string Network::fingerprint() const {
+  Hasher hasher;
+  hasher.add(dt_ms);
+  hasher.add(seed);
+  for (const Population& population : populations) {
+    hasher.add_array(population.name);
+    hasher.add_array(population.model);
+    hasher.add(population.size);
+    for (const auto& [name, value] : population.parameters) {
+      hasher.add_array(name);
+      add(hasher, value);
+    }
+  }
+  for (const Projection& projection : projections) add(hasher, projection);
+  for (const Input& input : inputs) add(hasher, input);
+  return hasher.text();
+}
+
+}  // namespace wireloom::snn

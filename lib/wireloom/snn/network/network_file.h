@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "wireloom/base/input_file.h"
+#include "wireloom/snn/network/network.h"
+
+namespace wireloom::snn {
+
+/// Reads the JSON of wireloom-network(5) and the files that it names, which are relative to it.
+/// Each of `settings` is "path=value", applied in order.
+///
+/// In the result every name is known, every time is on the grid, every delay rounds to at least
+/// one step, every rule can be met and every distribution accepts at least 1 draw in 1000. What
+/// values suit a model's parameters is for the model to say.
+Network read_network(InputFile file, std::span<const ModelSchema> models,
+                     std::span<const std::string> settings = {},
+                     Monitor& monitor = Monitor::silent());
+
+}  // namespace wireloom::snn
