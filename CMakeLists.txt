@@ -79,6 +79,10 @@ if(WIRELOOM_CUDA AND CMAKE_CUDA_COMPILER)
     set(CMAKE_CUDA_COMPILER_LAUNCHER ${CCACHE})
   endif()
   enable_language(CUDA)
+  # CMake before 3.25.2, as in Debian 12, does not know this flag of nvcc.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
   # A host function called from a kernel is otherwise a warning, and the kernel's work vanishes.
   set(cuda_options --fmad=false -Xcompiler=-ffp-contract=off -Werror=all-warnings
                    --expt-relaxed-constexpr)
