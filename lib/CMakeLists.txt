@@ -28,6 +28,24 @@ foreach(asset IN LISTS assets)
   file(CONFIGURE OUTPUT ${asset}.inc CONTENT "R\"asset(@text@)asset\"\n" @ONLY)
 endforeach()
 
+# Each header in snn/models/point is a neuron model, and defines a namespace of its own name.
+file(GLOB models CONFIGURE_DEPENDS wireloom/snn/models/point/*.h)
+foreach(model IN LISTS models)
+  cmake_path(GET model STEM name)
+  string(APPEND model_includes "#include \"wireloom/snn/models/point/${name}.h\"\n")
+  string(APPEND model_list " MODEL(${name})")
+endforeach()
+file(CONFIGURE OUTPUT include/wireloom/snn/models/point_models.h CONTENT [[
+#pragma once
+
+@model_includes@
+#define WIRELOOM_FOR_EACH_POINT_MODEL(MODEL)@model_list@
+]] @ONLY)
+# Lets loops with selections become vectors. It changes no value.
+set(spiking ${sources})
+list(FILTER spiking INCLUDE REGEX "/wireloom/snn/(connect|dtb|engine|models)/")
+set_source_files_properties(${spiking} PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+
 add_library(wireloom STATIC ${sources} ${kernels} ${messages})
 add_library(wireloom::wireloom ALIAS wireloom)
 add_dependencies(wireloom generated-sources)

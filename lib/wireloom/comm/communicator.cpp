@@ -1,5 +1,10 @@
 #include "wireloom/comm/communicator.h"
 
+#include <unistd.h>
+
+#include <array>
+#include <map>
+
 namespace wireloom::comm {
 namespace {
 
@@ -10,9 +15,36 @@ class Solo final : public Communicator {
   std::vector<std::string> all_gather(std::string_view bytes) override {
     return {std::string(bytes)};
   }
+  void exchange(std::span<const Message> /*sends*/, std::span<Message> /*receives*/) override {}
 };
 
 }  // namespace
+
+std::vector<std::string> Communicator::gather(std::string bytes) {
+  if (rank() != 0) {
+    const Message own{0, std::move(bytes)};
+    exchange({&own, 1}, {});
+    return {};
+  }
+  std::vector<Message> others;
+  for (int other = 1; other < size(); ++other) others.push_back({other});
+  exchange({}, others);
+  std::vector<std::string> gathered;
+  gathered.push_back(std::move(bytes));
+  for (Message& message : others) gathered.push_back(std::move(message.bytes));
+  return gathered;
+}
+
+std::vector<int> Communicator::machines() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  std::map<std::string, int> first_rank;
+  std::vector<int> result;
+  for (const std::string& name : all_gather(host.data())) {
+    result.push_back(first_rank.emplace(name, static_cast<int>(result.size())).first->second);
+  }
+  return result;
+}
 
 Communicator& Communicator::solo() {
   static Solo solo;

@@ -1,10 +1,17 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace wireloom::comm {
+
+/// Bytes for, or from, another rank.
+struct Message {
+  int rank = 0;
+  std::string bytes = {};
+};
 
 /// The processes that share one job. Only the main thread may use it.
 class Communicator {
@@ -18,6 +25,16 @@ class Communicator {
   /// What each rank gave, by rank and of any length. It waits for all ranks, so each must call it
   /// equally often: agree through it on whatever depends on a clock or a signal.
   virtual std::vector<std::string> all_gather(std::string_view bytes) = 0;
+
+  /// Starts `sends` in their order, then fills each of `receives` with the next message from its
+  /// rank. Only the ranks named wait for each other, and none may name itself.
+  virtual void exchange(std::span<const Message> sends, std::span<Message> receives) = 0;
+
+  /// As all_gather(), but only rank 0 gets the result; the others get nothing.
+  std::vector<std::string> gather(std::string bytes);
+
+  /// For each rank, the lowest rank on its machine. Every rank must call it.
+  std::vector<int> machines();
 
   /// This process alone.
   static Communicator& solo();

@@ -89,6 +89,31 @@ class World final : public Communicator {
     }
   }
 
+  // A message travels in pieces, of which the last is the first to be shorter than kRoundBytes.
+  void exchange(std::span<const Message> sends, std::span<Message> receives) override {
+    requests_.clear();
+    for (const Message& message : sends) {
+      for (std::uint64_t at = 0; at <= message.bytes.size(); at += kRoundBytes) {
+        const auto count = static_cast<int>(std::min(kRoundBytes, message.bytes.size() - at));
+        MPI_Isend(message.bytes.data() + at, count, MPI_BYTE, message.rank, 0, MPI_COMM_WORLD,
+                  &requests_.emplace_back());
+      }
+    }
+    for (Message& message : receives) {
+      message.bytes.clear();
+      for (int count = kRoundBytes; count == kRoundBytes;) {
+        MPI_Message piece = MPI_MESSAGE_NULL;
+        MPI_Status status;
+        MPI_Mprobe(message.rank, 0, MPI_COMM_WORLD, &piece, &status);
+        MPI_Get_count(&status, MPI_BYTE, &count);
+        const std::size_t at = message.bytes.size();
+        message.bytes.resize(at + count);
+        MPI_Mrecv(message.bytes.data() + at, count, MPI_BYTE, &piece, MPI_STATUS_IGNORE);
+      }
+    }
+    MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+  }
+
  private:
   // Waiting first lets rank 0 save its output when all ranks fail alike, or are interrupted.
   static void leave(int status, MPI_Comm farewell) {
@@ -106,6 +131,7 @@ class World final : public Communicator {
 
   int rank_ = 0;
   int size_ = 1;
+  std::vector<MPI_Request> requests_;
 };
 
 Communicator& join(const Launch& launch) {

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wireloom/base/monitor.h"
+#include "wireloom/snn/engine/backend.h"
+#include "wireloom/snn/engine/exchange.h"
+
+namespace wireloom::snn {
+
+/// How the work is done. None of it changes a result.
+struct EngineOptions {
+  int threads = 1;
+  std::vector<std::int32_t> owners = {};  ///< Each neuron's rank; empty for assign_evenly().
+  Delivery delivery = Delivery::kDelayAware;
+  std::uint32_t batch_steps = 0;  ///< Between exchanges; 0, and at most, the shortest delay.
+  BackendMaker backend = {};      ///< Empty for the processor.
+};
+
+/// One rank's time since the start.
+struct Timings {
+  double build_s = 0;
+  double advance_s = 0;   ///< Stepping neurons, and delivering what is due.
+  double exchange_s = 0;  ///< Packing, sending, waiting and unpacking.
+  double receive_s = 0;   ///< Delivering to models that absorb at once.
+};
+
+/// A network that runs. With several ranks each makes one, and calls the constructor, run() and
+/// load_state() in step with the others. Results do not depend on threads, on ranks, or on how
+/// the steps are cut into runs.
+class Simulation {
+ public:
+  /// Throws a SystemError, before building, if the network cannot fit. Borrows `world`.
+  Simulation(Blueprint blueprint, const EngineOptions& options,
+             comm::Communicator& world = comm::Communicator::solo(),
+             Monitor& monitor = Monitor::silent());
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+
+  /// Appends what this rank's neurons do to `out`. A run of one step costs about a microsecond
+  /// beside its work, so observe by running in pieces.
+  void run(std::int64_t steps, Activity& out);
+
+  /// Samples V of these neurons (ascending, of any rank) at every stamp that `interval` divides.
+  void watch(std::span<const NeuronId> neurons, std::int64_t interval);
+
+  /// Steps done so far.
+  [[nodiscard]] std::int64_t step() const { return step_; }
+  [[nodiscard]] std::uint32_t batch_steps() const { return batch_steps_; }
+
+  /// Up to date. After changing its groups, call part_changed().
+  const Part& part();
+  void part_changed() { backend_->store(); }
+
+  /// This rank's state, as bytes.
+  std::string save_state();
+
+  /// From the save_state() of all ranks of any earlier run of this network, at `step`.
+  void load_state(std::int64_t step, std::span<const std::string_view> states);
+
+  [[nodiscard]] const Blueprint& blueprint() const { return blueprint_; }
+  [[nodiscard]] std::span<const std::int32_t> owners() const { return owners_; }
+  [[nodiscard]] comm::Communicator& world() const { return world_; }
+  [[nodiscard]] Exchange& exchange() { return *exchange_; }
+  [[nodiscard]] const Timings& timings() const { return timings_; }
+  [[nodiscard]] EventCounts events() const { return backend_->events(); }
+
+ private:
+  Blueprint blueprint_;
+  comm::Communicator& world_;
+  std::vector<std::int32_t> owners_;
+  Part part_;
+  std::unique_ptr<Backend> backend_;
+  std::optional<Exchange> exchange_;
+  std::uint32_t batch_steps_ = 1;
+  std::int64_t step_ = 0;
+  std::deque<Spike> recent_;  // This rank's spikes that may still be on their way.
+  std::vector<Spike> batch_;
+  Timings timings_;
+};
+
+}  // namespace wireloom::snn

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "wireloom/snn/models/neuron_model.h"
+
+namespace wireloom::snn {
+
+/// Of every model, for read_network().
+std::vector<ModelSchema> model_schemas();
+
+/// Throws an InputError if the population's model is unknown or its parameters do not suit it.
+std::shared_ptr<const NeuronModel> make_model(const Population& population,
+                                              const ModelContext& context);
+
+}  // namespace wireloom::snn
