@@ -33,10 +33,10 @@ struct PlasticTable {
   std::uint32_t origin = 0;  ///< Its index in Blueprint::synapses.
   Stdp rule = {};
   double dt_ms = 0.1;
-  std::vector<double> progress = {};              ///< For each record: weight / Wmax.
-  std::vector<std::uint32_t> target = {};         ///< For each record: its neuron in the shard.
-  std::vector<Trace> last_sent = {};              ///< For each row.
-  std::vector<std::vector<Trace>> history = {};   ///< For each neuron of the shard.
+  std::vector<double> progress = {};             ///< For each record: weight / Wmax.
+  std::vector<std::uint32_t> target = {};        ///< For each record: its neuron in the shard.
+  std::vector<Trace> last_sent = {};             ///< For each row.
+  std::vector<std::vector<Trace>> history = {};  ///< For each neuron of the shard.
   std::int64_t caught_up = 0;  ///< The stamp up to which `progress` has all potentiation.
 
   /// Every spike of the shard's neurons, in order of time, before any send() with a later stamp.
