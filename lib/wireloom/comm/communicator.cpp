@@ -20,6 +20,9 @@ class Solo final : public Communicator {
 
 }  // namespace
 
+void Communicator::start_send(const Message& message) { exchange({&message, 1}, {}); }
+void Communicator::receive(Message& message) { exchange({}, {&message, 1}); }
+
 std::vector<std::string> Communicator::gather(std::string bytes) {
   if (rank() != 0) {
     const Message own{0, std::move(bytes)};

@@ -30,6 +30,12 @@ class Communicator {
   /// rank. Only the ranks named wait for each other, and none may name itself.
   virtual void exchange(std::span<const Message> sends, std::span<Message> receives) = 0;
 
+  // The pieces of exchange(), for a caller that times them or must not spin while it waits.
+  virtual void start_send(const Message& message);  ///< It must last until finish_sends().
+  virtual void receive(Message& message);
+  virtual void finish_sends() {}
+  [[nodiscard]] virtual bool has_message(int /*from_rank*/) { return false; }
+
   /// As all_gather(), but only rank 0 gets the result; the others get nothing.
   std::vector<std::string> gather(std::string bytes);
 

@@ -91,27 +91,41 @@ class World final : public Communicator {
 
   // A message travels in pieces, of which the last is the first to be shorter than kRoundBytes.
   void exchange(std::span<const Message> sends, std::span<Message> receives) override {
-    requests_.clear();
-    for (const Message& message : sends) {
-      for (std::uint64_t at = 0; at <= message.bytes.size(); at += kRoundBytes) {
-        const auto count = static_cast<int>(std::min(kRoundBytes, message.bytes.size() - at));
-        MPI_Isend(message.bytes.data() + at, count, MPI_BYTE, message.rank, 0, MPI_COMM_WORLD,
-                  &requests_.emplace_back());
-      }
+    for (const Message& message : sends) start_send(message);
+    for (Message& message : receives) receive(message);
+    finish_sends();
+  }
+
+  void start_send(const Message& message) override {
+    for (std::uint64_t at = 0; at <= message.bytes.size(); at += kRoundBytes) {
+      const auto count = static_cast<int>(std::min(kRoundBytes, message.bytes.size() - at));
+      MPI_Isend(message.bytes.data() + at, count, MPI_BYTE, message.rank, 0, MPI_COMM_WORLD,
+                &requests_.emplace_back());
     }
-    for (Message& message : receives) {
-      message.bytes.clear();
-      for (int count = kRoundBytes; count == kRoundBytes;) {
-        MPI_Message piece = MPI_MESSAGE_NULL;
-        MPI_Status status;
-        MPI_Mprobe(message.rank, 0, MPI_COMM_WORLD, &piece, &status);
-        MPI_Get_count(&status, MPI_BYTE, &count);
-        const std::size_t at = message.bytes.size();
-        message.bytes.resize(at + count);
-        MPI_Mrecv(message.bytes.data() + at, count, MPI_BYTE, &piece, MPI_STATUS_IGNORE);
-      }
+  }
+
+  void receive(Message& message) override {
+    message.bytes.clear();
+    for (int count = kRoundBytes; count == kRoundBytes;) {
+      MPI_Message piece = MPI_MESSAGE_NULL;
+      MPI_Status status;
+      MPI_Mprobe(message.rank, 0, MPI_COMM_WORLD, &piece, &status);
+      MPI_Get_count(&status, MPI_BYTE, &count);
+      const std::size_t at = message.bytes.size();
+      message.bytes.resize(at + count);
+      MPI_Mrecv(message.bytes.data() + at, count, MPI_BYTE, &piece, MPI_STATUS_IGNORE);
     }
+  }
+
+  void finish_sends() override {
     MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+    requests_.clear();
+  }
+
+  bool has_message(int from_rank) override {
+    int found = 0;
+    MPI_Iprobe(from_rank, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    return found != 0;
   }
 
  private:
