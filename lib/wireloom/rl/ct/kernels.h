@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cfloat>
+#include <cmath>
+
+#include "wireloom/device/block.h"
+#include "wireloom/rl/ct/layout.h"
+
+namespace wireloom::rl::ct::on_device {
+
+#include "wireloom/rl/ct/octet-inl.h"
+#include "wireloom/rl/ct/passes-inl.h"
+
+/// One pass over a batch, a block for each state.
+template <bool kBackward>
+struct Pass {
+  static constexpr int kMaxThreads = 512;
+
+  device::Span<const Layout> layout;
+  device::Span<const float> weights;
+  device::Span<const float> inputs;
+  device::Span<const std::int32_t> taps;
+  device::Span<const Segment> segments;
+  device::Span<const std::uint32_t> first_segment;
+  device::Span<const Neighbour> neighbours;
+  device::Span<const float> per_degree;
+  device::Span<const std::uint32_t> order;
+
+  // By state.
+  device::Span<const std::uint32_t> states;  ///< The step, then room for a cell for each step.
+  device::Span<float> scratch;
+  device::Span<float> outputs;
+  device::Span<float> gradients;
+
+  WIRELOOM_HOST_DEVICE void operator()(device::Block& block) const {
+    const Tables tables{layout.data(),     weights.data(),    inputs.data(),
+                        taps.data(),       segments.data(),   first_segment.data(),
+                        neighbours.data(), per_degree.data(), order.data()};
+    const Layout& sizes = layout[0];
+    const auto own = [&](auto all, std::size_t size) { return all.at(block.index() * size, size); };
+    const std::uint32_t* state = own(states, sizes.steps + 1);
+    const Work work{state + 1, static_cast<int>(state[0]), own(scratch, 2 * sizes.at.twin),
+                    own(outputs, sizes.cells + 1), own(gradients, sizes.learned)};
+    if constexpr (kBackward) {
+      block.each(sizes.learned, [&](int weight) { work.gradient[weight] = 0; });
+      backward(block, tables, work);
+    } else {
+      forward(block, tables, work);
+    }
+  }
+};
+
+/// Adds the states' gradients to `total`, in their order.
+struct AddGradients {
+  device::Span<const float> gradients;
+  std::size_t states;
+  device::Span<float> total;
+
+  WIRELOOM_HOST_DEVICE void operator()(std::size_t weight) const {
+    float sum = total[weight];
+    for (std::size_t state = 0; state < states; ++state) {
+      sum += gradients[state * total.size() + weight];
+    }
+    total[weight] = sum;
+  }
+};
+
+}  // namespace wireloom::rl::ct::on_device
