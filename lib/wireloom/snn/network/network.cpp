@@ -73,7 +73,8 @@ std::string Origin::describe(std::string_view message) const {
 
 void Origin::fail(std::string_view message) const {
   if (location.file.empty()) throw UsageError(describe(message));
-  throw InputError(location, Origin{{}, path}.describe(message));
+  throw InputError(location,
+                   path.empty() ? std::string(message) : path + ": " + std::string(message));
 }
 
 double Value::lowest() const {
