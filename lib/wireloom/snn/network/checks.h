@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "wireloom/snn/network/network.h"
+
+namespace wireloom::snn {
+
+/// Delays fit 31 bits; an engine may allow less.
+constexpr std::int64_t kMaxDescribedDelaySteps = INT32_MAX;
+
+/// Why this cannot be a delay, or nothing.
+std::string delay_fault(double delay_ms, double dt_ms);
+
+/// Why a synapse cannot end on a population whose model has `receptors`, or nothing.
+std::string target_fault(const Population& target, int receptors, std::uint8_t receptor,
+                         bool has_second_weight);
+
+/// Why a plastic synapse cannot start with this weight, or nothing.
+std::string plastic_weight_fault(double weight, const Stdp& stdp);
+
+/// Fails at the projection's origin if its rule cannot be met.
+void check_rule(const Network& network, const Projection& projection);
+
+/// Gives a name to each projection and input that has none, made of what it connects and how, so
+/// that it depends neither on the entry's place in the file nor on the size of a weight.
+void assign_names(Network& network);
+
+}  // namespace wireloom::snn

@@ -1,0 +1,122 @@
+#include "wireloom/snn/network/values.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "wireloom/snn/network/checks.h"
+#include "wireloom/snn/network/time_grid.h"
+
+namespace wireloom::snn {
+namespace {
+
+using Kind = Value::Kind;
+
+constexpr double kLeastAcceptance = 1e-3;
+
+void read_shape(const Field& field, Value& value) {
+  if (value.kind == Kind::kExponential) {
+    field.allow_keys({"distribution", "beta", "min", "max"});
+    value.mean = field["beta"].positive();
+  } else if (value.kind == Kind::kNormal || value.kind == Kind::kLognormal) {
+    field.allow_keys({"distribution", "mean", "std", "min", "max"});
+    value.mean = field["mean"].number();
+    value.deviation = field["std"].not_negative();
+  } else {
+    field.allow_keys({"distribution", "min", "max"});
+    value.min = field["min"].number();
+    value.max = field["max"].number();
+  }
+}
+
+Value read_distribution(const Field& field) {
+  constexpr std::array kKinds = {Kind::kUniform, Kind::kUniformSteps, Kind::kNormal,
+                                 Kind::kLognormal, Kind::kExponential};
+  Value value;
+  value.kind = kKinds[field.variant(
+      "distribution", {"uniform", "uniform_steps", "normal", "lognormal", "exponential"})];
+  read_shape(field, value);
+  if (const auto min = field.find("min")) value.min = min->number();
+  if (const auto max = field.find("max")) value.max = max->number();
+  if (value.min > value.max) {
+    field.fail(fmt::format("min ({}) is above max ({})", value.min, value.max));
+  }
+  if (value.kind == Kind::kUniform && value.min == value.max) return Value::constant(value.min);
+  if ((value.kind == Kind::kNormal || value.kind == Kind::kLognormal) && value.deviation == 0) {
+    const double only = value.kind == Kind::kNormal ? value.mean : std::exp(value.mean);
+    if (only < value.min || only > value.max) field.fail("no draw falls between min and max");
+    value = Value::constant(only);
+  }
+  if (!(value.acceptance() >= kLeastAcceptance)) {
+    field.fail("fewer than 1 draw in 1000 falls between min and max; widen them");
+  }
+  if (!std::isfinite(value.expectation())) field.fail("the values are too large");
+  return value;
+}
+
+}  // namespace
+
+Value read_value(const Field& field) {
+  if (field.is(Node::Kind::kList)) field.fail_expected("a number or a distribution");
+  if (!field.is(Node::Kind::kObject)) return Value::constant(field.number());
+  Value value = read_distribution(field);
+  if (value.kind == Kind::kUniformSteps) field.fail("uniform_steps is only for delays");
+  return value;
+}
+
+Value read_delay(const Field& field, double dt_ms) {
+  Value delay = field.is(Node::Kind::kObject) ? read_distribution(field) : read_value(field);
+  if (!delay.is_constant() && TimeGrid(dt_ms).steps(delay.lowest()) < 1) {
+    field.fail(fmt::format("a drawn delay could be below the step of {} ms; give it a min of {}",
+                           dt_ms, delay.kind == Kind::kUniformSteps ? dt_ms : dt_ms / 2) +
+               " or more");
+  }
+  for (const double bound : {delay.lowest(), delay.highest()}) {
+    const std::string fault = bound == kUnbounded ? "" : delay_fault(bound, dt_ms);
+    if (!fault.empty()) field.fail(fault);
+  }
+  if (delay.kind == Kind::kUniformSteps) {
+    for (const char* bound : {"min", "max"}) read_time(field[bound], dt_ms);
+  }
+  return delay;
+}
+
+double read_time(const Field& field, double dt_ms) {
+  const double time_ms = field.not_negative();
+  if (time_ms > TimeGrid::kMaxMs) field.fail(fmt::format("{} ms is too long", time_ms));
+  if (!TimeGrid(dt_ms).is_whole_steps(time_ms)) {
+    field.fail(fmt::format("{} ms is not a multiple of the step of {} ms", time_ms, dt_ms));
+  }
+  return time_ms;
+}
+
+std::vector<double> read_spike_times(const Field& field, double dt_ms) {
+  if (field.is(Node::Kind::kObject)) field.fail_expected("a list of times");
+  std::vector<double> times_ms;
+  field.for_each_item([&](const Field& item) {
+    times_ms.push_back(read_time(item, dt_ms));
+    if (times_ms.back() < dt_ms / 2) item.fail("a spike's time must be above 0");
+  });
+  std::ranges::sort(times_ms);
+  return times_ms;
+}
+
+Stdp read_stdp(const Field& field) {
+  field.allow_keys(
+      {"model", "tau_plus", "tau_minus", "lambda", "alpha", "mu_plus", "mu_minus", "Wmax"});
+  Stdp stdp;
+  if (const auto tau = field.find("tau_plus")) stdp.tau_plus_ms = tau->positive();
+  if (const auto tau = field.find("tau_minus")) stdp.tau_minus_ms = tau->positive();
+  if (const auto lambda = field.find("lambda")) stdp.lambda = lambda->number();
+  if (const auto alpha = field.find("alpha")) stdp.alpha = alpha->number();
+  if (const auto mu = field.find("mu_plus")) stdp.mu_plus = mu->not_negative();
+  if (const auto mu = field.find("mu_minus")) stdp.mu_minus = mu->not_negative();
+  if (const auto limit = field.find("Wmax")) {
+    stdp.max_weight = limit->number();
+    if (stdp.max_weight == 0) limit->fail("must not be 0");
+  }
+  return stdp;
+}
+
+}  // namespace wireloom::snn

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "wireloom/snn/network/field.h"
+
+namespace wireloom::snn {
+
+/// A number or a distribution.
+Value read_value(const Field& field);
+
+/// The same, or uniform_steps; no draw rounds to less than a step.
+Value read_delay(const Field& field, double dt_ms);
+
+/// Not negative, and a whole number of steps.
+double read_time(const Field& field, double dt_ms);
+
+/// Above 0, sorted.
+std::vector<double> read_spike_times(const Field& field, double dt_ms);
+
+Stdp read_stdp(const Field& field);
+
+}  // namespace wireloom::snn

@@ -1,0 +1,41 @@
+#include <cstdlib>
+
+#include "spikes/support.h"
+#include "wireloom/snn/network/edge_list.h"
+#include "wireloom/snn/network/network_file.h"
+
+// The same bytes as a network, as a setting and as an edge list.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace wireloom;
+  const std::string text(reinterpret_cast<const char*>(data), size);
+  const std::string small = R"({"variables": {"n": 60},
+    "populations": [{"name": "E", "size": "n", "model": "iaf_psc_exp"}]})";
+  const auto read = [](const std::string& json, const std::vector<std::string>& settings) {
+    return snn::read_network(InputFile::from_text("n", json), testing::sample_models(), settings);
+  };
+  const auto attempt = [](auto body) {
+    try {
+      body();
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer.
+    } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch)
+    }
+  };
+  // A network that names files would read whatever they are.
+  const auto names = [&](const char* key) { return text.find(key) != std::string::npos; };
+  if (!names("edges") && !names("for_rows") && !names("\\u")) {
+    attempt([&] {
+      if (read(text, {}).neuron_count() == 0) std::abort();
+    });
+    attempt([&] { read(small, {text}); });
+  }
+  attempt([&] {
+    static const snn::Network network = read(small, {});
+    const std::vector<int> receptors = {2};
+    const snn::EdgeList edges =
+        snn::read_edge_list(InputFile::from_text("e", text), {network, receptors});
+    for (std::size_t i = 0; i < edges.size(); ++i) {
+      if (edges.source[i] >= 60 || edges.target[i] >= 60 || edges.delay_steps[i] < 1) std::abort();
+    }
+  });
+  return 0;
+}
