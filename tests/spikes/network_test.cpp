@@ -252,8 +252,9 @@ TEST_CASE("a fault in an edge list is named with its line") {
     CAPTURE(error);
     CHECK(error.starts_with(c.second));
   }
-  CHECK(error_of([] { edges_of("source target wieght delay\n"); })
-            .starts_with("e:1: the column 'weight' is missing"));
+  CHECK(error_of([] {
+          edges_of("source target wieght delay\n");
+        }).starts_with("e:1: the column 'weight' is missing"));
 }
 
 TEST_CASE("the examples have the published sizes") {
@@ -269,7 +270,8 @@ TEST_CASE("the examples have the published sizes") {
 
 TEST_CASE("the multi-area example has ENLARGE's size") {
   if (testing::skip_without_public_data("snn/multi_area")) return;
-  const Network network = example("multi-area", {"tables=" + testing::public_data("snn/multi_area")});
+  const Network network =
+      example("multi-area", {"tables=" + testing::public_data("snn/multi_area")});
   CHECK(network.populations.size() == 254);
   CHECK(network.neuron_count() == Approx(826'000).epsilon(0.001));
   CHECK(synapses(network) == Approx(5.64e8).epsilon(0.005));

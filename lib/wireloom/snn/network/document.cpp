@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <utility>
 
 #include "wireloom/base/json.h"
 #include "wireloom/base/numbers.h"
@@ -182,7 +183,8 @@ void assign(Node& node, std::span<const std::string_view> path, const Node& valu
   } else if (node.kind == Node::Kind::kObject) {
     auto member = std::ranges::find(node.children, path[0], &Node::key);
     if (member == node.children.end()) {
-      member = node.children.insert(member, {.kind = Node::Kind::kObject, .key{path[0]}});
+      member =
+          node.children.insert(member, {.kind = Node::Kind::kObject, .key = std::string(path[0])});
     }
     assign(*member, path.subspan(1), value);
   } else {

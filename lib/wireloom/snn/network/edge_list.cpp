@@ -111,7 +111,8 @@ EdgeList read_table(Table& table, const EdgeRules& rules, Monitor& monitor) {
     places[column] = place.value_or(0);
   }
   Collector collector(rules, has);
-  std::optional<std::size_t> model = table.find_column("synapse_model");
+  const std::size_t model = table.find_column("synapse_model").value_or(SIZE_MAX);
+  bool may_warn = model != SIZE_MAX;
   const std::string_view expected_model = rules.stdp ? "stdp_synapse" : "static_synapse";
   Row row = collector.blank_row();
   while (table.next_row()) {
@@ -119,12 +120,12 @@ EdgeList read_table(Table& table, const EdgeRules& rules, Monitor& monitor) {
       if (has[column]) row[column] = table.number(places[column], kMeanings[column]);
     }
     collector.add(row);
-    if (!model || table.cells()[*model].starts_with(expected_model)) continue;
+    if (!may_warn || table.cells()[model].starts_with(expected_model)) continue;
     monitor.warn(
         at_location(table.scanner().location(),
                     fmt::format("{} is simulated as {}, which the projection's \"synapse\" decides",
-                                quote_excerpt(table.cells()[*model]), expected_model)));
-    model.reset();
+                                quote_excerpt(table.cells()[model]), expected_model)));
+    may_warn = false;
   }
   return collector.finish();
 }

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "wireloom/base/scanner.h"
+
+namespace wireloom::snn::report {
+
+struct TimedSpike {
+  double time_ms = 0;
+  std::uint32_t sender = 0;
+
+  auto operator<=>(const TimedSpike&) const = default;
+};
+
+/// Senders of one population, which may have several such ranges.
+struct SenderRange {
+  std::string population;
+  std::uint32_t first = 0;
+  std::uint32_t size = 0;
+};
+
+/// What the comment lines of snn-run say.
+struct RunNotes {
+  bool present = false;
+  std::vector<SenderRange> ranges;
+  double start_ms = 0;
+  std::optional<double> planned_end_ms;
+  // From the last line, if the file has it.
+  std::optional<double> end_ms;
+  std::uint64_t spikes = 0;
+  bool interrupted = false;
+};
+
+/// Reads the spikes of snn-run, of NEST 3 (also with time_in_steps) or of NEST 2, in constant
+/// memory.
+class SpikeReader {
+ public:
+  /// Reads up to the first spike. `dt_ms` is for times in steps.
+  SpikeReader(InputFile file, std::optional<double> dt_ms);
+
+  std::optional<TimedSpike> next();
+
+  [[nodiscard]] const RunNotes& notes() const { return notes_; }
+  [[nodiscard]] std::uint64_t count() const { return count_; }
+  [[nodiscard]] const Scanner& scanner() const { return scanner_; }
+
+ private:
+  bool next_row();
+  void read_comment();
+  void read_header();
+  [[nodiscard]] double number(std::size_t column, std::string_view what) const;
+
+  Scanner scanner_;
+  std::optional<double> dt_ms_;
+  RunNotes notes_;
+  std::string header_;
+  char separator_ = ' ';
+  std::vector<std::string_view> cells_;
+  std::size_t width_ = 2;
+  std::size_t sender_column_ = 0;
+  std::size_t time_column_ = 1;
+  std::optional<std::size_t> offset_column_;  // If the times are in steps.
+  bool row_pending_ = false;
+  std::uint64_t count_ = 0;
+};
+
+}  // namespace wireloom::snn::report

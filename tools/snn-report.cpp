@@ -1,0 +1,59 @@
+#include <deque>
+
+#include "wireloom/base/file_claim.h"
+#include "wireloom/cli/command.h"
+#include "wireloom/snn/network/time_grid.h"
+#include "wireloom/snn/report/report.h"
+
+int main(int argc, char** argv) {
+  using namespace wireloom;
+  std::vector<std::string> inputs;
+  std::vector<std::string> populations;
+  std::string output = "-";
+  std::optional<std::string> plot;
+  std::optional<std::string> neurons;
+  snn::report::Options options;
+
+  cli::Command command("snn-report", "Give rates, irregularity and synchrony, and draw spikes",
+                       "snn-run net.json | snn-report --plot raster.svg");
+  const cli::Range times = {0, snn::TimeGrid::kMaxMs};
+  const cli::Range widths = {0.001, snn::TimeGrid::kMaxMs};
+  command.option("SPIKES", inputs, "a file of snn-run, or files of NEST");
+  command.output(output, "the table of populations");
+  command.option("--plot FILE", plot, "an SVG picture of the raster and the rates");
+  command.option("--neurons FILE", neurons, "a table with a row for each neuron");
+  command.option("--start MS", options.start_ms, "leave out spikes up to this time", times);
+  command.option("--stop MS", options.stop_ms, "leave out spikes after this time", times);
+  command.option("--bin MS", options.bin_ms, "width of the bins that spikes are counted in",
+                 widths);
+  command.option("--population NAME=FIRST-LAST", populations, "senders to report on; repeatable");
+  command.option("--dt MS", options.dt_ms, "the step, for NEST's time_in_steps", widths);
+  command.flag("--partial", options.allow_partial, "accept the file of a run that was killed");
+  command.report();
+
+  return command.run(argc, argv, [&] {
+    if (inputs.empty()) inputs = {"-"};
+    std::deque<FileClaim> claims;
+    for (const std::string& input : inputs) claims.emplace_back(input, FileClaim::Use::kKeep);
+    for (const std::string& text : populations) {
+      options.ranges.push_back(snn::report::parse_sender_range(text));
+    }
+    // Standard output carries one thing.
+    const int piped = (plot == "-" ? 1 : 0) + (neurons == "-" ? 1 : 0);
+    if (piped + (command.given("--output") && output == "-" ? 1 : 0) > 1) {
+      throw UsageError("only one output can be standard output");
+    }
+    OutputFile table = piped > 0 && output == "-" ? OutputFile::in_memory() : OutputFile(output);
+    std::optional<OutputFile> picture(plot);
+    std::optional<OutputFile> details(neurons);
+    options.draw = plot.has_value();
+
+    const snn::report::Report report = snn::report::analyse(inputs, options, command.monitor());
+    report.add_to(command.figures());
+    report.write_populations(table);
+    if (picture) picture->write(report.svg);
+    if (details) report.write_neurons(*details);
+    OutputFile::commit_together(
+        {&table, picture ? &*picture : nullptr, details ? &*details : nullptr});
+  });
+}
