@@ -39,6 +39,7 @@ target_link_libraries(comm-probe PRIVATE wireloom::wireloom)
 add_dependencies(test-comm comm-probe)
 target_sources(test-view PRIVATE view/browser.cpp)
 add_dependencies(test-view plc-view plc-cost)
+add_dependencies(test-spikes snn-report)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(wireloom-bench EXCLUDE_FROM_ALL ${sources})

@@ -130,7 +130,9 @@ EdgeList read_table(Table& table, const EdgeRules& rules, Monitor& monitor) {
   return collector.finish();
 }
 
-EdgeList read_archive(const NpzReader& archive, const EdgeRules& rules) {
+}  // namespace
+
+EdgeList read_edge_list(const NpzReader& archive, const EdgeRules& rules) {
   constexpr std::uint64_t kPiece = 4096;
   Presence has{};
   std::vector<std::pair<std::size_t, NpyArray>> arrays;
@@ -166,12 +168,7 @@ EdgeList read_archive(const NpzReader& archive, const EdgeRules& rules) {
   }
 }
 
-}  // namespace
-
 EdgeList read_edge_list(InputFile file, const EdgeRules& rules, Monitor& monitor) {
-  if (file.peek(4) == "PK\3\4") {
-    return read_archive(NpzReader::from_bytes(file.name(), file.read_all()), rules);
-  }
   Table table(std::move(file));
   try {
     return read_table(table, rules, monitor);

@@ -19,7 +19,12 @@ struct EdgeRules {
   std::optional<Stdp> stdp = {};
 };
 
-/// Reads a table, or an npz archive of its columns.
+class NpzReader;
+
+/// From an array for each column.
+EdgeList read_edge_list(const NpzReader& archive, const EdgeRules& rules);
+
+/// From a table.
 EdgeList read_edge_list(InputFile file, const EdgeRules& rules,
                         Monitor& monitor = Monitor::silent());
 

@@ -124,7 +124,7 @@ std::size_t Field::choice(std::string_view what, const std::vector<std::string>&
   return found - words.begin();
 }
 
-InputFile Field::open_file() const {
+std::string Field::file_path() const {
   namespace fs = std::filesystem;
   const std::string name = text();
   const std::string_view written = node_->text;
@@ -136,8 +136,12 @@ InputFile Field::open_file() const {
   std::error_code ignored;
   const bool beside = !from_setting && fs::is_regular_file(context_->name, ignored) &&
                       !context_->name.starts_with("/dev/");
-  const std::string path = beside ? (fs::path(context_->name).parent_path() / name).string() : name;
   if (name.empty() || name == "-") fail_expected("the name of a file");
+  return beside ? (fs::path(context_->name).parent_path() / name).string() : name;
+}
+
+InputFile Field::open_file() const {
+  const std::string path = file_path();
   try {
     return InputFile(path, context_->monitor);
   } catch (const UsageError& error) {

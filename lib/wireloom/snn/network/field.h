@@ -57,6 +57,7 @@ class Field {
                                     const std::vector<std::string>& words) const;
 
   /// Relative to the network file or, if a setting gave it, to the working directory.
+  [[nodiscard]] std::string file_path() const;
   [[nodiscard]] InputFile open_file() const;
 
   /// Visits the members of an object, the items of a list, or else this value itself.

@@ -7,6 +7,7 @@
 
 #include "wireloom/base/name_table.h"
 #include "wireloom/base/text.h"
+#include "wireloom/snn/dtb/npz.h"
 #include "wireloom/snn/network/checks.h"
 #include "wireloom/snn/network/edge_list.h"
 #include "wireloom/snn/network/scale.h"
@@ -252,8 +253,15 @@ class Reader {
       rules.delay_ms = delay->number();
       require_no_fault(*delay, delay_fault(*rules.delay_ms, network_.dt_ms));
     }
-    projection.edges =
-        std::make_shared<EdgeList>(read_edge_list(entry["edges"].open_file(), rules, monitor_));
+    const std::string path = entry["edges"].file_path();
+    if (path.ends_with(".npz")) {
+      const NpzReader archive(path);
+      projection.edges = std::make_shared<EdgeList>(read_edge_list(archive, rules));
+      monitor_.input_read(path, archive.fingerprint());
+    } else {
+      projection.edges =
+          std::make_shared<EdgeList>(read_edge_list(entry["edges"].open_file(), rules, monitor_));
+    }
   }
 
   void read_rule(const Field& entry, Projection& projection) const {

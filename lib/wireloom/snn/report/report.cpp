@@ -136,7 +136,7 @@ std::string cell(double value) { return std::isnan(value) ? "nan" : fmt::format(
 /// A name that spreadsheets would run as a formula, or split, stays text.
 std::string name_cell(std::string_view name) {
   const bool formula = name.find_first_of("=+-@\"") == 0;
-  return (formula ? "'" : "") + printable(name);
+  return fmt::format("{}{}", formula ? "'" : "", printable(name));
 }
 
 }  // namespace
