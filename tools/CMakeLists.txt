@@ -8,9 +8,10 @@ foreach(main IN LISTS mains)
   add_dependencies(tools ${tool})
 endforeach()
 
-# partition-graph answers to the names of the programs it replaces. The links have a folder of their
+# Two tools answer to the names of the programs they replace. The links have a folder of their
 # own, so that putting bin/ on the PATH hides none of those.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/compat)
 foreach(name hmetis shmetis khmetis gpmetis)
   file(CREATE_LINK ../bin/partition-graph ${PROJECT_BINARY_DIR}/compat/${name} SYMBOLIC)
 endforeach()
+file(CREATE_LINK ../bin/plc-serve ${PROJECT_BINARY_DIR}/compat/plc_wrapper_main SYMBOLIC)

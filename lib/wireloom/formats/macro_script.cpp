@@ -72,7 +72,7 @@ void write_openroad_tcl(OutputFile& out, const Chip& chip, std::span<const std::
 }
 
 void write_innovus_tcl(OutputFile& out, const Chip& chip, std::span<const std::uint32_t> macros) {
-  out.write("# Macro placement for Innovus, from netlist-convert.\n");
+  out.write("# Macro placement for Innovus, from Wireloom.\n");
   for (const std::uint32_t id : macros) {
     const Pose& pose = chip.instances[id].pose;
     out.print("placeInstance {} {} {} -fixed\n",

@@ -51,5 +51,6 @@ struct PlcNotes {
 
 /// Coordinates read back exactly. Unplaced nodes get no row.
 void write_plc(OutputFile& out, const Design& design, const PlcNotes& notes = {});
+void write_plc_rows(OutputFile& out, const Design& design);
 
 }  // namespace wireloom::formats

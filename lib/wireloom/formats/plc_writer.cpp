@@ -52,6 +52,10 @@ void write_header(OutputFile& out, const Design& design, const PlcNotes& notes) 
 
 void write_plc(OutputFile& out, const Design& design, const PlcNotes& notes) {
   write_header(out, design, notes);
+  write_plc_rows(out, design);
+}
+
+void write_plc_rows(OutputFile& out, const Design& design) {
   const Placement& placement = design.placement;
   for (NodeId node = 0; node < design.netlist.node_count(); ++node) {
     const NodeKind kind = design.netlist.kind[node];

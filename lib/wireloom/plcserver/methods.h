@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "wireloom/plcserver/messages.h"
+#include "wireloom/plcserver/session.h"
+
+namespace wireloom::plcserver {
+
+/// Carries out one call. Whatever goes wrong becomes a failure reply and changes nothing.
+Reply answer(Session& session, const Request& request);
+
+/// As they are spelt on the wire.
+std::vector<std::string_view> method_names();
+
+}  // namespace wireloom::plcserver

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "wireloom/plcserver/messages.h"
+
+namespace wireloom::plcserver {
+
+/// The one connection to the client, which listens on a Unix socket.
+class ClientSocket {
+ public:
+  explicit ClientSocket(const std::string& path);
+  ClientSocket(const ClientSocket&) = delete;
+  ClientSocket& operator=(const ClientSocket&) = delete;
+  ~ClientSocket();
+
+  /// Answers requests until the client closes its end. After bytes that cannot be JSON it sends a
+  /// failure and throws an InputError.
+  void serve(const std::function<Reply(const Request&)>& answer);
+
+ private:
+  [[nodiscard]] bool send(const Reply& reply) const;
+
+  int socket_ = -1;
+};
+
+}  // namespace wireloom::plcserver
