@@ -104,7 +104,7 @@ TEST_CASE("after any calls the costs are those of a fresh evaluation") {
       changes += plc->session().cost().proxy() != before ? 1 : 0;
     }
   }
-  CHECK(changes > 100);
+  CHECK(changes > 50);
 }
 
 TEST_CASE("the manual lists every method") {

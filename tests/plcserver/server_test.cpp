@@ -24,9 +24,10 @@ class Client {
     const timeval patience = {60, 0};
     setsockopt(listener_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     server_ = std::async(std::launch::async, [this, flags] {
-      return shell(dir_, "cd \"$TESTDATA\"/cost-cases && \"$BUILD\"/compat/plc_wrapper_main --uid= "
-                         "--gid= --pipe_address=" +
-                             shell_quote(dir_.path("socket")) + " " + flags);
+      return shell(dir_,
+                   "cd \"$TESTDATA\"/cost-cases && \"$BUILD\"/compat/plc_wrapper_main --uid= "
+                   "--gid= --pipe_address=" +
+                       shell_quote(dir_.path("socket")) + " " + flags);
     });
     socket_ = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
     REQUIRE(socket_ >= 0);
@@ -64,8 +65,9 @@ class Client {
 constexpr std::string_view kCount = R"({"name": "NumNodes", "args": []})";
 
 TEST_CASE("plc-serve holds the reference dialogue") {
-  Client client("--netlist_file=worked_example/netlist.pb.txt --macro_macro_x_spacing=0.0 "
-                "--macro_macro_y_spacing=0.0");
+  Client client(
+      "--netlist_file=worked_example/netlist.pb.txt --macro_macro_x_spacing=0.0 "
+      "--macro_macro_y_spacing=0.0");
   const std::string dialogue = read_file(testdata("cost-cases/protocol-dialogue.jsonl"));
   int turns = 0;
   for (const std::string_view line : split(trim(dialogue), '\n')) {

@@ -68,8 +68,7 @@ class Reply {
   Reply(const char*) = delete;
 
   template <typename Integer>
-    requires std::is_integral_v<Integer>
-  Reply(Integer value) {
+  requires std::is_integral_v<Integer> Reply(Integer value) {
     if constexpr (std::is_same_v<Integer, bool>) {
       json_ = value ? "true" : "false";
     } else {

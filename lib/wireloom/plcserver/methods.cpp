@@ -34,8 +34,8 @@ struct Call {
     if (argument.kind == Argument::Kind::kText) {
       throw UsageError("no node is named " + quote_excerpt(argument.string));
     }
-    throw UsageError(fmt::format("no node {} among the netlist's {}", argument.number,
-                                 netlist().node_count()));
+    throw UsageError(
+        fmt::format("no node {} among the netlist's {}", argument.number, netlist().node_count()));
   }
 
   [[nodiscard]] NodeId node() const { return node(arguments[0]); }
@@ -162,7 +162,8 @@ Reply orientation(const Call& call) {
 
 void optimize_stdcells(const Call& call) {
   if (call[3].boolean() || call[4].boolean()) {
-    throw UsageError("log_scale_conns and use_sizes are not supported: their meaning is unpublished");
+    throw UsageError(
+        "log_scale_conns and use_sizes are not supported: their meaning is unpublished");
   }
   place::ForceOptions options;
   options.use_current = call[0].boolean();
@@ -367,8 +368,9 @@ const Methods& all_methods() {
     methods.merge(netlist_methods());
     methods.merge(placement_methods());
     methods.merge(cost_methods());
-    for (const std::string_view alias : {"GetNodeMaskByName", "PlaceNodeByName", "UnplaceNodeByName",
-                                         "UpdateNodeCoordsByName", "UpdateMacroOrientationByName"}) {
+    for (const std::string_view alias :
+         {"GetNodeMaskByName", "PlaceNodeByName", "UnplaceNodeByName", "UpdateNodeCoordsByName",
+          "UpdateMacroOrientationByName"}) {
       methods.emplace(alias, methods.at(alias.substr(0, alias.rfind("ByName"))));
     }
     methods.emplace("AllowHardMacrosOverStdCells", methods.at("AllowHardMacrosOverStdcells"));

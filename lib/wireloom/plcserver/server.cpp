@@ -36,8 +36,8 @@ ClientSocket::ClientSocket(const std::string& path) {
   if (socket_ < 0 || connect(socket_, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
     const std::string cause = std::strerror(errno);
     close(socket_);
-    throw SystemError(
-        fmt::format("{}: cannot connect: {} (the client must listen first)", printable(path), cause));
+    throw SystemError(fmt::format("{}: cannot connect: {} (the client must listen first)",
+                                  printable(path), cause));
   }
   // The client parses all that it has after each short read, and gives up after 256 of them.
   constexpr int kBufferBytes = 4 * kClientReadBytes;
