@@ -2,7 +2,7 @@ find_package(doctest 2.4 REQUIRED)
 include(${doctest_DIR}/doctest.cmake)
 
 add_library(test-support STATIC support/designs.cpp support/files.cpp support/mpirun.cpp
-  support/shell.cpp)
+  support/redis_server.cpp support/shell.cpp)
 target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test-support PUBLIC wireloom::wireloom)
 target_compile_definitions(test-support PRIVATE

@@ -15,14 +15,19 @@ std::string shell_quote(std::string_view word) {
   return quoted + "'";
 }
 
+std::string shell_line(const TempDir& folder, std::string_view command) {
+  return fmt::format(
+      "cd {} && export BUILD={} SOURCE={} TESTDATA={} DATA={} && PATH=\"$BUILD/bin:$PATH\" "
+      "exec bash -o pipefail -c {} </dev/null",
+      shell_quote(folder.path()), shell_quote(WIRELOOM_BUILD_DIR), shell_quote(source_path("")),
+      shell_quote(testdata("")), shell_quote(public_data("")), shell_quote(command));
+}
+
 Outcome shell(const TempDir& folder, std::string_view command) {
   const TempDir capture;
-  const std::string line = fmt::format(
-      "cd {} && export BUILD={} SOURCE={} TESTDATA={} DATA={} && PATH=\"$BUILD/bin:$PATH\" "
-      "exec bash -o pipefail -c {} </dev/null >{} 2>{}",
-      shell_quote(folder.path()), shell_quote(WIRELOOM_BUILD_DIR), shell_quote(source_path("")),
-      shell_quote(testdata("")), shell_quote(public_data("")), shell_quote(command),
-      shell_quote(capture.path("out")), shell_quote(capture.path("err")));
+  const std::string line =
+      fmt::format("{} >{} 2>{}", shell_line(folder, command), shell_quote(capture.path("out")),
+                  shell_quote(capture.path("err")));
   const Stopwatch clock;
   const int status = std::system(line.c_str());
   const double seconds = clock.seconds();

@@ -18,6 +18,9 @@ struct Outcome {
 /// the PATH. $BUILD, $SOURCE, $TESTDATA and $DATA (the public data) name those folders.
 Outcome shell(const TempDir& folder, std::string_view command);
 
+/// What shell() gives to sh, without the redirection of its output.
+std::string shell_line(const TempDir& folder, std::string_view command);
+
 std::string shell_quote(std::string_view word);
 
 inline bool contains(std::string_view text, std::string_view part) {

@@ -232,135 +232,160 @@ Method action(std::size_t arguments, void (*act)(const Call&), std::size_t optio
 using Methods = std::unordered_map<std::string_view, Method>;
 using C = const Call&;
 
-// clang-format off
 Methods setting_methods() {
   return {
-    {"SetCanvasSize", action(2, [](C c) {
-       c.session.edit_settings().canvas_um = {c[0].real(kMinCanvasUm), c[1].real(kMinCanvasUm)}; })},
-    {"GetCanvasWidthHeight", query(0, [](C c) { return pair_of(c.settings().canvas_um); })},
-    {"SetPlacementGrid", action(2, [](C c) { c.session.set_placement_grid(c.grid_size()); })},
-    {"GetGridNumColumnsRows", query(0, [](C c) { return pair_of(c.settings().grid); })},
-    {"SetCongestionGrid", action(2, [](C c) { c.session.set_congestion_grid(c.grid_size()); })},
-    {"GetCongestionGridNumColumnsRows", query(0, [](C c) {
-       return pair_of(c.settings().congestion_grid); })},
-    {"SetRoutesPerMicron", setter(2, [](C c) {
-       c.session.edit_settings().routes = c.routes(kMinRoutesPerUm); })},
-    {"GetRoutesPerMicron", query(0, [](C c) { return pair_of(c.settings().routes); })},
-    {"SetMacroRoutingAllocation", setter(2, [](C c) {
-       c.session.edit_settings().macro_routes = c.routes(0); })},
-    {"GetMacroRoutingAllocation", query(0, [](C c) { return pair_of(c.settings().macro_routes); })},
-    {"SetCongestionSmoothRange", setter(1, [](C c) {
-       c.session.edit_settings().smoothing = static_cast<int>(c[0].real(0, kMaxGridSide)); })},
-    {"GetCongestionSmoothRange", query(0, [](C c) { return Reply(c.settings().smoothing); })},
-    {"SetOverlapThreshold", setter(1, [](C c) {
-       c.session.edit_settings().overlap_threshold = c[0].real(); })},
-    {"GetOverlapThreshold", query(0, [](C c) { return Reply(c.settings().overlap_threshold); })},
-    {"SetCanvasBoundaryCheck", setter(1, [](C c) {
-       c.preferences().boundary_check = c[0].boolean(); })},
-    {"GetCanvasBoundaryCheck", query(0, [](C c) { return Reply(c.preferences().boundary_check); })},
-    {"SetUseIncrementalCost", setter(1, [](C c) {
-       c.preferences().incremental_cost = c[0].boolean(); })},
-    {"GetUseIncrementalCost", query(0, [](C c) { return Reply(c.preferences().incremental_cost); })},
-    {"SetProjectName", setter(1, [](C c) { c.session.edit_settings().project = c[0].text(); })},
-    {"GetProjectName", query(0, [](C c) { return Reply(c.settings().project); })},
-    {"SetBlockName", setter(1, [](C c) { c.session.edit_settings().block = c[0].text(); })},
-    {"GetBlockName", query(0, [](C c) { return Reply(c.settings().block); })},
-    {"GetSourceFilename", query(0, [](C c) { return Reply(c.session.source()); })},
-    {"GetMacroBloatWidth", query(0, [](C c) {
-       return Reply(c.preferences().macro_spacing_um.width); })},
-    {"GetMacroBloatHeight", query(0, [](C c) {
-       return Reply(c.preferences().macro_spacing_um.height); })},
-    {"AllowHardMacrosOverStdcells", setter(1, [](C c) {
-       c.preferences().macros_over_cells = c[0].boolean(); })},
-    {"CreateBlockage", setter(5, [](C c) {
-       c.session.edit_settings().blockages.push_back({box_from(c.arguments), c[4].real(0, 1)}); })},
-    {"GetBlockages", query(0, blockages)},
-    {"MakeSoftMacrosSquare", setter(0, [](C c) { c.session.make_soft_macros_square(); })},
-    {"AddAreaConstraint", setter(2, add_area_constraint)},
-    {"GetAreaConstraint", query(1, area_constraint)},
-    {"HasAreaConstraint", query(0, [](C c) { return Reply(!c.preferences().regions_um.empty()); })},
+      {"SetCanvasSize", action(2,
+                               [](C c) {
+                                 c.session.edit_settings().canvas_um = {c[0].real(kMinCanvasUm),
+                                                                        c[1].real(kMinCanvasUm)};
+                               })},
+      {"GetCanvasWidthHeight", query(0, [](C c) { return pair_of(c.settings().canvas_um); })},
+      {"SetPlacementGrid", action(2, [](C c) { c.session.set_placement_grid(c.grid_size()); })},
+      {"GetGridNumColumnsRows", query(0, [](C c) { return pair_of(c.settings().grid); })},
+      {"SetCongestionGrid", action(2, [](C c) { c.session.set_congestion_grid(c.grid_size()); })},
+      {"GetCongestionGridNumColumnsRows",
+       query(0, [](C c) { return pair_of(c.settings().congestion_grid); })},
+      {"SetRoutesPerMicron",
+       setter(2, [](C c) { c.session.edit_settings().routes = c.routes(kMinRoutesPerUm); })},
+      {"GetRoutesPerMicron", query(0, [](C c) { return pair_of(c.settings().routes); })},
+      {"SetMacroRoutingAllocation",
+       setter(2, [](C c) { c.session.edit_settings().macro_routes = c.routes(0); })},
+      {"GetMacroRoutingAllocation",
+       query(0, [](C c) { return pair_of(c.settings().macro_routes); })},
+      {"SetCongestionSmoothRange", setter(1,
+                                          [](C c) {
+                                            c.session.edit_settings().smoothing =
+                                                static_cast<int>(c[0].real(0, kMaxGridSide));
+                                          })},
+      {"GetCongestionSmoothRange", query(0, [](C c) { return Reply(c.settings().smoothing); })},
+      {"SetOverlapThreshold",
+       setter(1, [](C c) { c.session.edit_settings().overlap_threshold = c[0].real(); })},
+      {"GetOverlapThreshold", query(0, [](C c) { return Reply(c.settings().overlap_threshold); })},
+      {"SetCanvasBoundaryCheck",
+       setter(1, [](C c) { c.preferences().boundary_check = c[0].boolean(); })},
+      {"GetCanvasBoundaryCheck",
+       query(0, [](C c) { return Reply(c.preferences().boundary_check); })},
+      {"SetUseIncrementalCost",
+       setter(1, [](C c) { c.preferences().incremental_cost = c[0].boolean(); })},
+      {"GetUseIncrementalCost",
+       query(0, [](C c) { return Reply(c.preferences().incremental_cost); })},
+      {"SetProjectName", setter(1, [](C c) { c.session.edit_settings().project = c[0].text(); })},
+      {"GetProjectName", query(0, [](C c) { return Reply(c.settings().project); })},
+      {"SetBlockName", setter(1, [](C c) { c.session.edit_settings().block = c[0].text(); })},
+      {"GetBlockName", query(0, [](C c) { return Reply(c.settings().block); })},
+      {"GetSourceFilename", query(0, [](C c) { return Reply(c.session.source()); })},
+      {"GetMacroBloatWidth",
+       query(0, [](C c) { return Reply(c.preferences().macro_spacing_um.width); })},
+      {"GetMacroBloatHeight",
+       query(0, [](C c) { return Reply(c.preferences().macro_spacing_um.height); })},
+      {"AllowHardMacrosOverStdcells",
+       setter(1, [](C c) { c.preferences().macros_over_cells = c[0].boolean(); })},
+      {"CreateBlockage", setter(5,
+                                [](C c) {
+                                  c.session.edit_settings().blockages.push_back(
+                                      {box_from(c.arguments), c[4].real(0, 1)});
+                                })},
+      {"GetBlockages", query(0, blockages)},
+      {"MakeSoftMacrosSquare", setter(0, [](C c) { c.session.make_soft_macros_square(); })},
+      {"AddAreaConstraint", setter(2, add_area_constraint)},
+      {"GetAreaConstraint", query(1, area_constraint)},
+      {"HasAreaConstraint",
+       query(0, [](C c) { return Reply(!c.preferences().regions_um.empty()); })},
   };
 }
 
 Methods netlist_methods() {
   return {
-    {"NumNodes", query(0, [](C c) { return Reply(c.netlist().node_count()); })},
-    {"GetNodeType", query(1, node_type)},
-    {"GetNodeName", query(1, node_name)},
-    {"GetNodeIndex", query(1, node_index)},
-    {"GetMacroIndices", query(0, [](C c) { return Reply(macro_indices(c.netlist())); })},
-    {"IsNodeSoftMacro", query(1, is_soft_macro)},
-    {"GetRefNodeId", query(1, macro_of_pin)},
-    {"GetNodeWidthHeight", query(1, [](C c) { return pair_of(c.netlist().size_um[c.node()]); })},
-    {"GetNodeWeight", query(1, [](C c) { return Reply(c.session.weight(c.node())); })},
-    {"GetFanOutsOfNode", query(1, fan_outs)},
-    {"GetArea", query(0, [](C c) { return Reply(total_area_um2(c.netlist())); })},
-    {"DisconnectNets", setter(1, [](C c) { c.session.disconnect_nets(c.nodes(c[0])); })},
-    {"GetMacroAdjacency", query(0, [](C c) {
-       return Reply::counts(adjacency(c.session, false).matrix); })},
-    {"GetMacroAndClusteredPortAdjacency", query(0, clustered_adjacency)},
-    {"GetHardMacrosCount", query(0, [](C c) { return Reply(count_nodes(c.netlist()).hard_macros); })},
-    {"GetSoftMacrosCount", query(0, [](C c) { return Reply(count_nodes(c.netlist()).soft_macros); })},
-    {"GetPortsCount", query(0, [](C c) { return Reply(count_nodes(c.netlist()).ports); })},
-    {"GetHardMacroPinsCount", query(0, [](C c) {
-       return Reply(count_nodes(c.netlist()).hard_macro_pins); })},
-    {"GetSoftMacroPinsCount", query(0, [](C c) {
-       return Reply(count_nodes(c.netlist()).soft_macro_pins); })},
+      {"NumNodes", query(0, [](C c) { return Reply(c.netlist().node_count()); })},
+      {"GetNodeType", query(1, node_type)},
+      {"GetNodeName", query(1, node_name)},
+      {"GetNodeIndex", query(1, node_index)},
+      {"GetMacroIndices", query(0, [](C c) { return Reply(macro_indices(c.netlist())); })},
+      {"IsNodeSoftMacro", query(1, is_soft_macro)},
+      {"GetRefNodeId", query(1, macro_of_pin)},
+      {"GetNodeWidthHeight", query(1, [](C c) { return pair_of(c.netlist().size_um[c.node()]); })},
+      {"GetNodeWeight", query(1, [](C c) { return Reply(c.session.weight(c.node())); })},
+      {"GetFanOutsOfNode", query(1, fan_outs)},
+      {"GetArea", query(0, [](C c) { return Reply(total_area_um2(c.netlist())); })},
+      {"DisconnectNets", setter(1, [](C c) { c.session.disconnect_nets(c.nodes(c[0])); })},
+      {"GetMacroAdjacency",
+       query(0, [](C c) { return Reply::counts(adjacency(c.session, false).matrix); })},
+      {"GetMacroAndClusteredPortAdjacency", query(0, clustered_adjacency)},
+      {"GetHardMacrosCount",
+       query(0, [](C c) { return Reply(count_nodes(c.netlist()).hard_macros); })},
+      {"GetSoftMacrosCount",
+       query(0, [](C c) { return Reply(count_nodes(c.netlist()).soft_macros); })},
+      {"GetPortsCount", query(0, [](C c) { return Reply(count_nodes(c.netlist()).ports); })},
+      {"GetHardMacroPinsCount",
+       query(0, [](C c) { return Reply(count_nodes(c.netlist()).hard_macro_pins); })},
+      {"GetSoftMacroPinsCount",
+       query(0, [](C c) { return Reply(count_nodes(c.netlist()).soft_macro_pins); })},
   };
 }
 
 Methods placement_methods() {
   return {
-    {"IsNodePlaced", query(1, [](C c) {
-       return Reply(c.placement().is_placed(c.netlist().owner[c.node()])); })},
-    {"IsNodeFixed", query(1, [](C c) { return Reply(c.placement().fixed[c.node()] != 0); })},
-    {"GetNodeLocation", query(1, [](C c) { return location(c, c.node()); })},
-    {"GetNodeLocations", query(1, locations)},
-    {"GetGridCellOfNode", query(1, [](C c) { return Reply(cell_of_node(c.session, c.node())); })},
-    {"GetMacroOrientation", query(1, orientation)},
-    {"GetNodeMask", query(1, [](C c) {
-       return Reply(node_mask(c.session, c.node(), 0, c.settings().grid.cells())); })},
-    {"CanPlaceNode", query(2, [](C c) {
-       return Reply(node_mask(c.session, c.node(), c.cell(c[1]), 1)[0] != 0); })},
-    {"PlaceNode", action(2, [](C c) {
-       c.session.move(c.node(), cell_centre_um(c.session, c.cell(c[1]))); })},
-    {"UpdateNodeCoords", action(3, [](C c) {
-       const bool even_if_fixed = c.arguments.size() > 3 && c[3].boolean();
-       c.session.move(c.node(), {c[1].real(), c[2].real()}, even_if_fixed); }, 1)},
-    {"UnplaceNode", action(1, [](C c) { c.session.unplace(c.node()); })},
-    {"UnplaceAllNodes", setter(0, [](C c) { c.session.unplace_all(); })},
-    {"FixNodeCoord", action(1, [](C c) { c.session.set_fixed(c.node(), true); })},
-    {"UnfixNodeCoord", action(1, [](C c) { c.session.set_fixed(c.node(), false); })},
-    {"UpdateMacroOrientation", action(2, [](C c) { c.session.orient(c.node(), c[1].text()); })},
-    {"UpdatePortSides", setter(0, [](C c) { c.session.update_port_sides(); })},
-    {"SnapPortsToEdges", setter(0, [](C c) { c.session.snap_ports_to_edges(); })},
-    {"OptimizeStdcells", action(10, optimize_stdcells)},
-    {"RestorePlacement", action(1, [](C c) {
-       c.session.restore(formats::read_plc(InputFile(c.path()))); })},
-    {"SavePlacement", action(1, save_placement, 1)},
-    {"SavePlacementPnr", action(5, save_script)},
+      {"IsNodePlaced",
+       query(1, [](C c) { return Reply(c.placement().is_placed(c.netlist().owner[c.node()])); })},
+      {"IsNodeFixed", query(1, [](C c) { return Reply(c.placement().fixed[c.node()] != 0); })},
+      {"GetNodeLocation", query(1, [](C c) { return location(c, c.node()); })},
+      {"GetNodeLocations", query(1, locations)},
+      {"GetGridCellOfNode", query(1, [](C c) { return Reply(cell_of_node(c.session, c.node())); })},
+      {"GetMacroOrientation", query(1, orientation)},
+      {"GetNodeMask", query(1,
+                            [](C c) {
+                              return Reply(
+                                  node_mask(c.session, c.node(), 0, c.settings().grid.cells()));
+                            })},
+      {"CanPlaceNode",
+       query(2,
+             [](C c) { return Reply(node_mask(c.session, c.node(), c.cell(c[1]), 1)[0] != 0); })},
+      {"PlaceNode",
+       action(2, [](C c) { c.session.move(c.node(), cell_centre_um(c.session, c.cell(c[1]))); })},
+      {"UpdateNodeCoords",
+       action(
+           3,
+           [](C c) {
+             const bool even_if_fixed = c.arguments.size() > 3 && c[3].boolean();
+             c.session.move(c.node(), {c[1].real(), c[2].real()}, even_if_fixed);
+           },
+           1)},
+      {"UnplaceNode", action(1, [](C c) { c.session.unplace(c.node()); })},
+      {"UnplaceAllNodes", setter(0, [](C c) { c.session.unplace_all(); })},
+      {"FixNodeCoord", action(1, [](C c) { c.session.set_fixed(c.node(), true); })},
+      {"UnfixNodeCoord", action(1, [](C c) { c.session.set_fixed(c.node(), false); })},
+      {"UpdateMacroOrientation", action(2, [](C c) { c.session.orient(c.node(), c[1].text()); })},
+      {"UpdatePortSides", setter(0, [](C c) { c.session.update_port_sides(); })},
+      {"SnapPortsToEdges", setter(0, [](C c) { c.session.snap_ports_to_edges(); })},
+      {"OptimizeStdcells", action(10, optimize_stdcells)},
+      {"RestorePlacement",
+       action(1, [](C c) { c.session.restore(formats::read_plc(InputFile(c.path()))); })},
+      {"SavePlacement", action(1, save_placement, 1)},
+      {"SavePlacementPnr", action(5, save_script)},
   };
 }
 
 Methods cost_methods() {
   return {
-    {"GetWirelength", query(0, [](C c) { return Reply(c.session.cost().wirelength_um); })},
-    {"GetCost", query(0, [](C c) { return Reply(c.session.cost().wirelength); })},
-    {"GetDensityCost", query(0, [](C c) { return Reply(c.session.cost().density); })},
-    {"GetCongestionCost", query(0, [](C c) { return Reply(c.session.cost().congestion); })},
-    {"GetGridCellsDensity", query(0, [](C c) { return Reply(c.session.maps().density); })},
-    {"GetHorizontalRoutingCongestion", query(0, [](C c) {
-       return Reply(c.session.maps().horizontal); })},
-    {"GetVerticalRoutingCongestion", query(0, [](C c) { return Reply(c.session.maps().vertical); })},
-    {"GetCongestionCostThreshold", query(1, congestion_threshold)},
-    {"GetOverlapCost", query(0, [](C c) { return Reply(overlap_cost(c.session)); })},
-    {"AddFakeNet", setter(2, [](C c) {
-       c.preferences().fake_nets.push_back({c[0].real(0), c.nodes(c[1])}); })},
-    {"GetFakeNets", query(0, fake_nets)},
-    {"GetFakeNetCost", query(0, [](C c) { return Reply(fake_net_cost(c.session)); })},
+      {"GetWirelength", query(0, [](C c) { return Reply(c.session.cost().wirelength_um); })},
+      {"GetCost", query(0, [](C c) { return Reply(c.session.cost().wirelength); })},
+      {"GetDensityCost", query(0, [](C c) { return Reply(c.session.cost().density); })},
+      {"GetCongestionCost", query(0, [](C c) { return Reply(c.session.cost().congestion); })},
+      {"GetGridCellsDensity", query(0, [](C c) { return Reply(c.session.maps().density); })},
+      {"GetHorizontalRoutingCongestion",
+       query(0, [](C c) { return Reply(c.session.maps().horizontal); })},
+      {"GetVerticalRoutingCongestion",
+       query(0, [](C c) { return Reply(c.session.maps().vertical); })},
+      {"GetCongestionCostThreshold", query(1, congestion_threshold)},
+      {"GetOverlapCost", query(0, [](C c) { return Reply(overlap_cost(c.session)); })},
+      {"AddFakeNet", setter(2,
+                            [](C c) {
+                              c.preferences().fake_nets.push_back({c[0].real(0), c.nodes(c[1])});
+                            })},
+      {"GetFakeNets", query(0, fake_nets)},
+      {"GetFakeNetCost", query(0, [](C c) { return Reply(fake_net_cost(c.session)); })},
   };
 }
-// clang-format on
 
 const Methods& all_methods() {
   static const Methods kMethods = [] {

@@ -1,0 +1,173 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <random>
+#include <thread>
+#include <utility>
+
+#include "wireloom/base/text.h"
+#include "wireloom/rl/cluster/learner_desk.h"
+#include "wireloom/rl/cluster/links.h"
+
+namespace wireloom::rl::cluster {
+namespace {
+
+std::string new_session() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
+}
+
+// By stage, the first one with the same design, since those share their collectors.
+std::vector<std::size_t> distinct_designs(const std::vector<Stage>& stages) {
+  std::vector<std::size_t> designs;
+  designs.reserve(stages.size());
+  for (const Stage& stage : stages) {
+    designs.push_back(std::ranges::find(stages, stage.design_hash, &Stage::design_hash) -
+                      stages.begin());
+  }
+  return designs;
+}
+
+class ClusterLearner : public LearnerLink {
+ public:
+  ClusterLearner(const Options& options, std::string name)
+      : desk_(options),
+        name_(std::move(name)),
+        patience_(options.wait_limit_s),
+        reported_down_(options.shards.size()) {
+    const auto cancelled = [this] { return desk_.closing.load(); };
+    for (const Address& address : options.shards) {
+      servers_.emplace_back("replay shard", address, options.access, cancelled);
+    }
+    servers_.emplace_back("policy store", options.stores[0], options.access, cancelled);
+  }
+
+  ~ClusterLearner() override {
+    {
+      const std::lock_guard lock(desk_.mutex);
+      desk_.closing = true;
+    }
+    desk_.for_servers.notify_all();
+    for (std::thread& thread : threads_) thread.join();
+  }
+
+  void publish(const std::shared_ptr<const Snapshot>& policy, Monitor& /*monitor*/) override {
+    begin_round(policy, false);
+  }
+
+  std::vector<Delivery> gather(std::span<const std::uint32_t> missing, Monitor& monitor) override {
+    constexpr std::chrono::milliseconds kSlice{100};
+    std::unique_lock lock(desk_.mutex);
+    if (missing.size() < std::exchange(missing_before_, missing.size())) {
+      patience_.reset();
+    } else if (!monitor.stop_requested()) {
+      patience_.wait_for(awaited(missing.size()), monitor);
+    }
+    const std::size_t overdue = desk_.ledger.want(missing, desk_.clock.seconds());
+    desk_.gathering = true;
+    desk_.for_servers.notify_all();
+    desk_.for_learner.wait_for(lock, kSlice, [&] { return !desk_.inbox.empty() || desk_.failure; });
+    if (desk_.failure) std::rethrow_exception(desk_.failure);
+    std::vector<Delivery> deliveries = std::exchange(desk_.inbox, {});
+    desk_.ledger.handed_over();
+    desk_.gathering = deliveries.size() < missing.size();  // Or else training is about to start.
+
+    if (overdue > 0) {
+      monitor.note(fmt::format("handing out {} again: no collector answered in {:.3g} s",
+                               counted(overdue, "episode"), desk_.ledger.work_timeout_s()));
+    }
+    report_shards(monitor);
+    return deliveries;
+  }
+
+  void finish(const std::shared_ptr<const Snapshot>& policy, Monitor& monitor) override {
+    begin_round(policy, true);
+    std::unique_lock lock(desk_.mutex);
+    const auto told = [&](const LearnerDesk::Server& server) { return server.told == desk_.round; };
+    desk_.for_learner.wait_for(
+        lock, std::chrono::duration<double>(desk_.options.access.timeout_s), [&] {
+          return desk_.failure || (told(desk_.store) && std::ranges::all_of(desk_.shards, told));
+        });
+    if (!told(desk_.store) && std::ranges::none_of(desk_.shards, told)) {
+      monitor.warn("no server could be told that training has ended, so collectors will wait");
+    }
+  }
+
+ private:
+  void begin_round(const std::shared_ptr<const Snapshot>& policy, bool ended) {
+    {
+      const std::lock_guard lock(desk_.mutex);
+      desk_.round = std::make_shared<const Round>(
+          Round{policy, {session_, policy->model_id, policy->hash, ended}});
+      desk_.ledger.begin(policy->episodes, distinct_designs(policy->stages));
+    }
+    desk_.for_servers.notify_all();
+    missing_before_ = SIZE_MAX;
+    while (threads_.size() < servers_.size()) {
+      threads_.emplace_back([this, index = threads_.size()] { tend(index); });
+    }
+  }
+
+  void tend(std::size_t index) {
+    try {
+      if (index + 1 == servers_.size()) {
+        tend_store(desk_, servers_[index], name_);
+      } else {
+        tend_shard(desk_, servers_[index], index);
+      }
+    } catch (...) {
+      const std::lock_guard lock(desk_.mutex);
+      desk_.failure = std::current_exception();
+      desk_.for_learner.notify_all();
+    }
+  }
+
+  // Training goes on without a shard, which must not go unnoticed.
+  void report_shards(Monitor& monitor) {
+    for (std::size_t shard = 0; shard < desk_.shards.size(); ++shard) {
+      const std::string& outage = desk_.shards[shard].outage;
+      if (reported_down_[shard] != outage.empty()) continue;
+      reported_down_[shard] = !outage.empty();
+      monitor.note(outage.empty() ? servers_[shard].name() + " is in use again" : outage);
+    }
+  }
+
+  [[nodiscard]] std::string awaited(std::size_t missing) const {
+    const auto works = [](const LearnerDesk::Server& server) { return server.outage.empty(); };
+    if (!works(desk_.store)) return desk_.store.outage;
+    if (desk_.store.told != desk_.round) return servers_.back().name();
+    if (std::ranges::none_of(desk_.shards, works)) return desk_.shards[0].outage;
+    const Snapshot& policy = *desk_.round->policy;
+    if (const std::optional<std::size_t> design = desk_.ledger.design_without_collectors()) {
+      return fmt::format("a collector of {} to join the run '{}' at {}",
+                         printable(policy.stages[*design].design_name), desk_.options.run,
+                         join(desk_.options.shards));
+    }
+    return fmt::format("{} of the {} of policy {}", missing, counted(policy.episodes, "episode"),
+                       policy.model_id);
+  }
+
+  LearnerDesk desk_;
+  std::string name_;
+  std::string session_ = new_session();
+  Patience patience_;
+  std::size_t missing_before_ = SIZE_MAX;
+  std::vector<bool> reported_down_;  // By shard.
+  std::vector<Redis> servers_;       // The shards, then the store.
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace
+
+std::unique_ptr<LearnerLink> learner_link(const Options& options, const std::string& root_dir) {
+  if (options.stores.size() != 1) {
+    throw UsageError("the learner needs one --variable-container-server-address: the store itself");
+  }
+  if (options.shards.empty()) throw UsageError("--replay-buffer-server-address is missing");
+  const std::filesystem::path folder =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(root_dir) / "");
+  return std::make_unique<ClusterLearner>(options, host_name() + ":" + folder.string());
+}
+
+}  // namespace wireloom::rl::cluster

@@ -1,0 +1,167 @@
+#include "wireloom/rl/cluster/ledger.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace wireloom::rl::cluster {
+
+void Ledger::begin(std::uint32_t episodes, std::vector<std::size_t> designs) {
+  designs_ = std::move(designs);
+  entries_.assign(episodes, {});
+  queues_.resize(shards_ * designs_.size());
+  for (Queue& queue : queues_) {
+    queue.sent.clear();
+    queue.unsent.clear();
+  }
+}
+
+void Ledger::deal(std::uint32_t number, std::optional<std::size_t> avoided_shard) {
+  Entry& entry = entries_[number];
+  entry.place = Place::kUndealt;
+  Queue* shortest = nullptr;
+  for (std::size_t shard = 0; shard < shards_; ++shard) {
+    Queue& queue = queues_[index({shard, design_of(number)})];
+    if (!queue.demand || shard == avoided_shard) continue;
+    if (shortest != nullptr && shortest->size() <= queue.size()) continue;
+    shortest = &queue;
+    entry.shard = shard;
+    entry.place = Place::kQueued;
+  }
+  if (shortest != nullptr) shortest->unsent.push_back(number);
+}
+
+void Ledger::deal_all() {
+  for (std::uint32_t number = 0; number < entries_.size(); ++number) {
+    if (entries_[number].place == Place::kUndealt) deal(number);
+  }
+}
+
+double Ledger::work_timeout_s() const {
+  constexpr double kAtFirstS = 10;
+  constexpr double kLeastS = 1;
+  if (work_timeout_s_) return *work_timeout_s_;
+  if (recent_times_s_.empty()) return kAtFirstS;
+  std::vector<double> times(recent_times_s_.begin(), recent_times_s_.end());
+  const auto median = times.begin() + std::ssize(times) / 2;
+  std::ranges::nth_element(times, median);
+  return std::max(kLeastS, 4 * *median);
+}
+
+std::size_t Ledger::want(std::span<const std::uint32_t> missing, double now_s) {
+  constexpr int kMostDoublings = 4;
+  const double timeout_s = work_timeout_s();
+  std::size_t overdue = 0;
+  for (std::uint32_t number = 0; number < entries_.size(); ++number) {
+    Entry& entry = entries_[number];
+    if (missing.empty() || missing.front() != number) {
+      entry.place = Place::kUnwanted;
+      continue;
+    }
+    missing = missing.subspan(1);
+    // The time doubles, lest the estimate be too short for this design.
+    const int doublings = work_timeout_s_ ? 0 : std::min(entry.times_overdue, kMostDoublings);
+    if (entry.place == Place::kTaken && now_s - entry.taken_s > std::ldexp(timeout_s, doublings)) {
+      ++entry.times_overdue;
+      ++overdue;
+      deal(number);
+    } else if (entry.place == Place::kUnwanted || entry.place == Place::kHandedOver) {
+      deal(number);
+    }
+  }
+  return overdue;
+}
+
+void Ledger::arrived(std::uint32_t number, double now_s) {
+  constexpr std::size_t kTimesKept = 65;
+  if (number >= entries_.size() || entries_[number].place == Place::kUnwanted) return;
+  Entry& entry = entries_[number];
+  entry.place = Place::kArrived;
+  recent_times_s_.push_back(now_s - std::exchange(entry.first_taken_s, {}).value_or(now_s));
+  if (recent_times_s_.size() > kTimesKept) recent_times_s_.pop_front();
+}
+
+void Ledger::handed_over() {
+  for (Entry& entry : entries_) {
+    if (entry.place == Place::kArrived) entry.place = Place::kHandedOver;
+  }
+}
+
+void Ledger::given_back(std::uint32_t number) {
+  if (number >= entries_.size()) return;
+  const Place place = entries_[number].place;
+  if (place == Place::kTaken || place == Place::kQueued) deal(number);
+}
+
+std::vector<std::uint32_t> Ledger::take_unsent(QueueId id) {
+  Queue& queue = queues_[index(id)];
+  std::erase_if(queue.unsent,
+                [&](auto number) { return entries_[number].place != Place::kQueued; });
+  queue.sent.insert(queue.sent.end(), queue.unsent.begin(), queue.unsent.end());
+  return std::exchange(queue.unsent, {});
+}
+
+void Ledger::observe(QueueId id, std::size_t length, bool demand, double now_s) {
+  Queue& queue = queues_[index(id)];
+  if (length != queue.sent.size() || length == 0) queue.moved_s = now_s;
+  for (; queue.sent.size() > length; queue.sent.pop_front()) {
+    Entry& entry = entries_[queue.sent.front()];
+    if (entry.place != Place::kQueued) continue;
+    entry.place = Place::kTaken;
+    entry.taken_s = now_s;
+    if (!entry.first_taken_s) entry.first_taken_s = now_s;
+  }
+  if (!std::exchange(queue.demand, demand) && demand) deal_all();
+}
+
+std::size_t Ledger::surplus(QueueId id, double now_s) const {
+  constexpr double kStillS = 0.1;
+  const Queue& queue = queues_[index(id)];
+  for (std::size_t shard = 0; shard < shards_; ++shard) {
+    const Queue& other = queues_[index({shard, id.design})];
+    if (shard == id.shard || !other.demand || other.size() > 0) continue;
+    const bool still = !queue.demand || now_s - queue.moved_s > kStillS;
+    return (queue.sent.size() + (still ? 1 : 0)) / 2;
+  }
+  return 0;
+}
+
+void Ledger::recalled(QueueId id, std::size_t count) {
+  Queue& queue = queues_[index(id)];
+  for (; count > 0 && !queue.sent.empty(); --count) {
+    const std::uint32_t number = queue.sent.back();
+    queue.sent.pop_back();
+    if (entries_[number].place == Place::kQueued) deal(number, id.shard);
+  }
+  deal_all();
+}
+
+void Ledger::lose_shard(std::size_t shard) {
+  for (std::size_t design = 0; design < designs_.size(); ++design) {
+    queues_[index({shard, design})] = {};
+  }
+  for (Entry& entry : entries_) {
+    const bool out = entry.place == Place::kQueued || entry.place == Place::kTaken;
+    if (out && entry.shard == shard) entry.place = Place::kUndealt;
+  }
+  deal_all();
+}
+
+bool Ledger::has_unsent(std::size_t shard) const {
+  for (std::size_t design = 0; design < designs_.size(); ++design) {
+    if (!queues_[index({shard, design})].unsent.empty()) return true;
+  }
+  return false;
+}
+
+std::optional<std::size_t> Ledger::design_without_collectors() const {
+  for (std::uint32_t number = 0; number < entries_.size(); ++number) {
+    const Place place = entries_[number].place;
+    if (place != Place::kUndealt && place != Place::kQueued) continue;
+    const std::span queues(&queues_[index({0, design_of(number)})], shards_);
+    if (std::ranges::none_of(queues, &Queue::demand)) return design_of(number);
+  }
+  return std::nullopt;
+}
+
+}  // namespace wireloom::rl::cluster
