@@ -29,7 +29,8 @@ class Client {
                    "--gid= --pipe_address=" +
                        shell_quote(dir_.path("socket")) + " " + flags);
     });
-    socket_ = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
+    socket_ =
+        static_cast<int>(TEMP_FAILURE_RETRY(accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC)));
     REQUIRE(socket_ >= 0);
     setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
   }
@@ -43,7 +44,7 @@ class Client {
   [[nodiscard]] Json ask(std::string_view request) const {
     REQUIRE(send(socket_, request.data(), request.size(), MSG_NOSIGNAL) > 0);
     std::array<char, 4096> reply{};
-    const ssize_t count = recv(socket_, reply.data(), reply.size(), 0);
+    const ssize_t count = TEMP_FAILURE_RETRY(recv(socket_, reply.data(), reply.size(), 0));
     REQUIRE(count > 0);
     return Json::parse({reply.data(), static_cast<std::size_t>(count)}, {"reply"});
   }
