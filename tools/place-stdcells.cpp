@@ -1,4 +1,5 @@
 #include "design_flags.h"
+#include "device_flag.h"
 #include "wireloom/cost/scorecard.h"
 #include "wireloom/formats/cluster_map_file.h"
 #include "wireloom/formats/floorplan_file.h"
@@ -26,6 +27,7 @@ struct Arguments {
   std::optional<std::string> map;
   place::CellOptions options;
   Schedule schedule;
+  device::Kind device = device::Kind::kCpu;
   bool no_legalize = false;
   bool no_flip = false;
 };
@@ -73,6 +75,10 @@ void check_flags(const cli::Command& command, const Arguments& arguments) {
   const bool forces = arguments.options.method == place::CellMethod::kForceDirected;
   for (const char* flag : {"--steps", "--max-move", "--attract", "--repel", "--io-factor"}) {
     if (!forces && command.given(flag)) throw UsageError(fmt::format("{} needs --method fd", flag));
+  }
+  if (arguments.device != device::Kind::kCpu &&
+      arguments.options.method != place::CellMethod::kElectrostatic) {
+    throw UsageError("only --method electrostatic runs on a device");
   }
   if (arguments.clusters.has_value() != arguments.map.has_value() ||
       (arguments.clusters_plc && !arguments.clusters)) {
@@ -130,12 +136,15 @@ int main(int argc, char** argv) {
   add_force_flags(command, arguments);
   command.seed(arguments.options.seed);
   command.threads(arguments.options.threads);
+  tools::add_device_flag(command, arguments.device);
   command.report();
 
   return command.run(argc, argv, [&] {
     check_flags(command, arguments);
     Monitor& monitor = command.monitor();
     OutputFile out(arguments.output.path);
+    const auto device = device::open(arguments.device);
+    arguments.options.device = device.get();
     Design design = formats::load_design(arguments.source, monitor);
     const Floorplan floorplan =
         arguments.floorplan ? formats::read_floorplan(InputFile(*arguments.floorplan, monitor))

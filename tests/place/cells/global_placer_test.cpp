@@ -5,9 +5,11 @@
 #include <numbers>
 
 #include "support/cell_designs.h"
+#include "support/devices.h"
 #include "wireloom/cost/legality.h"
 #include "wireloom/cost/proxy_cost.h"
 #include "wireloom/place/cells/global/density_field.h"
+#include "wireloom/place/cells/global/stepper.h"
 
 namespace wireloom::place {
 namespace {
@@ -148,6 +150,56 @@ TEST_CASE("the global placement depends on the seed, but not on the threads") {
   const std::vector<Point> first = placed(1, 1);
   CHECK(first == placed(1, 3));
   CHECK(first != placed(2, 1));
+}
+
+TEST_CASE("trial steps find the processor's sums and positions on the device") {
+  const auto device = testing::test_device();
+  CellProblem problem = problem_of(testing::mesh_design(20, 2));
+  // A net so large that it gets a block of its own.
+  for (std::uint32_t object = 0; object < 300; ++object) {
+    problem.nets.node.push_back(object);
+    problem.nets.offset_um.push_back({});
+  }
+  problem.nets.start.push_back(problem.nets.node.size());
+  problem.nets.weight.push_back(3);
+  for (const GridSize bins : {GridSize{4, 32}, GridSize{30, 18}, GridSize{50, 24}}) {
+    HostStepper host(problem, {.bins = {}, .start = GlobalStart::kRandom}, {0.9, 0, bins});
+    host.measure_overflow();
+    host.measure_length(2);
+    const auto weight = static_cast<float>(host.balancing_weight());
+    host.find_first_gradient(weight);
+    const auto twin = make_device_stepper(host, *device);
+    for (int step = 0; step < 3; ++step) {
+      const Probe expected = host.try_step({0.5, 0.4, 2, weight});
+      const Probe found = twin->try_step({0.5, 0.4, 2, weight});
+      for (const auto sum : {&Probe::length, &Probe::overflow, &Probe::moved, &Probe::changed,
+                             &Probe::push, &Probe::pull}) {
+        CHECK(found.*sum == doctest::Approx(expected.*sum).epsilon(1e-4).scale(1e-3));
+      }
+      host.accept();
+      twin->accept();
+    }
+    host.keep();
+    twin->keep();
+    const std::vector<Vec2> expected = host.kept();
+    const std::vector<Vec2> found = twin->kept();
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      REQUIRE(squared(found[i] - expected[i]) < 1e-6);
+    }
+  }
+}
+
+TEST_CASE("a global placement is as good as the processor's, and repeats, on the device") {
+  const auto device = testing::test_device();
+  const auto length_um = [](device::Device* where) {
+    Design design = testing::mesh_design(14, 1);
+    testing::unplace_cells(design);
+    CHECK(place_globally(design, true, {.bins = {}, .device = where}).overflow <= 0.1);
+    return cost::evaluate(design).wirelength_um;
+  };
+  const double found = length_um(device.get());
+  CHECK(found == doctest::Approx(length_um(nullptr)).epsilon(0.02));
+  CHECK(found == length_um(device.get()));
 }
 
 TEST_CASE("the global placer ends inside the region on odd problems") {

@@ -122,6 +122,7 @@ class Flow {
     global.bins = options_.bins;
     global.seed = options_.seed;
     global.threads = options_.threads;
+    global.device = options_.device;
     return global;
   }
 

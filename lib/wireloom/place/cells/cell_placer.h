@@ -31,7 +31,8 @@ struct CellOptions {
   double io_factor = 1;
 
   std::uint64_t seed = 1;
-  int threads = 1;  ///< Has no effect on the result.
+  int threads = 1;                   ///< Has no effect on the result.
+  device::Device* device = nullptr;  ///< For kElectrostatic.
 };
 
 /// Wirelengths are half perimeters, over the floorplan's nets if it has those of this design.

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "wireloom/base/monitor.h"
+#include "wireloom/device/device.h"
 #include "wireloom/place/cells/problem.h"
 
 namespace wireloom::place {
@@ -22,7 +23,8 @@ struct GlobalOptions {
   GlobalStart start = GlobalStart::kCentre;
   double pace = 1;  ///< How fast the density gains weight; the steps taken are inverse to it.
   std::uint64_t seed = 1;
-  int threads = 1;  ///< Has no effect on the result.
+  int threads = 1;                   ///< Has no effect on the result.
+  device::Device* device = nullptr;  ///< Takes the steps, if set.
 };
 
 struct GlobalResult {

@@ -28,9 +28,15 @@ class DensityField {
 
   [[nodiscard]] double unit_um() const { return unit_um_; }
   [[nodiscard]] std::size_t charge_count() const { return charges_.size(); }
-  [[nodiscard]] float charge(std::size_t i) const {
-    return charges_[i].width * charges_[i].height * charges_[i].density;
-  }
+  [[nodiscard]] float charge(std::size_t i) const { return charges_[i].amount(); }
+
+  // What a device needs to do the same work.
+  [[nodiscard]] const BinLayout& layout() const { return layout_; }
+  [[nodiscard]] const PoissonSolver& solver() const { return solver_; }
+  [[nodiscard]] const std::vector<Charge>& charges() const { return charges_; }
+  [[nodiscard]] const std::vector<float>& capacities() const { return capacity_; }
+  [[nodiscard]] double object_charge() const { return object_charge_; }
+  [[nodiscard]] float fixed_point_scale() const { return fixed_point_scale_; }
 
   /// The share of the objects' area that is in bins beyond the target density.
   double overflow(std::span<const Vec2> position);

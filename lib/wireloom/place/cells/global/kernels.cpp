@@ -125,38 +125,11 @@ double net_gradients(const NetBatches& batches, std::size_t begin, std::size_t e
   return total;
 }
 
-// Where a charge lies, in bins. It counts as three rows at least, so that the loops over small
-// charges are all alike and predictable.
-struct Footprint {
-  float x0, y0, x1, y1;
-  int first_column, first_row, last_column, last_row;
-
-  HWY_INLINE Footprint(const BinLayout& layout, const Charge& charge, Vec2 centre)
-      : x0(low_edge(centre.x * layout.bins_per_unit.x, charge.width, layout.bins.x)),
-        y0(low_edge(centre.y * layout.bins_per_unit.y, charge.height, layout.bins.y)),
-        x1(x0 + charge.width),
-        y1(y0 + charge.height),
-        first_column(static_cast<int>(x0)),
-        first_row(static_cast<int>(y0)),
-        last_column(static_cast<int>(std::min(x1, layout.bins.x - 1))),
-        last_row(std::max(first_row + kSpareRows, static_cast<int>(y1))) {}
-
-  HWY_INLINE static float low_edge(float centre, float size, float limit) {
-    return std::max(0.0F, std::min(centre - size / 2, limit - size));
-  }
-
-  [[nodiscard]] HWY_INLINE float height_in(int row) const {
-    const float height =
-        std::min(y1, static_cast<float>(row + 1)) - std::max(y0, static_cast<float>(row));
-    return (height + std::abs(height)) / 2;
-  }
-
-  template <typename Tag>
-  [[nodiscard]] HWY_INLINE hn::Vec<Tag> widths_in(Tag d, hn::Vec<Tag> columns) const {
-    const auto right = hn::Min(hn::Set(d, x1), hn::Add(columns, hn::Set(d, 1.0F)));
-    return hn::Max(hn::Zero(d), hn::Sub(right, hn::Max(hn::Set(d, x0), columns)));
-  }
-};
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> widths_in(const Footprint& box, Tag d, hn::Vec<Tag> columns) {
+  const auto right = hn::Min(hn::Set(d, box.x1), hn::Add(columns, hn::Set(d, 1.0F)));
+  return hn::Max(hn::Zero(d), hn::Sub(right, hn::Max(hn::Set(d, box.x0), columns)));
+}
 
 void spread_charges(const BinLayout& layout, std::span<const Charge> charges, const Vec2* position,
                     float scale, std::int32_t* map) {
@@ -169,7 +142,7 @@ void spread_charges(const BinLayout& layout, std::span<const Charge> charges, co
     for (int column = box.first_column; column <= box.last_column; column += lanes) {
       const auto columns = hn::Add(steps, hn::Set(d, static_cast<float>(column)));
       const auto widths =
-          hn::Mul(box.widths_in(d, columns), hn::Set(d, charges[i].density * scale));
+          hn::Mul(widths_in(box, d, columns), hn::Set(d, charges[i].density * scale));
       for (int row = box.first_row; row <= box.last_row; ++row) {
         std::int32_t* bins = map + row * layout.stride + column;
         const auto amounts = hn::NearestInt(hn::Mul(widths, hn::Set(d, box.height_in(row))));
@@ -198,7 +171,7 @@ void collect_forces(const BinLayout& layout, std::span<const Charge> charges, co
         }
         const auto columns =
             hn::Add(hn::Load(d, &kColumnOfLane[lane]), hn::Set(d, static_cast<float>(column)));
-        total = hn::Add(total, hn::Mul(strip, box.widths_in(d, columns)));
+        total = hn::Add(total, hn::Mul(strip, widths_in(box, d, columns)));
       }
       hn::Store(total, d, &sums[lane]);
     }

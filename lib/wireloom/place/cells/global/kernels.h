@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 
+#include "wireloom/place/cells/global/arithmetic.h"
 #include "wireloom/place/cells/global/smooth_wirelength.h"
 
 // The vectorised loops of the global placer. Their results do not depend on the instruction set.
@@ -13,22 +14,6 @@ namespace wireloom::place {
 /// true weighted length.
 double net_gradients(const NetBatches& batches, std::size_t begin, std::size_t end,
                      std::span<const Vec2> position, float gamma, std::span<Vec2> gradient);
-
-/// An object as the bins see it: a box, in bins and no larger than the grid, of even density.
-struct Charge {
-  float width;
-  float height;
-  float density;
-};
-
-/// A map has this many more rows than the grid.
-constexpr int kSpareRows = 2;
-
-struct BinLayout {
-  Vec2 bins_per_unit;
-  Vec2 bins;
-  int stride;  ///< At least four more than the columns.
-};
 
 /// Adds each charge, times `scale` and rounded, to the bins that it covers. A box that passes an
 /// edge is shifted inside.

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "wireloom/base/threads.h"
+#include "wireloom/place/cells/global/arithmetic.h"
 
 namespace wireloom::place {
 namespace {
@@ -21,8 +22,16 @@ std::vector<float> frequencies(int count, double pitch) {
 
 }  // namespace
 
-// Cosine and sine transforms of two real lines at once, as the two parts of one complex FFT of the
-// same length (Makhoul, 1980). The lines are the x and the y of `line`.
+std::vector<Vec2> quarter_turns(std::size_t steps, std::size_t count) {
+  std::vector<Vec2> turns(count);
+  for (std::size_t k = 0; k < count; ++k) {
+    const double angle = std::numbers::pi * k / (2 * steps);
+    turns[k] = {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle))};
+  }
+  return turns;
+}
+
+// Transforms two real lines at once, the x and the y of `line`: see arithmetic.h.
 class PoissonSolver::LineTransform {
  public:
   explicit LineTransform(int count)
@@ -31,13 +40,9 @@ class PoissonSolver::LineTransform {
         count_(count),
         forward_(plan(count, false)),
         backward_(plan(count, true)),
+        turn_(quarter_turns(count, count)),
         in_(count),
-        out_(count) {
-    for (int k = 0; k < count; ++k) {
-      const double angle = std::numbers::pi * k / (2 * count);
-      turn_.push_back({static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle))});
-    }
-  }
+        out_(count) {}
 
   // line[k] becomes the sum over n of line[n] cos(pi k (n + 1/2) / count).
   void analyse() {
@@ -48,23 +53,18 @@ class PoissonSolver::LineTransform {
     kiss_fft(forward_.get(), in_.data(), out_.data());
     line[0] = {out_[0].r, out_[0].i};
     for (int k = 1; k < count_; ++k) {
-      const kiss_fft_cpx z = out_[k];
       const kiss_fft_cpx mirror = out_[count_ - k];
-      line[k] = Vec2{turn_[k].x * (z.r + mirror.r) + turn_[k].y * (z.i - mirror.i),
-                     turn_[k].x * (z.i + mirror.i) - turn_[k].y * (z.r - mirror.r)} *
-                0.5F;
+      line[k] = cosine_term(turn_[k], {out_[k].r, out_[k].i}, {mirror.r, mirror.i});
     }
   }
 
   // Sums the x of `line` as a sine series and its y as a cosine series. Terms but the first count
-  // twice. A sine series is the cosine series of the reversed terms, with every other sign changed.
+  // twice.
   void synthesise() {
     in_[0] = {0, line[0].y};
     for (int k = 1; k < count_; ++k) {
-      const float real = line[count_ - k].x + line[count_ - k].y;
-      const float imaginary = line[k].y - line[k].x;
-      in_[k] = {turn_[k].x * real - turn_[k].y * imaginary,
-                turn_[k].y * real + turn_[k].x * imaginary};
+      const Vec2 term = series_term(turn_[k], line[k], line[count_ - k]);
+      in_[k] = {term.x, term.y};
     }
     kiss_fft(backward_.get(), in_.data(), out_.data());
     for (int n = 0; n < count_ / 2; ++n) {
@@ -126,9 +126,7 @@ void PoissonSolver::solve_columns(int first, std::span<const float> density, std
     for (int row = 0; row < bins_.rows; ++row) {
       const float v = frequency_y_[row];
       const float term = column == first ? transform.spare[row].x : transform.spare[row].y;
-      // The mean density has u = v = 0, and so no field.
-      const float potential = term * scale / std::max(u * u + v * v, 1e-20F);
-      line[row] = {potential * v, potential * u};
+      line[row] = field_terms(term * scale, u, v);
     }
     transform.synthesise();
     for (int row = 0; row < bins_.rows; ++row) {

@@ -9,6 +9,9 @@
 
 namespace wireloom::place {
 
+/// The first `count` unit vectors, when a quarter turn has `steps` steps.
+std::vector<Vec2> quarter_turns(std::size_t steps, std::size_t count);
+
 /// The electric field of a charge density on a grid whose walls nothing crosses, by cosine
 /// transforms (Lu et al., ePlace, 2015). Maps are indexed by `row * stride() + column`.
 class PoissonSolver {
@@ -22,6 +25,9 @@ class PoissonSolver {
 
   /// Leaves room after each row for a kernel to overshoot.
   [[nodiscard]] int stride() const { return bins_.columns + kPadding; }
+
+  [[nodiscard]] const std::vector<float>& frequencies_x() const { return frequency_x_; }
+  [[nodiscard]] const std::vector<float>& frequencies_y() const { return frequency_y_; }
 
   /// Overwrites `density`. The field points away from charge.
   void solve(std::span<float> density, std::span<Vec2> field);

@@ -48,6 +48,12 @@ class SmoothWirelength {
   /// The weight of an object's nets.
   [[nodiscard]] float stiffness(std::uint32_t object) const { return stiffness_[object]; }
 
+  // What a device needs to do the same work.
+  [[nodiscard]] const NetBatches& batches() const { return batches_; }
+  [[nodiscard]] const std::vector<std::uint32_t>& first_pins() const { return first_pin_; }
+  [[nodiscard]] const std::vector<std::uint32_t>& slots_of_pins() const { return slot_of_pin_; }
+  [[nodiscard]] const std::vector<float>& stiffnesses() const { return stiffness_; }
+
  private:
   void add_batch(const CellProblem& problem, std::span<const NetId> nets, double unit_um,
                  double unit_weight, std::uint32_t anchor);
