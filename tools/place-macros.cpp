@@ -1,4 +1,5 @@
 #include "design_flags.h"
+#include "device_flag.h"
 #include "physical_flags.h"
 #include "wireloom/comm/world.h"
 #include "wireloom/cost/scorecard.h"
@@ -31,6 +32,7 @@ int main(int argc, char** argv) {
   place::MacroOptions options;
   auto* method = place::place_macros;
   bool no_flip = false;
+  device::Kind device_kind = device::Kind::kCpu;
 
   cli::Command command("place-macros", "Place hard and soft macros legally, for a low proxy cost",
                        "place-macros netlist.pb.txt initial.plc --time-limit 60 -o placed.plc");
@@ -46,9 +48,10 @@ int main(int argc, char** argv) {
   command.option("--effort N", options.effort, "thousands of moves for each macro and chain",
                  {0, 1e6});
   command.time_limit(options.time_limit_s);
-  command.option("--chains N", options.chains,
-                 "searches side by side (default: 4, or with a time limit one a thread)",
-                 {1, 4096});
+  command.option(
+      "--chains N", options.chains,
+      "searches side by side (default: 4, with a time limit one a thread, on a device 128)",
+      {1, 4096});
   command.flag("--no-flip", no_flip, "keep the hard macros' orientations");
   command.flag("--from-scratch", options.from_scratch, "ignore where the movable nodes are");
   physical.add_flags(command);
@@ -61,6 +64,7 @@ int main(int argc, char** argv) {
   command.flag("--resume", options.resume, "go on from that file if it exists");
   command.seed(options.seed);
   command.threads(options.threads);
+  tools::add_device_flag(command, device_kind);
   command.report();
 
   return command.run(argc, argv, [&] {
@@ -74,6 +78,8 @@ int main(int argc, char** argv) {
       throw UsageError("only one rank gets standard input; name files that all can read");
     }
     OutputFile out = options.ranks->rank() == 0 ? OutputFile(output.path) : OutputFile::in_memory();
+    const auto device = device::open(device_kind);
+    options.device = device.get();
     Design design = formats::load_design(source, command.monitor());
     std::optional<cost::PhysicalRules> rules;
     if (std::optional<Floorplan> floorplan = physical.floorplan(command.monitor())) {

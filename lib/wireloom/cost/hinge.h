@@ -13,21 +13,48 @@ struct Hinge {
   double threshold = 0;  ///< t
   double rounding = 1;   ///< The corner is a parabola from t - rounding to t + rounding.
 
-  [[nodiscard]] double operator()(double value) const {
+  [[nodiscard]] constexpr double operator()(double value) const {
     const double excess = value - threshold + rounding;
     const double curved = std::min(std::max(excess, 0.0), 2 * rounding);
     return curved * (excess - curved / 2) / (2 * rounding);
   }
 
-  [[nodiscard]] double slope(double value) const { return std::min(unbounded_slope(value), 1.0); }
+  [[nodiscard]] constexpr double slope(double value) const {
+    return std::min(unbounded_slope(value), 1.0);
+  }
 
   /// The slope if the parabola went on for ever.
-  [[nodiscard]] double unbounded_slope(double value) const {
+  [[nodiscard]] constexpr double unbounded_slope(double value) const {
     return std::max((value - threshold + rounding) / (2 * rounding), 0.0);
   }
 
   /// Moves the threshold to where the stand-in is least: the slopes then add up to `count`.
   void fit(std::span<const double> values, double count);
+
+  /// The sum of the values' slopes, and how many values are on the parabola.
+  struct Census {
+    double slopes;
+    int on_curve;
+  };
+
+  /// The same for values from `least` to `most`, which `take_census()` looks at. It is Newton's
+  /// method from the previous threshold, falling back on bisection.
+  template <typename TakeCensus>
+  constexpr void fit(double least, double most, double count, const TakeCensus& take_census) {
+    constexpr int kMaxSteps = 60;
+    const double close_enough = 1e-3 * count;
+    double low = least - rounding;
+    double high = most + rounding;
+    threshold = std::min(std::max(threshold, low), high);
+    for (int step = 0; step < kMaxSteps; ++step) {
+      const auto [slopes, on_curve] = take_census();
+      const double surplus = slopes - count;
+      if (surplus <= close_enough && surplus >= -close_enough) return;
+      (surplus > 0 ? low : high) = threshold;
+      const double next = threshold + surplus * 2 * rounding / std::max(on_curve, 1);
+      threshold = on_curve > 0 && next > low && next < high ? next : (low + high) / 2;
+    }
+  }
 
   [[nodiscard]] double tail_mean(std::span<const double> values, int count) const;
 };

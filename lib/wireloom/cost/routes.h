@@ -18,38 +18,38 @@ constexpr Cell make_cell(int column, int row) { return static_cast<Cell>(column)
 constexpr int column_of(Cell cell) { return static_cast<int>(cell >> 16U); }
 constexpr int row_of(Cell cell) { return static_cast<int>(cell & 0xFFFFU); }
 
-inline Cell cell_at(const Grid& grid, Point point_um) {
+constexpr Cell cell_at(const Grid& grid, Point point_um) {
   return make_cell(grid.x.index_of(point_um.x), grid.y.index_of(point_um.y));
 }
 
 /// Wires as differences along their direction, so that a stroke of any length is two writes.
 /// Horizontal wires are stored by column and vertical ones by row: the running sums that turn
 /// either into loads then run across whole lines at a time.
-template <typename Amount>
+template <typename Amount, typename Map = Amount*>
 struct Strokes {
-  Amount* horizontal;  ///< [column * horizontal_stride + row]
-  Amount* vertical;    ///< [row * vertical_stride + column]
+  Map horizontal;  ///< [column * horizontal_stride + row]
+  Map vertical;    ///< [row * vertical_stride + column]
   int horizontal_stride;
   int vertical_stride;
 
-  void along_row(int row, int from, int to, Amount amount) const {
+  constexpr void along_row(int row, int from, int to, Amount amount) const {
     horizontal[std::min(from, to) * horizontal_stride + row] += amount;
     horizontal[std::max(from, to) * horizontal_stride + row] -= amount;
   }
 
-  void along_column(int column, int from, int to, Amount amount) const {
+  constexpr void along_column(int column, int from, int to, Amount amount) const {
     vertical[std::min(from, to) * vertical_stride + column] += amount;
     vertical[std::max(from, to) * vertical_stride + column] -= amount;
   }
 
   /// Horizontally first.
-  void l_route(Cell from, Cell to, Amount amount) const {
+  constexpr void l_route(Cell from, Cell to, Amount amount) const {
     along_row(row_of(from), column_of(from), column_of(to), amount);
     along_column(column_of(to), row_of(from), row_of(to), amount);
   }
 
   /// Three distinct cells, in any order.
-  void three_cell_route(Cell a, Cell b, Cell c, Amount amount) const {
+  constexpr void three_cell_route(Cell a, Cell b, Cell c, Amount amount) const {
     const Cell p1 = std::min({a, b, c});
     const Cell p3 = std::max({a, b, c});
     const Cell p2 = a ^ b ^ c ^ p1 ^ p3;
@@ -76,7 +76,7 @@ struct Strokes {
   }
 
   /// A net's distinct cells, the driver's first.
-  void route(std::span<const Cell> cells, Amount amount) const {
+  constexpr void route(std::span<const Cell> cells, Amount amount) const {
     if (cells.size() == 3) return three_cell_route(cells[0], cells[1], cells[2], amount);
     for (std::size_t i = 1; i < cells.size(); ++i) l_route(cells[0], cells[i], amount);
   }
@@ -89,7 +89,7 @@ struct MacroSpan {
   bool touches_only;  ///< It has no extent in its first or last cell.
   bool ragged;        ///< It does not fill both of them.
 
-  MacroSpan(const GridAxis& axis, double low_um, double high_um)
+  constexpr MacroSpan(const GridAxis& axis, double low_um, double high_um)
       : first(axis.index_of(low_um)), last(axis.index_of(high_um)) {
     constexpr double kFullWithinUm = 1e-5;
     const double least_um =
@@ -99,7 +99,7 @@ struct MacroSpan {
   }
 
   /// The last cell whose far edge is charged: one that the macro ends inside is spared.
-  [[nodiscard]] int last_charged(const MacroSpan& across) const {
+  [[nodiscard]] constexpr int last_charged(const MacroSpan& across) const {
     return last > first && (ragged || across.touches_only) ? last - 1 : last;
   }
 };
@@ -107,8 +107,8 @@ struct MacroSpan {
 /// Calls `horizontal(column, row, um)` and `vertical(column, row, um)` with the length of each cell
 /// edge that a hard macro blocks.
 template <typename Horizontal, typename Vertical>
-void for_each_blocked_edge(const Grid& grid, const Box& box_um, Horizontal horizontal,
-                           Vertical vertical) {
+constexpr void for_each_blocked_edge(const Grid& grid, const Box& box_um, Horizontal horizontal,
+                                     Vertical vertical) {
   const MacroSpan columns(grid.x, box_um.x0, box_um.x1);
   const MacroSpan rows(grid.y, box_um.y0, box_um.y1);
   const int last_column = columns.last_charged(rows);
@@ -123,6 +123,17 @@ void for_each_blocked_edge(const Grid& grid, const Box& box_um, Horizontal horiz
       if (row <= last_row) vertical(column, row, width_um);
     }
   }
+}
+
+/// What for_each_blocked_edge() gives for one cell.
+constexpr Routes blocked_um(const Grid& grid, const Box& box_um, int column, int row) {
+  const MacroSpan columns(grid.x, box_um.x0, box_um.x1);
+  const MacroSpan rows(grid.y, box_um.y0, box_um.y1);
+  const double width_um = grid.x.overlap_um(column, box_um.x0, box_um.x1);
+  const double height_um = grid.y.overlap_um(row, box_um.y0, box_um.y1);
+  if (width_um <= 0 || height_um <= 0) return {};
+  return {column <= columns.last_charged(rows) ? height_um : 0,
+          row <= rows.last_charged(columns) ? width_um : 0};
 }
 
 /// The share of an edge's tracks that one wire takes.
@@ -144,10 +155,10 @@ struct SmoothingWindow {
   int first;
   int last;
 
-  SmoothingWindow(int index, int range, int count)
+  constexpr SmoothingWindow(int index, int range, int count)
       : first(std::max(0, index - range)), last(std::min(count - 1, index + range)) {}
 
-  [[nodiscard]] int size() const { return last - first + 1; }
+  [[nodiscard]] constexpr int size() const { return last - first + 1; }
 };
 
 /// Turns one direction's strokes, in lines of `width`, into smoothed loads, in place.

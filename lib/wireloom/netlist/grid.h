@@ -14,17 +14,17 @@ struct GridAxis {
 
   /// Clamped into the grid. A point on a line belongs to the higher cell; multiplying by a
   /// reciprocal instead of dividing would get that wrong.
-  [[nodiscard]] int index_of(double position_um) const {
+  [[nodiscard]] constexpr int index_of(double position_um) const {
     return static_cast<int>(std::min(std::max(0.0, position_um / pitch_um), count - 1.0));
   }
 
   /// How much of [low, high] lies in cell `index`.
-  [[nodiscard]] double overlap_um(int index, double low_um, double high_um) const {
+  [[nodiscard]] constexpr double overlap_um(int index, double low_um, double high_um) const {
     return std::max(0.0,
                     std::min(high_um, (index + 1) * pitch_um) - std::max(low_um, index * pitch_um));
   }
 
-  [[nodiscard]] double centre_um(int index) const { return (index + 0.5) * pitch_um; }
+  [[nodiscard]] constexpr double centre_um(int index) const { return (index + 0.5) * pitch_um; }
 };
 
 /// A grid of about `cells` square cells, with `fewest` to `most` along each side.
@@ -41,19 +41,19 @@ struct Grid {
   GridAxis x;
   GridAxis y;
 
-  Grid(Size canvas_um, GridSize size)
+  constexpr Grid(Size canvas_um, GridSize size)
       : x{size.columns, canvas_um.width / size.columns},
         y{size.rows, canvas_um.height / size.rows} {}
 
-  [[nodiscard]] int cells() const { return x.count * y.count; }
-  [[nodiscard]] double cell_area_um2() const { return x.pitch_um * y.pitch_um; }
-  [[nodiscard]] int cell_of(Point point_um) const {
+  [[nodiscard]] constexpr int cells() const { return x.count * y.count; }
+  [[nodiscard]] constexpr double cell_area_um2() const { return x.pitch_um * y.pitch_um; }
+  [[nodiscard]] constexpr int cell_of(Point point_um) const {
     return y.index_of(point_um.y) * x.count + x.index_of(point_um.x);
   }
 
   /// Calls `visit(cell, share)` with the share of each cell's area that the box covers.
   template <typename Visit>
-  void for_each_covered(const Box& box_um, Visit visit) const {
+  constexpr void for_each_covered(const Box& box_um, Visit visit) const {
     const int first_column = x.index_of(box_um.x0);
     const int last_column = x.index_of(box_um.x1);
     const int last_row = y.index_of(box_um.y1);

@@ -109,6 +109,7 @@ MacroResult run_chains(const Baseline& baseline, Design& design, const Floor& fl
 
 void refuse_unsupported(const MacroOptions& options) {
   const char* feature = options.rules != nullptr    ? "has a physical mode"
+                        : options.device != nullptr ? "runs on a device"
                         : options.checkpoint        ? "keeps a checkpoint"
                         : options.ranks->size() > 1 ? "runs on several ranks"
                                                     : nullptr;

@@ -4,6 +4,8 @@
 
 #include <numeric>
 
+#include "wireloom/place/macros/gpu/device_chains.h"
+
 namespace wireloom::place {
 namespace {
 
@@ -32,6 +34,23 @@ const ChainState& least(const std::vector<ChainState>& chains,
                            });
 }
 
+// The device anneals, and the processor gives the results their exact costs.
+std::vector<ChainState> cool_on_device(const Problem& problem, std::vector<ChainState> chains,
+                                       const Cooling& cooling, const Work& work, std::uint64_t key,
+                                       DeviceChains& device, Team& team, const Monitor& monitor) {
+  const std::vector<std::size_t> own = team.own_tasks(chains.size());
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    device.set(i, chains[own[i]].poses, mix_bits(key, own[i]));
+  }
+  const std::uint64_t moves = device.cool(cooling, work, monitor);
+  for (std::size_t i = 0; i < own.size(); ++i) chains[own[i]].poses = device.poses(i);
+  return team.run(chains.size(), [&](std::size_t i) {
+    ChainState chain = cool(problem, chains[i], cooling, {}, RandomStream(0), monitor);
+    chain.figures.moves_evaluated = moves;
+    return chain;
+  });
+}
+
 }  // namespace
 
 SearchState begin_search(const Problem& problem, std::vector<ChainState> seeds, const Work& work,
@@ -53,11 +72,18 @@ Poses anneal(const Problem& problem, SearchState& search, const AnnealOptions& o
              Monitor& monitor) {
   const std::size_t count = search.chains.size();
   const std::uint64_t earlier_moves = search.curve.back().moves - team.moves_evaluated();
+  std::optional<DeviceChains> device;
+  if (options.device != nullptr)
+    device.emplace(problem, *options.device, team.own_tasks(count).size());
   const auto run = [&](int last_epoch, const Work& work, const Monitor& interrupts) {
     const auto progress = [&](int epoch) {
       return std::lerp(search.first_progress, 1.0, 1.0 * epoch / kEpochs);
     };
     const Cooling cooling{progress(search.epoch), progress(last_epoch), search.scales};
+    if (device) {
+      return cool_on_device(problem, search.chains, cooling, work,
+                            mix_bits(options.seed, search.epoch), *device, team, interrupts);
+    }
     return team.run(count, [&](std::size_t i) {
       const RandomStream random(options.seed, {1, static_cast<std::uint64_t>(search.epoch), i});
       return cool(problem, search.chains[i], cooling, work, random, interrupts);
@@ -67,8 +93,9 @@ Poses anneal(const Problem& problem, SearchState& search, const AnnealOptions& o
     Work work{options.work.attempts / kEpochs};
     if (options.work.seconds) {
       if (team.seconds() >= *options.work.seconds) break;
-      work.seconds = (*options.work.seconds - team.seconds()) /
-                     static_cast<double>((kEpochs - search.epoch) * team.turns(count));
+      work.seconds =
+          (*options.work.seconds - team.seconds()) /
+          static_cast<double>((kEpochs - search.epoch) * (device ? 1 : team.turns(count)));
     }
     std::vector<ChainState> next = run(search.epoch + 1, work, monitor);
     if (team.stopped()) {

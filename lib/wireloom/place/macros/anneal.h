@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "wireloom/device/device.h"
 #include "wireloom/place/macros/cooling.h"
 #include "wireloom/place/macros/team.h"
 
@@ -14,6 +15,7 @@ struct AnnealOptions {
   Work work;
   std::uint64_t seed;
   std::function<void(const SearchState&)> after_epoch;
+  device::Device* device = nullptr;
 };
 
 /// The state before the first epoch.

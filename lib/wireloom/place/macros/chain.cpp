@@ -23,6 +23,8 @@ constexpr double kFlipShare = 0.05;
 constexpr double kOptimism = 3.3;
 constexpr double kReliefDecay = 0.95;
 
+}  // namespace
+
 std::vector<MoveKind> draw_table(const Problem& problem) {
   const double hard = kHardPreference * static_cast<double>(problem.hard_body.size());
   const auto soft = static_cast<double>(problem.soft_body.size());
@@ -47,8 +49,6 @@ std::vector<MoveKind> draw_table(const Problem& problem) {
   add(MoveKind::kHardFlip, flips ? hard * kFlipShare : 0);
   return table;
 }
-
-}  // namespace
 
 Chain::Chain(const Problem& problem, const std::vector<cost::Pose>& start,
              const RandomStream& random)

@@ -16,6 +16,9 @@ struct Climate {
   double stride;  ///< Scales the smallest random steps.
 };
 
+/// Each kind of move as often as it should be drawn.
+std::vector<MoveKind> draw_table(const Problem& problem);
+
 /// One run of simulated annealing on the smoothed cost. Its placement is legal at all times.
 class Chain {
  public:

@@ -1,7 +1,5 @@
 #include "wireloom/place/macros/cooling.h"
 
-#include "wireloom/place/macros/chain.h"
-
 namespace wireloom::place {
 namespace {
 
@@ -37,13 +35,6 @@ constexpr double kSkip = 0.1;
 constexpr double kAttemptsPerRefit = 1.2;  // For each piece.
 constexpr int kRefitsPerScoring = 8;
 
-Climate climate_at(double progress, const Scales& scales) {
-  return {scales.temperature * kTemperature.at(progress),
-          {kDensityRounding.at(progress), congestion_rounding(scales).at(progress),
-           kCongestionReach.at(progress)},
-          kStride.at(progress)};
-}
-
 Scales measure_scales(const Problem& problem, cost::IncrementalEvaluator& now) {
   constexpr double kLeastShare = 0.02;  // A design without nets still needs some heat.
   now.refit({});
@@ -62,6 +53,13 @@ void note_costs(const Problem& problem, cost::IncrementalEvaluator& now, ChainSt
 }
 
 }  // namespace
+
+Climate climate_at(double progress, const Scales& scales) {
+  return {scales.temperature * kTemperature.at(progress),
+          {kDensityRounding.at(progress), congestion_rounding(scales).at(progress),
+           kCongestionReach.at(progress)},
+          kStride.at(progress)};
+}
 
 double first_progress(double attempts_per_piece) {
   return std::clamp(kSkip * std::log10(kFullRun / (1 + attempts_per_piece)), 0.0, kQuenchFrom);

@@ -5,6 +5,7 @@
 
 #include "wireloom/base/monitor.h"
 #include "wireloom/base/random.h"
+#include "wireloom/place/macros/chain.h"
 #include "wireloom/place/macros/problem.h"
 #include "wireloom/place/macros/search_state.h"
 
@@ -22,6 +23,8 @@ struct Cooling {
   double to;
   Scales scales;
 };
+
+Climate climate_at(double progress, const Scales& scales);
 
 /// Where on the schedule a run should begin that can afford so many attempts for each piece. A
 /// short run must not melt what it has no time to set again.

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
+#include "wireloom/device/portable.h"
 #include "wireloom/netlist/design.h"
 #include "wireloom/netlist/floorplan.h"
 
@@ -20,11 +22,13 @@ struct Piece {
   Box range_um;     ///< Where its centre may be.
   OrientationSet orientations = OrientationSet::all();
 
-  [[nodiscard]] Point clamped(Point centre_um) const {
+  [[nodiscard]] constexpr Point clamped(Point centre_um) const {
     return {std::min(std::max(centre_um.x, range_um.x0), range_um.x1),
             std::min(std::max(centre_um.y, range_um.y0), range_um.y1)};
   }
-  [[nodiscard]] Box keepout_at(Point centre_um) const { return Box::around(centre_um, keepout_um); }
+  [[nodiscard]] constexpr Box keepout_at(Point centre_um) const {
+    return Box::around(centre_um, keepout_um);
+  }
 };
 
 /// The rules of legality as a placer needs them.
@@ -38,7 +42,7 @@ struct Floor {
 };
 
 /// The shortest step along one axis that takes `a` off `b`.
-inline Point way_out(const Box& a, const Box& b) {
+WIRELOOM_HOST_DEVICE inline Point way_out(const Box& a, const Box& b) {
   const double dx = b.x1 - a.x0 < a.x1 - b.x0 ? b.x1 - a.x0 : b.x0 - a.x1;
   const double dy = b.y1 - a.y0 < a.y1 - b.y0 ? b.y1 - a.y0 : b.y0 - a.y1;
   return std::abs(dx) < std::abs(dy) ? Point{dx, 0} : Point{0, dy};

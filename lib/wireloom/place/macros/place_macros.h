@@ -9,6 +9,7 @@
 #include "wireloom/comm/communicator.h"
 #include "wireloom/cost/physical_rules.h"
 #include "wireloom/cost/proxy_cost.h"
+#include "wireloom/device/device.h"
 #include "wireloom/netlist/design.h"
 #include "wireloom/place/macros/search_state.h"
 
@@ -24,6 +25,7 @@ struct MacroOptions {
   bool from_scratch = false;  ///< Ignore where the movable nodes are.
   std::uint64_t seed = 1;
   int threads = 1;
+  device::Device* device = nullptr;  ///< Anneals all of a rank's chains at once, 128 by default.
 
   /// Set for the physical mode, which obeys these rules and aims at a floorplan that routes.
   const cost::PhysicalRules* rules = nullptr;

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "wireloom/place/macros/moves.h"
+
 namespace wireloom::place {
 namespace {
 
@@ -19,11 +21,7 @@ std::vector<cost::BodyId> bodies_of(const std::vector<Piece>& pieces,
 }  // namespace
 
 double Problem::bias(cost::BodyId body, Point centre_um) const {
-  const Size size = model.bodies[body].size_um;
-  const Box box = Box::around(centre_um, size);
-  return periphery_cost * size.area() *
-         std::max(0.0, std::min({box.x0, box.y0, floor.canvas_um.width - box.x1,
-                                 floor.canvas_um.height - box.y1}));
+  return periphery_cost * depth_um3(floor.canvas_um, model.bodies[body].size_um, centre_um);
 }
 
 double Problem::bias(std::span<const cost::Pose> poses) const {

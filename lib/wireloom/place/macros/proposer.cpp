@@ -4,11 +4,7 @@ namespace wireloom::place {
 namespace {
 
 constexpr int kStepSizes = 256;
-constexpr double kSmallestStep = 0.17;  // In cells.
-constexpr double kLargestStep = 4;
-constexpr double kSwapReach = 1.5;   // In bins.
-constexpr double kShiftDepth = 0.3;  // In cells.
-constexpr double kSnapChance = 0.55;
+constexpr double kSwapReach = 1.5;  // In bins.
 constexpr double kMostShoved = 4;
 
 }  // namespace
@@ -59,11 +55,7 @@ std::span<const cost::Move> Proposer::propose(MoveKind kind, std::uint32_t piece
 // Along x, along y or along both, and of any size from a sliver of a cell to several cells.
 Point Proposer::random_step(RandomStream& random) const {
   const std::uint32_t bits = random.next32();
-  const double size = step_sizes_[bits % kStepSizes];
-  const std::uint32_t axes = 1 + (bits >> 8U) % 3;
-  const Grid& grid = problem_->grid;
-  return {(axes & 1U) * size * grid.x.pitch_um * random.uniform(-1, 1),
-          (axes >> 1U) * size * grid.y.pitch_um * random.uniform(-1, 1)};
+  return step_within(problem_->grid, step_sizes_[bits % kStepSizes], 1 + (bits >> 8U) % 3, random);
 }
 
 Point Proposer::beside_a_neighbour(cost::BodyId body, const State& state,
@@ -81,31 +73,6 @@ Point Proposer::beside_a_neighbour(cost::BodyId body, const State& state,
   return state.position_um(own ? head[at == 0 ? 1 : 0] : head[at]) + random_step(random);
 }
 
-// Just over a line of the congestion grid, which shifts routes at the least cost in all else.
-Point Proposer::in_next_cell(Point centre_um, RandomStream& random) const {
-  const std::uint32_t choice = random.below(4);
-  const GridAxis& axis =
-      choice % 2 == 0 ? problem_->congestion_grid.x : problem_->congestion_grid.y;
-  double& position = choice % 2 == 0 ? centre_um.x : centre_um.y;
-  const double depth = kShiftDepth * random.uniform();
-  position = (axis.index_of(position) + (choice < 2 ? 1 + depth : -depth)) * axis.pitch_um;
-  return centre_um;
-}
-
-// The cost jumps where a macro's edge crosses a grid line, and is often least with its centre on
-// one.
-Point Proposer::on_grid_line(const Piece& piece, Point centre_um, RandomStream& random) const {
-  const Grid& grid = problem_->congestion_grid;
-  const std::uint32_t choice = random.below(8);
-  const bool along_x = choice % 2 == 0;
-  const double side = choice < 4 ? 0 : choice < 6 ? -0.5 : 0.5;
-  const double offset = side * (along_x ? piece.keepout_um.width : piece.keepout_um.height);
-  const double pitch = along_x ? grid.x.pitch_um : grid.y.pitch_um;
-  double& position = along_x ? centre_um.x : centre_um.y;
-  position = std::round((position + offset) / pitch) * pitch - offset;
-  return centre_um;
-}
-
 void Proposer::put_soft(std::uint32_t piece, Point centre_um, const State& state) {
   const cost::BodyId body = problem_->soft_body[piece];
   moves_.push_back(
@@ -120,7 +87,7 @@ bool Proposer::move_soft(MoveKind kind, std::uint32_t piece, const State& state,
   if (kind == MoveKind::kSoftStep) {
     put_soft(piece, centre + random_step(random), state);
   } else if (kind == MoveKind::kRouteShift) {
-    put_soft(piece, in_next_cell(centre, random), state);
+    put_soft(piece, in_next_cell(problem_->congestion_grid, centre, random), state);
   } else if (kind == MoveKind::kSoftJump) {
     put_soft(piece, beside_a_neighbour(bodies[piece], state, random), state);
   } else {
@@ -141,7 +108,6 @@ void Proposer::lift(std::uint32_t piece, const State& state) {
 
 // Slides off whatever is in the way, a few times, so that macros come to abut and fall into holes.
 bool Proposer::put_down(std::size_t lifted, Point centre_um) {
-  constexpr int kSlides = 3;
   const Piece& piece = problem_->floor.hard[lifted_[lifted]];
   for (int slide = 0; slide <= kSlides; ++slide) {
     centre_um = piece.clamped(centre_um);
@@ -204,7 +170,8 @@ bool Proposer::move_hard(MoveKind kind, std::uint32_t piece, const State& state,
     default: {
       Point centre = pose.centre_um + random_step(random);
       if (problem_->seek_grid_lines && random.chance(kSnapChance))
-        centre = on_grid_line(problem_->floor.hard[piece], centre, random);
+        centre = on_grid_line(problem_->congestion_grid, problem_->floor.hard[piece].keepout_um,
+                              centre, random);
       lift(piece, state);
       return put_down(0, centre) && moves_[0].pose.centre_um != pose.centre_um;
     }

@@ -6,25 +6,11 @@
 #include "wireloom/base/random.h"
 #include "wireloom/cost/incremental.h"
 #include "wireloom/place/macros/box_set.h"
+#include "wireloom/place/macros/moves.h"
 #include "wireloom/place/macros/neighbour_bins.h"
 #include "wireloom/place/macros/problem.h"
 
 namespace wireloom::place {
-
-enum class MoveKind : std::uint8_t {
-  kSoftStep,
-  kSoftSwap,
-  kSoftJump,
-  kRouteShift,
-  kHardStep,
-  kHardShove,
-  kHardSwapTwin,
-  kHardSwapNear,
-  kHardJump,
-  kHardFlip,
-};
-
-constexpr bool is_hard(MoveKind kind) { return kind >= MoveKind::kHardStep; }
 
 /// Invents random moves that keep a placement legal. Borrows `problem`.
 class Proposer {
@@ -51,8 +37,6 @@ class Proposer {
 
   Point random_step(RandomStream& random) const;
   Point beside_a_neighbour(cost::BodyId body, const State& state, RandomStream& random) const;
-  Point in_next_cell(Point centre_um, RandomStream& random) const;
-  Point on_grid_line(const Piece& piece, Point centre_um, RandomStream& random) const;
 
   bool move_soft(MoveKind kind, std::uint32_t piece, const State& state, RandomStream& random);
   bool move_hard(MoveKind kind, std::uint32_t piece, const State& state, RandomStream& random);

@@ -14,6 +14,7 @@ namespace wireloom::place {
 namespace {
 
 constexpr std::size_t kDefaultChains = 4;
+constexpr std::size_t kDefaultChainsOnDevice = 128;
 constexpr double kSeedShare = 0.12;  // Of the whole work.
 constexpr double kSecondsBetweenCheckpoints = 5;
 
@@ -44,18 +45,24 @@ MacroResult search(const Problem& problem, Design& design, bool given, const Mac
                        options.time_limit_s};
   bool whole = true;  // Seeds that were cut short are not the ones that an unbroken run would have.
   if (!state) {
-    SeedOptions seeding{options.chains         ? *options.chains
-                        : options.time_limit_s ? team.workers()
-                                               : kDefaultChains,
+    const std::size_t usual = options.time_limit_s ? team.workers() : kDefaultChains;
+    const bool on_device = options.device != nullptr;
+    const std::size_t chains = options.chains ? *options.chains
+                               : on_device    ? kDefaultChainsOnDevice
+                                              : usual;
+    // The processor finds the seeds, so a device's many chains share them.
+    SeedOptions seeding{on_device ? std::min(chains, usual) : chains,
                         {static_cast<std::uint64_t>(attempts * kSeedShare)},
                         given,
                         options.seed};
-    require_memory(200.0 * static_cast<double>(seeding.chains * problem.model.bodies.size()),
-                   "the search");
+    require_memory(200.0 * static_cast<double>(chains * problem.model.bodies.size()), "the search");
     if (options.time_limit_s)
       seeding.work.seconds = (*options.time_limit_s - team.seconds()) * kSeedShare;
     state =
         begin_search(problem, find_seeds(problem, design, seeding, team, monitor), annealing, team);
+    for (std::size_t i = seeding.chains; i < chains; ++i) {
+      state->chains.push_back(state->chains[i % seeding.chains]);
+    }
     whole = !team.stopped();
     if (whole) save(*state);
   }
@@ -66,7 +73,8 @@ MacroResult search(const Problem& problem, Design& design, bool given, const Mac
     save(now);
   };
   problem.model.store(
-      anneal(problem, *state, {annealing, options.seed, save_now_and_then}, team, monitor),
+      anneal(problem, *state, {annealing, options.seed, save_now_and_then, options.device}, team,
+             monitor),
       design.placement);
   if (whole) save(*state);
   return {{}, state->curve.back().moves, static_cast<int>(state->chains.size()), state->curve};

@@ -34,18 +34,24 @@ std::size_t Team::turns(std::size_t count) const {
   return shared(shared(count, ranks_.size()), agreed_.threads);
 }
 
+std::vector<std::size_t> Team::own_tasks(std::size_t count) const {
+  std::vector<std::size_t> tasks;
+  for (std::size_t i = ranks_.rank(); i < count; i += ranks_.size()) tasks.push_back(i);
+  return tasks;
+}
+
 std::vector<ChainState> Team::run(std::size_t count,
                                   const std::function<ChainState(std::size_t)>& task) {
   const std::size_t size = ranks_.size();
-  const std::size_t rank = ranks_.rank();
+  const std::vector<std::size_t> tasks = own_tasks(count);
   std::vector<ChainState> results(count);
-  parallel_for((count + size - 1 - rank) / size, threads_,
-               [&](std::size_t i, int) { results[rank + i * size] = task(rank + i * size); });
+  parallel_for(tasks.size(), threads_,
+               [&](std::size_t i, int) { results[tasks[i]] = task(tasks[i]); });
 
   agreed_ = {seconds_before_ + clock_.seconds(), threads_, monitor_.stop_requested() ? 1 : 0};
   std::string own;
   pack(own, &agreed_);
-  for (std::size_t i = rank; i < count; i += size) {
+  for (const std::size_t i : tasks) {
     const std::size_t bodies = results[i].poses.size();
     pack(own, &results[i].figures);
     pack(own, &bodies);

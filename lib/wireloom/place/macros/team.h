@@ -20,6 +20,9 @@ class Team {
   std::vector<ChainState> run(std::size_t count,
                               const std::function<ChainState(std::size_t)>& task);
 
+  /// The tasks, of `count`, that run() gives to this rank.
+  [[nodiscard]] std::vector<std::size_t> own_tasks(std::size_t count) const;
+
   [[nodiscard]] std::size_t workers() const { return workers_; }
 
   /// How many of `count` tasks a thread must do one after another.

@@ -1,0 +1,201 @@
+#include "wireloom/place/macros/gpu/device_chains.h"
+
+#include "wireloom/device/buffer.h"
+#include "wireloom/device/launch.h"
+#include "wireloom/place/macros/gpu/rounds.h"
+
+namespace wireloom::place {
+namespace {
+
+using device::Buffer;
+using on_device::AnnealRounds;
+
+constexpr const char* kDesign = "the design";
+constexpr const char* kChains = "the chains; try fewer --chains";
+
+// The climate holds for a launch, and the clock is read between launches.
+constexpr int kRoundsPerLaunch = 32;
+
+// Moves that are judged side by side must mostly be far from each other.
+constexpr std::size_t kPiecesPerProposal = 6;
+
+int proposals_per_round(const Problem& problem) {
+  return std::clamp<int>(problem.piece_count() / kPiecesPerProposal, 1,
+                         AnnealRounds::kMostProposals);
+}
+
+struct FlatNets {
+  explicit FlatNets(const cost::MoveModel& model) {
+    std::vector<cost::BodyId> body_of(model.offset_um.size(), on_device::kNoBody);
+    for (cost::BodyId id = 0; id < model.bodies.size(); ++id) {
+      const cost::Body& body = model.bodies[id];
+      std::fill(body_of.begin() + body.first_terminal, body_of.begin() + body.end_terminal, id);
+    }
+    const double cost_per_um = model.weights.wirelength / model.wirelength_divisor_um;
+    for (NetId net = 0; net < model.nets.size(); ++net) {
+      const auto first = static_cast<std::uint32_t>(members.size());
+      model.for_each_terminal(net, [&](cost::TerminalId terminal) {
+        members.push_back({model.offset_um[terminal], body_of[terminal]});
+      });
+      nets.push_back({first, static_cast<std::uint32_t>(members.size()),
+                      cost_per_um * model.nets[net].weight, model.wires[net]});
+    }
+  }
+
+  std::vector<on_device::NetSpan> nets;
+  std::vector<on_device::Terminal> members;
+};
+
+std::vector<double> blockage_densities(const Problem& problem) {
+  std::vector<double> density(problem.grid.cells());
+  for (const Blockage& blockage : problem.model.settings.blockages) {
+    problem.grid.for_each_covered(
+        blockage.box_um, [&](int cell, double share) { density[cell] += blockage.rate * share; });
+  }
+  return density;
+}
+
+std::vector<on_device::Mover> movers_of(const Problem& problem) {
+  std::vector<on_device::Mover> movers;
+  problem.for_each_piece([&](const Piece& piece, cost::BodyId body) {
+    const bool hard = movers.size() < problem.twins.size();
+    const Problem::Range twins = hard ? problem.twins[movers.size()] : Problem::Range{};
+    movers.push_back({piece, body, twins.first, twins.count});
+  });
+  return movers;
+}
+
+}  // namespace
+
+struct DeviceChains::Memory {
+  Memory(const Problem& problem, const FlatNets& flat, device::Device& device, std::size_t count)
+      : bodies(device, problem.model.bodies, kDesign),
+        body_nets(device, problem.model.body_nets, kDesign),
+        nets(device, flat.nets, kDesign),
+        members(device, flat.members, kDesign),
+        blockage_density(device, blockage_densities(problem), kDesign),
+        movers(device, movers_of(problem), kDesign),
+        by_size(device, problem.by_size, kDesign),
+        obstacles_um(device, problem.floor.obstacles_um, kDesign),
+        kinds(device, draw_table(problem), kDesign),
+        poses(device, count * bodies.size(), kChains),
+        density(device, count * problem.grid.cells(), kChains),
+        blocked(device, count * 2 * problem.congestion_grid.cells(), kChains),
+        wires(device, blocked.size(), kChains),
+        loads(device, blocked.size(), kChains),
+        prices(device, blocked.size(), kChains),
+        net_costs(device, count * nets.size(), kChains),
+        claims(device, density.size(), kChains),
+        keys(device, count, kChains),
+        smoothed_costs(device, count, kChains) {}
+
+  [[nodiscard]] on_device::Model model(const Problem& problem) const {
+    const cost::MoveModel& costs = problem.model;
+    const Routes per_wire = cost::load_per_wire(costs.settings);
+    const double density_tail = cost::tail_size(problem.grid.cells());
+    const double congestion_tail = cost::tail_size(problem.congestion_grid.cells());
+    return {problem.grid,
+            problem.congestion_grid,
+            costs.settings.smoothing,
+            {per_wire.horizontal * costs.wire_unit, per_wire.vertical * costs.wire_unit},
+            cost::blocked_load_per_um(costs.settings),
+            costs.weights.density * 0.5 / density_tail,
+            costs.weights.congestion / congestion_tail,
+            density_tail,
+            congestion_tail,
+            costs.density_limit.value_or(-1),
+            bodies,
+            body_nets,
+            nets,
+            members,
+            blockage_density};
+  }
+
+  [[nodiscard]] on_device::Rules rules(const Problem& problem) const {
+    return {movers,
+            static_cast<std::uint32_t>(problem.hard_body.size()),
+            by_size,
+            obstacles_um,
+            kinds,
+            problem.floor.canvas_um,
+            problem.floor.slack_um(),
+            problem.periphery_cost,
+            problem.seek_grid_lines};
+  }
+
+  on_device::Board boards() {
+    return {poses, density, blocked, wires, loads, prices, net_costs, claims};
+  }
+
+  Buffer<cost::Body> bodies;
+  Buffer<NetId> body_nets;
+  Buffer<on_device::NetSpan> nets;
+  Buffer<on_device::Terminal> members;
+  Buffer<double> blockage_density;
+  Buffer<on_device::Mover> movers;
+  Buffer<std::uint32_t> by_size;
+  Buffer<Box> obstacles_um;
+  Buffer<MoveKind> kinds;
+
+  Buffer<cost::Pose> poses;
+  Buffer<std::int64_t> density, blocked;
+  Buffer<std::int32_t> wires;
+  Buffer<double> loads, prices, net_costs;
+  Buffer<std::uint32_t> claims;
+  Buffer<std::uint64_t> keys;
+  Buffer<double> smoothed_costs;
+};
+
+DeviceChains::DeviceChains(const Problem& problem, device::Device& device, std::size_t count)
+    : problem_(problem),
+      device_(device),
+      memory_(std::make_unique<Memory>(problem, FlatNets(problem.model), device, count)) {}
+
+DeviceChains::~DeviceChains() = default;
+
+void DeviceChains::set(std::size_t chain, const Poses& poses, std::uint64_t key) {
+  memory_->poses.upload(poses, chain * memory_->bodies.size());
+  memory_->keys.upload({&key, 1}, chain);
+}
+
+Poses DeviceChains::poses(std::size_t chain) const {
+  Poses poses(memory_->bodies.size());
+  memory_->poses.download(poses, chain * poses.size());
+  return poses;
+}
+
+void DeviceChains::launch(const Climate& climate, int rounds, std::uint64_t number) {
+  const on_device::Hinges hinges{{0, climate.rounding.density}, {0, climate.rounding.congestion}};
+  device::for_each_block(
+      device_, {memory_->keys.size(), AnnealRounds::kMaxThreads, AnnealRounds::kSharedBytes},
+      AnnealRounds{memory_->model(problem_), memory_->rules(problem_), memory_->boards(),
+                   memory_->keys, memory_->smoothed_costs, number, rounds,
+                   proposals_per_round(problem_), climate.temperature, hinges,
+                   climate.rounding.congestion_reach, climate.stride});
+}
+
+std::vector<double> DeviceChains::smoothed_costs(cost::Rounding rounding) {
+  launch({0, rounding, 1}, 0, 0);
+  return memory_->smoothed_costs.download();
+}
+
+std::uint64_t DeviceChains::cool(const Cooling& cooling, const Work& work, const Monitor& monitor) {
+  const Stopwatch clock;
+  const std::uint64_t per_round = proposals_per_round(problem_);
+  std::uint64_t done = 0;
+  while (!monitor.stop_requested()) {
+    const double spent = work.seconds ? clock.seconds() : static_cast<double>(done);
+    const double total = work.seconds.value_or(work.attempts);
+    if (spent >= total) break;
+    const std::uint64_t left =
+        work.seconds ? UINT32_MAX : (work.attempts - done - 1) / per_round + 1;
+    const int rounds = static_cast<int>(std::min<std::uint64_t>(left, kRoundsPerLaunch));
+    launch(climate_at(std::lerp(cooling.from, cooling.to, spent / total), cooling.scales), rounds,
+           done);
+    device_.wait();
+    done += rounds * per_round;
+  }
+  return done;
+}
+
+}  // namespace wireloom::place
