@@ -66,8 +66,9 @@ std::uint64_t EmulatedDevice::next_key() { return key_ = mix_bits(key_); }
 
 void EmulatedDevice::require_owned(const void* memory, std::size_t bytes) const {
   const auto address = reinterpret_cast<std::uintptr_t>(memory);
-  auto owner = allocations_.upper_bound(address);
-  if (owner == allocations_.begin() || (--owner, address + bytes > owner->first + owner->second)) {
+  const auto next = allocations_.upper_bound(address);
+  if (next == allocations_.begin() ||
+      address + bytes > std::prev(next)->first + std::prev(next)->second) {
     throw std::logic_error("a copy reaches outside device memory");
   }
 }
