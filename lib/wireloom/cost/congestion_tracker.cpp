@@ -131,7 +131,10 @@ void CongestionTracker::move_terminal(TerminalId terminal, Cell to) {
 }
 
 void CongestionTracker::block(const Move& move, double sign) {
-  const Box box_um = Box::around(move.pose.centre_um, model_->bodies[move.body].size_um);
+  block(Box::around(move.pose.centre_um, model_->bodies[move.body].size_um), sign);
+}
+
+void CongestionTracker::block(const Box& box_um, double sign) {
   include(box_um);
   for_each_blocked_edge(
       grid_, box_um,
@@ -166,6 +169,12 @@ double CongestionTracker::propose(std::span<const Move> moves, std::span<const M
   }
   const Box nets_um = terminals.touched_um();
   if (!saved_cells_.empty() && nets_um.x0 <= nets_um.x1) include(nets_um);
+  return evaluate(hinge);
+}
+
+double CongestionTracker::propose_block(const Box& box_um, double sign, const Hinge& hinge) {
+  changed_ = {};
+  block(box_um, sign);
   return evaluate(hinge);
 }
 

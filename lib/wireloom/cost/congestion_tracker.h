@@ -22,6 +22,9 @@ class CongestionTracker {
   void accept();
   void reject();
 
+  /// A proposal of its own: adds `sign` times the tracks that a hard macro there blocks.
+  double propose_block(const Box& box_um, double sign, const Hinge& hinge);
+
   /// The exact loads, horizontal by column and then vertical by row, and the wires' part of them.
   void refresh(std::vector<double>& loads, std::vector<double>& wired);
 
@@ -49,6 +52,7 @@ class CongestionTracker {
   std::uint32_t route(NetId net, std::int32_t amount);
   void move_terminal(TerminalId terminal, Cell to);
   void block(const Move& move, double sign);
+  void block(const Box& box_um, double sign);
   void include(const Box& box_um);
   double evaluate(const Hinge& hinge);
 

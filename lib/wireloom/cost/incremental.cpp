@@ -51,6 +51,17 @@ void IncrementalEvaluator::reject() {
   if (routed_) congestion_.reject();
 }
 
+double IncrementalEvaluator::cover(Point centre_um, Size size_um, double rate, bool hard) {
+  double change = cost_per_density_ * density_.add(centre_um, size_um, rate, density_hinge_);
+  density_.accept();
+  if (hard) {
+    change += cost_per_load_ *
+              congestion_.propose_block(Box::around(centre_um, size_um), rate, congestion_hinge_);
+    congestion_.accept();
+  }
+  return change;
+}
+
 void IncrementalEvaluator::read_maps() {
   density_.copy_map(densities_);
   congestion_.refresh(loads_, wired_loads_);

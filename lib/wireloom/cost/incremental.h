@@ -42,6 +42,16 @@ class IncrementalEvaluator {
   void accept();
   void reject();
 
+  /// Between proposals, adds `rate` times a box that is no body, for good, and returns the change
+  /// of smoothed_cost(). If `hard` it blocks tracks as well. A body of no size can so get its area.
+  double cover(Point centre_um, Size size_um, double rate, bool hard);
+
+  /// Takes hinges that were fitted elsewhere.
+  void set_hinges(const Hinge& density, const Hinge& congestion) {
+    density_hinge_ = density;
+    congestion_hinge_ = congestion;
+  }
+
   // The rest may be called only between proposals, and takes time in proportion to the design.
 
   /// Fits the hinges to the present maps. A search does this every few thousand moves.

@@ -28,6 +28,8 @@ struct Body {
 struct Pose {
   Point centre_um;
   Orientation orientation;
+
+  bool operator==(const Pose&) const = default;
 };
 
 struct Move {

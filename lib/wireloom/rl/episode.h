@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,7 @@
 namespace wireloom::rl {
 
 constexpr float kDeadEndReward = -4;
+constexpr cost::Cost kDeadEndCost = {-1, -1, -1, -1};
 
 /// What a collector sends: actions, from which the learner rebuilds the observations.
 struct Episode {
@@ -25,8 +27,11 @@ struct Episode {
   std::vector<float> values;  ///< Empty for a policy without a critic.
   std::vector<float> rewards;
 
-  bool dead_end = false;  ///< A macro found no room; the costs are then -1.
+  bool dead_end = false;  ///< A macro found no room.
   cost::Cost cost;
+
+  /// The return: the sum of the rewards.
+  [[nodiscard]] double gain() const { return std::accumulate(rewards.begin(), rewards.end(), 0.0); }
 };
 
 /// One record, with a version and a checksum. Records may be concatenated.

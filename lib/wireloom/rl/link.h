@@ -41,6 +41,10 @@ class LearnerLink {
   virtual std::vector<Delivery> gather(std::span<const std::uint32_t> missing,
                                        Monitor& monitor) = 0;
 
+  /// Whether it plays the episodes itself. Each rank may then have one, and what the learner has
+  /// refused once is not worth asking for again.
+  [[nodiscard]] virtual bool is_local() const { return false; }
+
   /// Training is over, and `policy` is its result: collectors are to exit. It is not called when
   /// the learner is interrupted or fails, since it may be started again.
   virtual void finish(const std::shared_ptr<const Snapshot>& policy, Monitor& monitor) = 0;

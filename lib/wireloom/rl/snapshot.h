@@ -30,6 +30,7 @@ struct Rules {
   int gcn_layers = 3;
   int edge_fc_layers = 1;
   int gcn_node_dim = 8;
+  int max_grid_size = 128;
   double dirichlet_alpha = 0.1;
   double policy_noise_weight = 0;
 };
@@ -42,6 +43,8 @@ struct Stage {
   std::vector<cost::Pose> poses;  ///< Of all macros and cells, in the netlist's order.
   double density_threshold = 0;   ///< Of the smoothed cost: see cost::Hinge.
   double congestion_threshold = 0;
+
+  bool operator==(const Stage&) const = default;
 };
 
 /// A policy as the learner publishes it, and as a policy file holds it.

@@ -1,0 +1,339 @@
+#include "wireloom/rl/ct_policy.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "wireloom/base/threads.h"
+#include "wireloom/nn/scorer.h"
+#include "wireloom/rl/ct/network.h"
+#include "wireloom/rl/lattice.h"
+
+namespace wireloom::rl {
+namespace {
+
+struct CtTrace : Trace {
+  std::size_t task = 0;
+  std::vector<std::uint32_t> cells;
+  std::vector<std::vector<bool>> masks;  // By step and cell.
+};
+
+// The softmax over the legal cells.
+struct Verdict {
+  void form(std::span<const float> all_logits, std::span<const std::uint32_t> legal) {
+    logits.resize(nn::padded(legal.size()));
+    probabilities.resize(logits.size());
+    for (std::size_t i = 0; i < legal.size(); ++i) logits[i] = all_logits[legal[i]];
+    sums = nn::softmax(logits.data(), legal.size(), probabilities.data());
+    probabilities.resize(legal.size());
+  }
+
+  std::vector<float> logits;
+  std::vector<float> probabilities;
+  nn::Softmax sums{};
+};
+
+// The logarithm of a gamma variate, by Marsaglia and Tsang's method. The variate itself would
+// underflow for a small shape.
+double log_gamma_variate(double shape, RandomStream& random) {
+  const double d = shape + 2.0 / 3;
+  while (true) {
+    const double normal = random.normal();
+    const double v = std::pow(1 + normal / std::sqrt(9 * d), 3);
+    if (v > 0 && std::log(random.uniform()) < normal * normal / 2 + d * (1 - v + std::log(v))) {
+      return std::log(d * v) + std::log(random.uniform()) / shape;
+    }
+  }
+}
+
+void add_noise(const Rules& rules, RandomStream& random, std::vector<float>& probabilities) {
+  const std::size_t count = probabilities.size();
+  std::vector<float> logs(nn::padded(count));
+  std::vector<float> noise(logs.size());
+  for (std::size_t i = 0; i < count; ++i) {
+    logs[i] = static_cast<float>(log_gamma_variate(rules.dirichlet_alpha, random));
+  }
+  nn::softmax(logs.data(), count, noise.data());
+  for (std::size_t i = 0; i < count; ++i) {
+    probabilities[i] =
+        std::lerp(probabilities[i], noise[i], static_cast<float>(rules.policy_noise_weight));
+  }
+}
+
+// One task's stage, and the networks for it that no thread is using.
+class Arena {
+ public:
+  Arena(const Design& of, const Stage& stage, const ct::Shape& shape)
+      : design(of), order(stage.order), lattice(of, 1), side_(shape.max_grid) {
+    Design shown = design;
+    shown.placement = placement_of(design, stage.poses);
+    plan = ct::make_plan(ct::observe(shown, order), shape);
+  }
+
+  [[nodiscard]] std::uint32_t action_of(std::uint32_t cell) const {
+    const auto [columns, rows] = design.settings.grid;
+    return (cell / columns + (side_ - rows) / 2) * side_ + cell % columns + (side_ - columns) / 2;
+  }
+
+  // Of no cell if the action lies in the padding.
+  [[nodiscard]] std::uint32_t cell_of(std::uint32_t action) const {
+    const auto [columns, rows] = design.settings.grid;
+    const std::uint32_t row = action / side_ - (side_ - rows) / 2;
+    const std::uint32_t column = action % side_ - (side_ - columns) / 2;
+    const bool real = std::cmp_less(row, rows) && std::cmp_less(column, columns);
+    return real ? row * columns + column : UINT32_MAX;
+  }
+
+  template <typename Use>
+  void with_network(std::span<const float> weights, Use use) const {
+    std::unique_ptr<ct::Network> network;
+    if (const std::lock_guard lock(mutex_); !idle_.empty()) {
+      network = std::move(idle_.back());
+      idle_.pop_back();
+    }
+    if (!network) network = ct::Network::make(plan);
+    network->set_weights(weights);
+    use(*network);
+    const std::lock_guard lock(mutex_);
+    idle_.push_back(std::move(network));
+  }
+
+  const Design& design;
+  std::vector<NodeId> order;
+  Lattice lattice;
+  std::shared_ptr<const ct::Plan> plan;
+  std::unique_ptr<ct::Network> on_device;
+
+ private:
+  int side_;
+  mutable std::mutex mutex_;
+  mutable std::vector<std::unique_ptr<ct::Network>> idle_;
+};
+
+// The cells taken so far in an episode, and those that the next macro may take.
+class Walk {
+ public:
+  explicit Walk(const Arena& arena) : arena_(arena) { look(); }
+
+  [[nodiscard]] const std::vector<std::uint32_t>& cells() const { return cells_; }
+  [[nodiscard]] bool whole() const { return cells_.size() == arena_.order.size(); }
+  [[nodiscard]] std::span<const std::uint32_t> legal() const {
+    return whole() ? std::span<const std::uint32_t>() : mask_.legal();
+  }
+
+  void take(std::uint32_t cell) {
+    placed_um_.push_back(Box::around(arena_.lattice.position_um(cell), size_um()));
+    cells_.push_back(cell);
+    look();
+  }
+
+ private:
+  [[nodiscard]] Size size_um() const {
+    return arena_.design.netlist.size_um[arena_.order[cells_.size()]];
+  }
+  void look() {
+    if (!whole())
+      mask_.mark(arena_.lattice, size_um(), arena_.lattice.inside(size_um()), placed_um_);
+  }
+
+  const Arena& arena_;
+  std::vector<std::uint32_t> cells_;
+  std::vector<Box> placed_um_;
+  Mask mask_;
+};
+
+void add_gradient(ct::Network& network, std::span<const Sample> samples, const LossSettings& loss,
+                  Shard& shard) {
+  std::vector<ct::State> states;
+  for (const Sample& sample : samples) {
+    states.push_back(
+        std::span(static_cast<const CtTrace&>(*sample.trace).cells).first(sample.step));
+  }
+  Verdict verdict;
+  std::vector<std::uint32_t> legal;
+  const auto slopes_of = [&](std::size_t i, const ct::Output& output, std::span<float> slopes) {
+    const auto& [own, step, target] = samples[i];
+    const auto& trace = static_cast<const CtTrace&>(*own);
+    legal.clear();
+    for (std::uint32_t cell = 0; cell < slopes.size(); ++cell) {
+      if (trace.masks[step][cell]) legal.push_back(cell);
+    }
+    verdict.form(output.logits, legal);
+    const auto [log_sum, entropy] = verdict.sums;
+    const std::uint32_t chosen = trace.cells[step];
+    const float actor =
+        actor_slope(output.logits[chosen] - log_sum, entropy, target, loss, shard.sums);
+    for (std::size_t k = 0; k < legal.size(); ++k) {
+      slopes[legal[k]] =
+          logit_slope(actor, verdict.probabilities[k], verdict.logits[k] - log_sum, entropy, loss);
+    }
+    slopes[chosen] += actor;
+    return critic_slope(output.value, target, loss, shard.sums);
+  };
+  network.add_gradient(states, slopes_of, shard.gradient);
+}
+
+std::vector<Sample> samples_of(std::size_t task, std::span<const Shard> shards) {
+  std::vector<Sample> samples;
+  for (const Shard& shard : shards) {
+    std::ranges::copy_if(shard.samples, std::back_inserter(samples), [task](const Sample& sample) {
+      return static_cast<const CtTrace&>(*sample.trace).task == task;
+    });
+  }
+  return samples;
+}
+
+class CtPolicy final : public Policy {
+ public:
+  CtPolicy(const Rules& rules, std::span<const Task> tasks, device::Device* device)
+      : rules_(rules),
+        shape_{rules.gcn_layers, rules.gcn_node_dim, rules.max_grid_size},
+        layout_(shape_),
+        tasks_(tasks),
+        device_(device),
+        arenas_(tasks.size()) {}
+
+  [[nodiscard]] std::vector<float> initial_weights(std::uint64_t seed) const override {
+    return ct::initial_weights(shape_, seed);
+  }
+
+  [[nodiscard]] std::vector<Part> parts() const override {
+    std::vector<Part> parts(layout_.value_head_begin(), Part::kShared);
+    parts.resize(layout_.value_head_end(), Part::kCritic);
+    parts.resize(layout_.size(), Part::kActor);
+    return parts;
+  }
+
+  void set_stage(std::size_t task, const Stage& stage) override {
+    arenas_[task] = std::make_unique<Arena>(tasks_[task].design, stage, shape_);
+    if (device_ != nullptr)
+      arenas_[task]->on_device = ct::Network::make(arenas_[task]->plan, device_);
+  }
+
+  [[nodiscard]] Episode play(std::size_t task, std::span<const float> weights,
+                             RandomStream* random) const override {
+    const Arena& arena = *arenas_[task];
+    const bool noisy = random != nullptr && rules_.policy_noise_weight > 0;
+    Walk walk(arena);
+    Episode episode;
+    arena.with_network(weights, [&](ct::Network& network) {
+      Verdict verdict;
+      while (!walk.legal().empty()) {
+        const ct::Output output = network.evaluate(walk.cells());
+        verdict.form(output.logits, walk.legal());
+        if (noisy) add_noise(rules_, *random, verdict.probabilities);
+        const std::size_t chosen = choose(verdict.probabilities, random);
+        episode.actions.push_back(arena.action_of(walk.legal()[chosen]));
+        episode.log_probabilities.push_back(noisy ? std::log(verdict.probabilities[chosen])
+                                                  : verdict.logits[chosen] - verdict.sums.log_sum);
+        episode.values.push_back(output.value);
+        walk.take(walk.legal()[chosen]);
+      }
+    });
+    episode.dead_end = !walk.whole();
+    const bool unscored = episode.dead_end && rules_.cell_placer == CellPlacer::kForceDirected;
+    episode.cost = unscored ? kDeadEndCost : cost::evaluate(complete(arena, episode));
+    episode.rewards.resize(episode.actions.size());
+    episode.rewards.back() =
+        unscored ? kDeadEndReward : static_cast<float>(-episode.cost.proxy(rules_.weights));
+    return episode;
+  }
+
+  [[nodiscard]] std::vector<Odds> first_odds(std::size_t task,
+                                             std::span<const float> weights) const override {
+    const Arena& arena = *arenas_[task];
+    const Walk walk(arena);
+    Verdict verdict;
+    arena.with_network(weights, [&](ct::Network& network) {
+      verdict.form(network.evaluate({}).logits, walk.legal());
+    });
+    return odds_at(arena.lattice, walk.legal(), verdict.probabilities.data());
+  }
+
+  [[nodiscard]] std::string fault_in(std::size_t task, const Episode& episode) const override {
+    Walk walk(*arenas_[task]);
+    for (std::size_t step = 0; step < episode.actions.size(); ++step) {
+      const std::uint32_t cell = arenas_[task]->cell_of(episode.actions[step]);
+      if (!std::ranges::binary_search(walk.legal(), cell)) return masked_action(episode, step);
+      walk.take(cell);
+    }
+    if (!walk.legal().empty() || walk.whole() == episode.dead_end) return "it ends where it cannot";
+    return episode.values.empty() ? "it has no values" : "";
+  }
+
+  [[nodiscard]] Placement realise(std::size_t task, const Episode& episode) const override {
+    return complete(*arenas_[task], episode).placement;
+  }
+
+  void replay(std::size_t task, const Episode& episode,
+              std::unique_ptr<Trace>& trace) const override {
+    auto own = std::make_unique<CtTrace>();
+    Walk walk(*arenas_[task]);
+    for (const std::uint32_t action : episode.actions) {
+      std::vector<bool>& mask = own->masks.emplace_back(tasks_[task].design.settings.grid.cells());
+      for (const std::uint32_t cell : walk.legal()) mask[cell] = true;
+      walk.take(arenas_[task]->cell_of(action));
+    }
+    own->task = task;
+    own->cells = walk.cells();
+    trace = std::move(own);
+  }
+
+  [[nodiscard]] double trace_bytes(std::size_t task) const override {
+    return static_cast<double>(arenas_[task]->order.size()) *
+           (100 + tasks_[task].design.settings.grid.cells() / 8.0);
+  }
+
+  void differentiate(std::span<const float> weights, const LossSettings& loss,
+                     std::span<Shard> shards, int threads) override {
+    parallel_for(shards.size(), threads, [&](std::size_t i, int) {
+      shards[i].gradient.assign(weights.size(), 0);
+      shards[i].sums = {};
+      for (std::size_t task = 0; task < arenas_.size() && device_ == nullptr; ++task) {
+        const std::vector<Sample> samples = samples_of(task, shards.subspan(i, 1));
+        if (samples.empty()) continue;
+        arenas_[task]->with_network(weights, [&](ct::Network& network) {
+          add_gradient(network, samples, loss, shards[i]);
+        });
+      }
+    });
+    // A device wants all the samples at once, so the first shard stands for them all.
+    for (std::size_t task = 0; task < arenas_.size() && device_ != nullptr; ++task) {
+      const std::vector<Sample> samples = samples_of(task, shards);
+      if (samples.empty()) continue;
+      arenas_[task]->on_device->set_weights(weights);
+      add_gradient(*arenas_[task]->on_device, samples, loss, shards[0]);
+    }
+  }
+
+ private:
+  // After a dead end the remaining macros move like clusters.
+  [[nodiscard]] Design complete(const Arena& arena, const Episode& episode) const {
+    Design design = arena.design;
+    for (std::size_t turn = 0; turn < arena.order.size(); ++turn) {
+      design.placement.centre_um[arena.order[turn]] =
+          turn < episode.actions.size()
+              ? arena.lattice.position_um(arena.cell_of(episode.actions[turn]))
+              : kUnplaced;
+    }
+    place_clusters(design, rules_.cell_placer, false);
+    return design;
+  }
+
+  Rules rules_;
+  ct::Shape shape_;
+  ct::FlatLayout layout_;
+  std::span<const Task> tasks_;
+  device::Device* device_;
+  std::vector<std::unique_ptr<Arena>> arenas_;
+};
+
+}  // namespace
+
+std::unique_ptr<Policy> make_ct_policy(const Rules& rules, std::span<const Task> tasks,
+                                       device::Device* device) {
+  return std::make_unique<CtPolicy>(rules, tasks, device);
+}
+
+}  // namespace wireloom::rl

@@ -1,0 +1,163 @@
+#include "wireloom/rl/evaluation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "wireloom/base/threads.h"
+
+namespace wireloom::rl {
+namespace {
+
+constexpr std::uint64_t kFinishStream = 3;
+constexpr std::uint64_t kEvalStream = 4;
+
+std::uint64_t finish_seed(const Snapshot& snapshot, std::size_t job) {
+  return mix_bits(snapshot.seed, kFinishStream, snapshot.model_id, job);
+}
+
+void keep_better(std::optional<Finished> other, const cost::Weights& weights,
+                 std::optional<Finished>& kept) {
+  if (other && (!kept || other->after.proxy(weights) < kept->after.proxy(weights))) {
+    kept = std::move(other);
+  }
+}
+
+std::optional<Finished> baseline_pass(const Task& task, const Snapshot& snapshot,
+                                      const EvalOptions& options) {
+  const Design& design = task.design;
+  const cost::Weights& weights = snapshot.rules.weights;
+  const BaselinePlayer player(design, snapshot.rules, snapshot.stages[0]);
+  const int tries = options.baseline == Baseline::kRandom ? std::max(options.episodes, 1) : 1;
+  const auto play = [&](std::size_t i) {
+    RandomStream random(snapshot.seed, {kEvalStream, snapshot.model_id, i});
+    return player.play(*options.baseline, random);
+  };
+  std::vector<Episode> episodes(tries);
+  parallel_for(tries, options.threads, [&](std::size_t i, int) { episodes[i] = play(i); });
+  Standing standing;
+  for (const Episode& episode : episodes) consider(episode, standing);
+  if (!standing.candidate) return std::nullopt;
+  // Twice, since a policy has two episodes finished in a pass.
+  const Placement placement = player.realise(*standing.candidate);
+  std::array<std::optional<Finished>, 2> results;
+  parallel_for(results.size(), options.threads, [&](std::size_t job, int) {
+    results[job] =
+        finish(design, placement, weights, options.finishing.moves, finish_seed(snapshot, job));
+  });
+  keep_better(std::move(results[1]), weights, results[0]);
+  return results[0];
+}
+
+std::optional<Finished> policy_pass(const Task& task, Policy& policy, const Snapshot& snapshot,
+                                    const EvalOptions& options) {
+  policy.set_stage(0, snapshot.stages[0]);
+  std::vector<Episode> episodes(options.episodes);
+  parallel_for(episodes.size(), options.threads, [&](std::size_t i, int) {
+    RandomStream random(snapshot.seed, {kEvalStream, snapshot.model_id, i});
+    episodes[i] = policy.play(0, snapshot.weights, &random);
+  });
+  Standing standing;
+  for (const Episode& episode : episodes) consider(episode, standing);
+  return try_policy(policy, {&task, 1}, snapshot, {&standing, 1}, options.finishing,
+                    options.threads)[0]
+      .finished;
+}
+
+}  // namespace
+
+Stage open_stage(const Task& task, const TrainSettings& settings, std::uint64_t seed,
+                 Standing& standing) {
+  const Rules& rules = settings.rules;
+  Stage stage = first_stage(task, rules, settings.node_order, seed);
+  if (rules.policy != PolicyKind::kSmall) return stage;
+  const BaselinePlayer player(task.design, rules, stage);
+  RandomStream unused(seed);
+  const Episode nearest = player.play(Baseline::kAnchor, unused);
+  if (nearest.dead_end) return stage;
+  const Finished finished =
+      finish(task.design, player.realise(nearest), rules.weights, settings.finishing.moves, seed);
+  fit_thresholds(task.design, finished.poses, stage);
+  standing.anchor_cost = finished.after.proxy(rules.weights);
+  return stage;
+}
+
+std::vector<Trial> try_policy(const Policy& policy, std::span<const Task> tasks,
+                              const Snapshot& snapshot, std::span<const Standing> standings,
+                              const Finishing& finishing, int threads) {
+  const cost::Weights& weights = snapshot.rules.weights;
+  std::vector<Trial> trials(tasks.size());
+  std::vector<std::optional<Finished>> results(2 * tasks.size());
+  parallel_for(results.size(), threads, [&](std::size_t job, int) {
+    const std::size_t task = job / 2;
+    std::optional<Episode> episode = standings[task].candidate;
+    if (job % 2 == 0) episode = trials[task].greedy = policy.play(task, snapshot.weights, nullptr);
+    if (!episode || episode->dead_end) return;
+    results[job] = finish(tasks[task].design, policy.realise(task, *episode), weights,
+                          finishing.moves, finish_seed(snapshot, job));
+  });
+  for (std::size_t job = 0; job < results.size(); ++job) {
+    keep_better(std::move(results[job]), weights, trials[job / 2].finished);
+  }
+  return trials;
+}
+
+void consider(const Episode& episode, Standing& standing) {
+  if (episode.dead_end) return;
+  if (!standing.candidate || episode.gain() > standing.candidate->gain()) {
+    standing.candidate = episode;
+  }
+}
+
+bool keep_if_best(const Finished& finished, const cost::Weights& weights, Standing& standing) {
+  if (standing.best && standing.best->after.proxy(weights) <= finished.after.proxy(weights)) {
+    return false;
+  }
+  standing.best = finished;
+  return true;
+}
+
+bool restage_if_better(const Finished& finished, const Design& design, const cost::Weights& weights,
+                       const Finishing& finishing, Standing& standing, Stage& stage) {
+  if (finished.after.proxy(weights) >= standing.anchor_cost) return false;
+  standing.anchor_cost = finished.after.proxy(weights);
+  fit_thresholds(design, finished.poses, stage);
+  if (finishing.reanchor) stage.poses = finished.poses;
+  return true;
+}
+
+std::optional<Finished> evaluate_policy(const Task& task, Snapshot snapshot,
+                                        const EvalOptions& options, Monitor& monitor) {
+  const Stopwatch clock;
+  const cost::Weights& weights = snapshot.rules.weights;
+  Standing standing;
+  const auto known = std::ranges::find(snapshot.stages, task.hash, &Stage::design_hash);
+  TrainSettings settings;
+  settings.rules = snapshot.rules;
+  settings.finishing = options.finishing;
+  snapshot.stages = {
+      known != snapshot.stages.end() ? *known : open_stage(task, settings, options.seed, standing)};
+  check_stage(task, snapshot.stages[0]);
+  snapshot.seed = options.seed;
+
+  const std::unique_ptr<Policy> policy = make_policy(snapshot.rules, {&task, 1});
+  if (!options.baseline) check_weights(*policy, snapshot.weights, {"the policy"});
+  for (int pass = 0; pass < options.passes; ++pass) {
+    if (pass > 0 && (monitor.stop_requested() || clock.seconds() >= options.time_limit_s)) break;
+    ++snapshot.model_id;
+    const std::optional<Finished> finished = options.baseline
+                                                 ? baseline_pass(task, snapshot, options)
+                                                 : policy_pass(task, *policy, snapshot, options);
+    if (!finished) continue;
+    keep_if_best(*finished, weights, standing);
+    if (snapshot.rules.policy == PolicyKind::kSmall) {
+      restage_if_better(*finished, task.design, weights, options.finishing, standing,
+                        snapshot.stages[0]);
+    }
+    monitor.progress((pass + 1.0) / options.passes,
+                     fmt::format("best {:.4f}", standing.best->after.proxy(weights)));
+  }
+  return standing.best;
+}
+
+}  // namespace wireloom::rl

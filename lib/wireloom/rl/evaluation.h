@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+
+#include "wireloom/base/monitor.h"
+#include "wireloom/rl/policy.h"
+#include "wireloom/rl/small/small_policy.h"
+
+namespace wireloom::rl {
+
+/// first_stage(), and for the small policy the thresholds of a finished placement: the one with
+/// each macro nearest to its anchor. Its cost becomes the standing's anchor_cost, so that a poor
+/// episode does not take the place of a good start.
+Stage open_stage(const Task& task, const TrainSettings& settings, std::uint64_t seed,
+                 Standing& standing);
+
+/// What one evaluation of a policy on one task found.
+struct Trial {
+  Episode greedy;
+  std::optional<Finished> finished;  ///< The better one; none if both met a dead end.
+};
+
+/// For each task, finishes the likeliest episode and the standing's candidate.
+std::vector<Trial> try_policy(const Policy& policy, std::span<const Task> tasks,
+                              const Snapshot& snapshot, std::span<const Standing> standings,
+                              const Finishing& finishing, int threads);
+
+/// Makes `episode` the candidate if it is better.
+void consider(const Episode& episode, Standing& standing);
+
+/// Each returns whether it changed anything.
+bool keep_if_best(const Finished& finished, const cost::Weights& weights, Standing& standing);
+bool restage_if_better(const Finished& finished, const Design& design, const cost::Weights& weights,
+                       const Finishing& finishing, Standing& standing, Stage& stage);
+
+struct EvalOptions {
+  std::optional<Baseline> baseline;  ///< Plays instead of the snapshot's weights.
+  int episodes = 16;                 ///< Drawn in each pass, of which the best is finished.
+  int passes = 1;
+  double time_limit_s = HUGE_VAL;  ///< No further pass begins after it.
+  Finishing finishing;
+  std::uint64_t seed = 1;
+  int threads = 1;
+};
+
+/// The best placement that the policy finds for `task`, which it need not have seen. Nothing if
+/// every episode met a dead end.
+std::optional<Finished> evaluate_policy(const Task& task, Snapshot snapshot,
+                                        const EvalOptions& options, Monitor& monitor);
+
+}  // namespace wireloom::rl

@@ -1,0 +1,165 @@
+#include "wireloom/rl/events.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <array>
+#include <chrono>
+#include <filesystem>
+
+#include "wireloom/base/error.h"
+#include "wireloom/rl/events.pb.h"
+#include "wireloom/rl/frame.h"
+
+namespace wireloom::rl {
+namespace {
+
+// CRC-32C, which is not zlib's, masked as TFRecord wants it.
+std::uint32_t masked_crc(std::string_view bytes) {
+  static constexpr auto kTable = [] {
+    std::array<std::uint32_t, 256> table{};
+    for (std::uint32_t byte = 0; byte < table.size(); ++byte) {
+      std::uint32_t crc = byte;
+      for (int bit = 0; bit < 8; ++bit) crc = crc >> 1U ^ (crc & 1U) * 0x82F63B78U;
+      table[byte] = crc;
+    }
+    return table;
+  }();
+  std::uint32_t crc = UINT32_MAX;
+  for (const char c : bytes) crc = crc >> 8U ^ kTable[(crc ^ static_cast<std::uint8_t>(c)) & 0xFFU];
+  crc = ~crc;
+  return (crc >> 15U | crc << 17U) + 0xA282EAD8U;
+}
+
+std::string record_of(const tensorboard::Event& event) {
+  const std::string payload = event.SerializeAsString();
+  const std::string length = little_endian(payload.size(), 8);
+  return length + little_endian(masked_crc(length), 4) + payload +
+         little_endian(masked_crc(payload), 4);
+}
+
+double now_s() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+tensorboard::Event event_at(double wall_time_s, std::uint64_t step) {
+  tensorboard::Event event;
+  event.set_wall_time(wall_time_s);
+  event.set_step(static_cast<std::int64_t>(step));
+  return event;
+}
+
+std::string big_endian(std::uint32_t value) {
+  const std::string bytes = little_endian(value, 4);
+  return {bytes.rbegin(), bytes.rend()};
+}
+
+std::string png_chunk(std::string_view type, const std::string& data) {
+  const std::string body = std::string(type) + data;
+  return big_endian(data.size()) + body + big_endian(checksum(body));
+}
+
+std::string png_of(const GreyImage& image) {
+  std::vector<Bytef> rows;
+  for (auto row = image.pixels.begin(); row != image.pixels.end(); row += image.width) {
+    rows.push_back(0);  // No filter.
+    rows.insert(rows.end(), row, row + image.width);
+  }
+  uLongf size = compressBound(rows.size());
+  std::string packed(size, '\0');
+  if (compress(reinterpret_cast<Bytef*>(packed.data()), &size, rows.data(), rows.size()) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  packed.resize(size);
+  const std::string eight_bit_grey = little_endian(8, 5);
+  return "\x89PNG\r\n\x1a\n" +
+         png_chunk("IHDR", big_endian(image.width) + big_endian(image.height) + eight_bit_grey) +
+         png_chunk("IDAT", packed) + png_chunk("IEND", "");
+}
+
+// TensorBoard reads a folder's files in the order of their names, so each gets a later second.
+std::string new_file_in(const std::string& folder) {
+  make_folder(folder);
+  constexpr std::string_view kPrefix = "events.out.tfevents.";
+  auto second = static_cast<long long>(now_s());
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(kPrefix)) continue;
+    second = std::max(second, std::atoll(name.substr(kPrefix.size(), 12).c_str()) + 1);
+  }
+  std::array<char, 128> host{};
+  gethostname(host.data(), host.size() - 1);
+  return fmt::format("{}/{}{}.{}.{}", folder, kPrefix, second, host.data(), getpid());
+}
+
+}  // namespace
+
+void make_folder(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw_file_error(path, "create", error.value());
+}
+
+LogFile::LogFile(std::string path, std::uint64_t kept)
+    : path_(std::move(path)),
+      descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) throw_file_error(path_, "write", errno);
+  size_ = std::min<std::uint64_t>(kept, lseek(descriptor_, 0, SEEK_END));
+  if (ftruncate(descriptor_, static_cast<off_t>(size_)) != 0) {
+    const int error = errno;
+    close(descriptor_);
+    throw_file_error(path_, "write", error);
+  }
+}
+
+LogFile::~LogFile() { close(descriptor_); }
+
+void LogFile::append(std::string_view bytes) {
+  size_ += bytes.size();
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) throw_file_error(path_, "write", errno);
+    if (count > 0) bytes.remove_prefix(count);
+  }
+}
+
+std::string scalar_record(double wall_time_s, std::uint64_t step, std::span<const Scalar> scalars) {
+  tensorboard::Event event = event_at(wall_time_s, step);
+  for (const Scalar& scalar : scalars) {
+    tensorboard::Value& value = *event.mutable_summary()->add_value();
+    value.set_tag(scalar.tag);
+    value.set_simple_value(static_cast<float>(scalar.value));
+  }
+  return record_of(event);
+}
+
+EventFile::EventFile(const std::string& folder, std::uint64_t first_step)
+    : file_(new_file_in(folder), 0) {
+  constexpr int kStart = 1;
+  tensorboard::Event version = event_at(now_s(), 0);
+  version.set_file_version("brain.Event:2");
+  tensorboard::Event start = event_at(now_s(), first_step);
+  start.mutable_session_log()->set_status(kStart);
+  file_.append(record_of(version) + record_of(start));
+}
+
+void EventFile::add(std::uint64_t step, std::span<const Scalar> scalars) {
+  file_.append(scalar_record(now_s(), step, scalars));
+}
+
+void EventFile::add(std::uint64_t step, const std::string& tag, const GreyImage& image) {
+  constexpr int kGrey = 1;
+  tensorboard::Event event = event_at(now_s(), step);
+  tensorboard::Value& value = *event.mutable_summary()->add_value();
+  value.set_tag(tag);
+  tensorboard::Image& picture = *value.mutable_image();
+  picture.set_width(image.width);
+  picture.set_height(image.height);
+  picture.set_colorspace(kGrey);
+  picture.set_png(png_of(image));
+  file_.append(record_of(event));
+}
+
+}  // namespace wireloom::rl

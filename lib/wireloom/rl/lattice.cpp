@@ -1,0 +1,89 @@
+#include "wireloom/rl/lattice.h"
+
+#include "wireloom/place/macros/floor.h"
+
+namespace wireloom::rl {
+namespace {
+
+Stretch common(Stretch a, Stretch b) {
+  return {std::max(a.first, b.first), std::min(a.end, b.end)};
+}
+
+Stretch bordered(Stretch stretch) { return {stretch.first - 1, stretch.end + 1}; }
+
+Stretch nearest_part(Stretch whole, double centre, int side) {
+  if (whole.size() <= side) return whole;
+  const int first =
+      std::clamp(static_cast<int>(std::lround(centre)) - side / 2, whole.first, whole.end - side);
+  return {first, first + side};
+}
+
+}  // namespace
+
+LatticeAxis::LatticeAxis(double length_um, int cells, int subdivision)
+    : count_(cells * subdivision),
+      subdivision_(subdivision),
+      first_centre_(subdivision / 2),
+      pitch_um_(length_um / cells),
+      steps_per_um_(subdivision / pitch_um_),
+      index_at_zero_(first_centre_ - 0.5 * subdivision) {}
+
+Lattice::Lattice(const Design& design, int subdivision)
+    : x(design.settings.canvas_um.width, design.settings.grid.columns, subdivision),
+      y(design.settings.canvas_um.height, design.settings.grid.rows, subdivision),
+      canvas_um(design.settings.canvas_um),
+      slack_um(place::rounding_slack_um(canvas_um)),
+      obstacles_um(place::make_floor(design, 0).obstacles_um) {}
+
+Window Lattice::inside(Size size_um) const {
+  const auto along = [&](const LatticeAxis& axis, double own_um, double length_um) {
+    const double margin_um = own_um / 2 - slack_um;
+    const Stretch stretch =
+        common(axis.between(margin_um, length_um - margin_um), {0, axis.count()});
+    return Stretch{stretch.first, stretch.first + stretch.size()};
+  };
+  return {along(x, size_um.width, canvas_um.width), along(y, size_um.height, canvas_um.height)};
+}
+
+Window Lattice::around(Point centre_um, int side, Size size_um) const {
+  const Window whole = inside(size_um);
+  return {nearest_part(whole.columns, x.index_at(centre_um.x), side),
+          nearest_part(whole.rows, y.index_at(centre_um.y), side)};
+}
+
+void Mask::block(const Lattice& lattice, Size size_um, const Box& box_um) {
+  const double across_um = size_um.width / 2 - lattice.slack_um;
+  const double up_um = size_um.height / 2 - lattice.slack_um;
+  const Stretch columns = common(lattice.x.between(box_um.x0 - across_um, box_um.x1 + across_um),
+                                 bordered(window_.columns));
+  if (columns.size() == 0) return;
+  const Stretch rows =
+      common(lattice.y.between(box_um.y0 - up_um, box_um.y1 + up_um), bordered(window_.rows));
+  for (int row = rows.first; row < rows.end; ++row) {
+    std::fill_n(&blocked_[index_of(columns.first, row)], columns.size(), 1);
+  }
+}
+
+void Mask::mark(const Lattice& lattice, Size size_um, const Window& window,
+                std::span<const Box> placed_um) {
+  window_ = window;
+  blocked_.assign(static_cast<std::size_t>(window.columns.size() + 2) * (window.rows.size() + 2),
+                  0);
+  for (const Box& box_um : lattice.obstacles_um) block(lattice, size_um, box_um);
+  for (const Box& box_um : placed_um) block(lattice, size_um, box_um);
+
+  legal_.resize(blocked_.size());
+  std::size_t count = 0;
+  for (int row = window.rows.first; row < window.rows.end; ++row) {
+    const std::uint8_t* flags = &blocked_[index_of(window.columns.first, row)];
+    const std::uint32_t first =
+        static_cast<std::uint32_t>(row) * lattice.x.count() + window.columns.first;
+    for (int i = 0; i < window.columns.size(); ++i) {
+      legal_[count] = first + i;
+      count += 1 - flags[i];
+    }
+  }
+  legal_.resize(count);
+}
+
+}  // namespace wireloom::rl

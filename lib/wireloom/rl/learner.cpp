@@ -1,0 +1,355 @@
+#include "wireloom/rl/learner.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "wireloom/base/resources.h"
+#include "wireloom/base/text.h"
+#include "wireloom/base/threads.h"
+#include "wireloom/rl/collector.h"
+
+namespace wireloom::rl {
+namespace {
+
+std::vector<NamedValue> named(TrainSettings settings) { return values_of(settings_of(settings)); }
+
+void check_request(std::span<const Task> tasks, const TrainSettings& settings) {
+  const bool small = settings.rules.policy == PolicyKind::kSmall;
+  // The small policy's baseline is the mean of the other episodes.
+  if (const std::size_t fewest = tasks.size() * (small ? 2 : 1);
+      std::cmp_less(settings.episodes, fewest)) {
+    throw UsageError(fmt::format("--num-episodes-per-iteration must be at least {}", fewest));
+  }
+  const auto refuse = [](bool given, std::string_view flag, std::string_view policy) {
+    if (given) throw UsageError(fmt::format("--{} needs --policy {}", flag, policy));
+  };
+  refuse(small && settings.use_gae, "use-gae", "ct");
+  refuse(small && settings.use_td_lambda_return, "use-td-lambda-return", "ct");
+  refuse(small && settings.value_warmup_steps > 0, "value-warmup-steps", "ct");
+  refuse(small && settings.rules.policy_noise_weight > 0, "policy-noise-weight", "ct");
+  refuse(!small && settings.rules.subdivision > 1, "subdivision", "small");
+  refuse(!small && settings.rules.flips, "flips", "small");
+  refuse(!small && settings.finishing.reanchor, "reanchor", "small");
+  for (auto task = tasks.begin(); task != tasks.end(); ++task) {
+    if (std::ranges::find(tasks.begin(), task, task->hash, &Task::hash) != task) {
+      throw UsageError(fmt::format("{} is given twice", printable(task->name)));
+    }
+  }
+}
+
+void check_resumable(const Checkpoint& run, std::span<const Task> tasks,
+                     const LearnOptions& options, const std::string& path) {
+  std::vector<std::string> changes;
+  for (const NamedValue& now : named(options.settings)) {
+    const auto then = std::ranges::find(run.settings, now.name, &NamedValue::name);
+    if (then == run.settings.end() || then->value == now.value) continue;
+    changes.push_back(
+        fmt::format("--{} was {}, not {}", now.name, printable(then->value), now.value));
+  }
+  if (run.policy.seed != options.seed)
+    changes.push_back(fmt::format("the seed was {}", run.policy.seed));
+  const std::vector<Stage>& stages = run.policy.stages;
+  if (stages.size() != tasks.size())
+    changes.push_back("it has " + counted(stages.size(), "netlist"));
+  for (std::size_t i = 0; i < std::min(tasks.size(), stages.size()); ++i) {
+    if (stages[i].design_hash != tasks[i].hash) {
+      changes.push_back(fmt::format("{} is another netlist, placement or grid than its {}",
+                                    printable(tasks[i].name), printable(stages[i].design_name)));
+    } else if (!tasks[i].order.empty() && tasks[i].order != stages[i].order) {
+      changes.emplace_back("its macros have another order");
+    }
+  }
+  if (changes.empty()) return;
+  throw UsageError(
+      fmt::format("{}: this run has other settings: {}; repeat them, or use another "
+                  "--root-dir",
+                  path, list_some(changes, changes.size())));
+}
+
+Checkpoint begin_run(std::span<const Task> tasks, const LearnOptions& options) {
+  const TrainSettings& settings = options.settings;
+  Checkpoint run;
+  run.settings = named(settings);
+  run.decay_iterations = settings.decay_iterations;
+  if (run.decay_iterations == 0) run.decay_iterations = options.limits.iterations.value_or(0);
+  if (run.decay_iterations == 0) run.decay_iterations = kUsualIterations;
+  Snapshot& policy = run.policy;
+  policy.rules = settings.rules;
+  policy.seed = options.seed;
+  policy.episodes = settings.episodes;
+  const std::unique_ptr<Policy> network = make_policy(settings.rules, tasks);
+  policy.weights =
+      options.pretrained ? options.pretrained->weights : network->initial_weights(options.seed);
+  check_weights(*network, policy.weights, {"the policy to start from"});
+  policy.stages.resize(tasks.size());
+  run.standings.resize(tasks.size());
+  parallel_for(tasks.size(), options.threads, [&](std::size_t i, int) {
+    policy.stages[i] = open_stage(tasks[i], settings, options.seed, run.standings[i]);
+  });
+  policy.seal();
+  return run;
+}
+
+// Rank 0 keeps the files, evaluates and decides when to stop. The others only share the work.
+class Learner {
+ public:
+  Learner(std::span<const Task> tasks, const LearnOptions& options, LearnerLink* link,
+          Monitor& monitor)
+      : tasks_(tasks),
+        options_(options),
+        limits_(options.limits),
+        ranks_(*options.ranks),
+        link_(link),
+        monitor_(monitor),
+        intake_(link, ranks_, monitor),
+        collector_(tasks, options.device) {}
+
+  LearnResult run() {
+    const bool resumed = open();
+    Trainer trainer(collector_.policy(), options_.settings, ranks_, options_.threads);
+    std::optional<Ending> ending;
+    if (!resumed) {
+      evaluate(true);
+      save();
+    }
+    while (!(ending = agreed_ending())) iterate(trainer);
+    if (ending != Ending::kPause && ending != Ending::kInterrupt) {
+      if (run_.policy.model_id % options_.settings.finish_interval != 0) evaluate(false);
+      run_.policy.last = true;
+    }
+    save();
+    if (run_.policy.last && link_ != nullptr) {
+      link_->finish(std::make_shared<Snapshot>(run_.policy), monitor_);
+    }
+    return {std::move(run_), *ending, iterations_, clock_.seconds(), wait_s_, intake_.drops()};
+  }
+
+ private:
+  [[nodiscard]] bool leads() const { return ranks_.rank() == 0; }
+
+  // Returns whether there was a checkpoint.
+  bool open() {
+    bool resumed = false;
+    if (leads()) {
+      folder_.emplace(RunPaths(options_.root, options_.seed));
+      std::optional<Checkpoint> stored = folder_->read();
+      resumed = stored.has_value();
+      if (resumed) check_resumable(*stored, tasks_, options_, folder_->paths().folder);
+      run_ = resumed ? std::move(*stored) : begin_run(tasks_, options_);
+      run_.policy.last = false;
+    }
+    follow_leader();
+    check_state();
+    earlier_s_ = run_.seconds;
+    if (leads()) folder_->open_logs(run_, resumed);
+    if (resumed) {
+      monitor_.note(fmt::format("resuming after iteration {}", run_.policy.model_id));
+      folder_->save_policy(run_.policy);
+      for (std::size_t task = 0; task < tasks_.size(); ++task) show_best(task);
+    }
+    return ranks_.all_gather(resumed ? "resumed" : "")[0] == "resumed";
+  }
+
+  void check_state() const {
+    const Policy& policy = collector_.policy();
+    double bytes = 0;
+    bool sound = std::cmp_equal(run_.policy.episodes, options_.settings.episodes);
+    for (std::size_t task = 0; task < tasks_.size(); ++task) {
+      const Standing& standing = run_.standings[task];
+      sound = sound && (!standing.best || poses_suit(tasks_[task].design, standing.best->poses)) &&
+              (!standing.candidate || policy.fault_in(task, *standing.candidate).empty());
+      bytes += policy.trace_bytes(task) / static_cast<double>(tasks_.size());
+    }
+    if (!sound) throw InputError({options_.root}, "the checkpoint does not suit its own designs");
+    require_memory(bytes * options_.settings.episodes / ranks_.size(),
+                   "an iteration (see --num-episodes-per-iteration and --window)");
+  }
+
+  void follow_leader() {
+    run_.policy.seal();
+    if (ranks_.size() > 1) {
+      const std::string bytes = ranks_.all_gather(leads() ? encode(run_) : "")[0];
+      if (!leads()) run_ = decode_checkpoint(bytes, {"rank 0"});
+    }
+    adopt();
+  }
+
+  void adopt() {
+    snapshot_ = std::make_shared<Snapshot>(run_.policy);
+    collector_.adopt(snapshot_);
+  }
+
+  // It leaves time for the last evaluation.
+  [[nodiscard]] bool out_of_time() const {
+    return limits_.time_limit_s &&
+           options_.seconds_spent + clock_.seconds() + 1.2 * evaluation_s_ >= *limits_.time_limit_s;
+  }
+
+  [[nodiscard]] std::optional<Ending> own_ending() const {
+    if (monitor_.stop_requested()) return Ending::kInterrupt;
+    if (!leads()) return std::nullopt;
+    const auto on_target = [&](const Standing& standing) {
+      return standing.best &&
+             standing.best->after.proxy(run_.policy.rules.weights) <= *limits_.target_cost;
+    };
+    if (limits_.target_cost && std::ranges::all_of(run_.standings, on_target))
+      return Ending::kTarget;
+    if (limits_.iterations && run_.policy.model_id >= *limits_.iterations)
+      return Ending::kIterations;
+    if (limits_.patience && run_.idle_evaluations >= *limits_.patience) return Ending::kPatience;
+    if (limits_.pause_after && iterations_ >= *limits_.pause_after) return Ending::kPause;
+    return out_of_time() ? std::optional(Ending::kTime) : std::nullopt;
+  }
+
+  std::optional<Ending> agreed_ending() {
+    const std::optional<Ending> own = own_ending();
+    for (const std::string& other :
+         ranks_.all_gather(own ? std::string(1, static_cast<char>(*own)) : "")) {
+      if (!other.empty()) return static_cast<Ending>(other[0]);
+    }
+    return std::nullopt;
+  }
+
+  // An iteration that is cut short leaves no trace.
+  void iterate(Trainer& trainer) {
+    const auto halt = [&] {
+      show_progress();
+      return monitor_.stop_requested() || (leads() && out_of_time());
+    };
+    const Stopwatch clock;
+    const std::optional<std::vector<Episode>> episodes =
+        intake_.gather(snapshot_, collector_.policy(), halt);
+    const double wait_s = clock.seconds();
+    wait_s_ += wait_s;
+    const std::uint64_t old_step = run_.policy.train_step;
+    const std::optional<Losses> losses =
+        episodes ? trainer.train(*episodes, run_, halt) : std::nullopt;
+    if (!losses) return;
+    const double steps_per_s =
+        static_cast<double>(run_.policy.train_step - old_step) / clock.seconds();
+
+    ++iterations_;
+    ++run_.policy.model_id;
+    mean_return_ = 0;
+    for (const Episode& episode : *episodes) {
+      consider(episode, run_.standings[run_.policy.design_of(episode.number)]);
+      run_.environment_steps += episode.actions.size();
+      mean_return_ += episode.gain() / static_cast<double>(episodes->size());
+    }
+    std::vector<Trial> trials;
+    if (run_.policy.model_id % options_.settings.finish_interval == 0) {
+      trials = evaluate(true);
+    } else {
+      run_.policy.seal();
+      adopt();
+    }
+    if (!leads()) return;
+
+    const auto passed = [&](std::uint64_t interval) {
+      return run_.policy.train_step / interval > old_step / interval;
+    };
+    run_.seconds = earlier_s_ + clock_.seconds();
+    folder_->log_iteration(
+        run_, {*episodes, trials, *losses, loss_settings(options_.settings), steps_per_s, wait_s,
+               iterations_ == 1 || passed(limits_.summary_interval) || own_ending().has_value()});
+    if (passed(limits_.checkpoint_interval) ||
+        clock_.seconds() - saved_at_s_ >= limits_.checkpoint_interval_s) {
+      save();
+    } else if (passed(limits_.policy_save_interval)) {
+      folder_->save_policy(run_.policy);
+    }
+  }
+
+  // Off the schedule it leaves the run's course alone, so that a run may be made longer.
+  std::vector<Trial> evaluate(bool scheduled) {
+    const Stopwatch clock;
+    std::vector<Trial> trials;
+    if (leads()) {
+      trials = try_policy(collector_.policy(), tasks_, run_.policy, run_.standings,
+                          options_.settings.finishing, options_.threads);
+    }
+    run_.idle_evaluations += scheduled ? 1 : 0;
+    for (std::size_t task = 0; task < trials.size(); ++task) {
+      take(trials[task], task, scheduled);
+      folder_->log_trial(run_, task, tasks_[task].design, trials[task],
+                         collector_.policy().first_odds(task, run_.policy.weights));
+    }
+    follow_leader();
+    evaluation_s_ = clock.seconds();
+    return trials;
+  }
+
+  void take(const Trial& trial, std::size_t task, bool scheduled) {
+    Standing& standing = run_.standings[task];
+    const Rules& rules = run_.policy.rules;
+    if (scheduled) standing.candidate.reset();
+    if (!trial.finished) return;
+    if (keep_if_best(*trial.finished, rules.weights, standing)) {
+      standing.best_step = run_.policy.train_step;
+      standing.best_episodes = run_.policy.model_id * run_.policy.episodes;
+      run_.idle_evaluations = 0;
+      show_best(task);
+    }
+    if (scheduled && rules.policy == PolicyKind::kSmall) {
+      restage_if_better(*trial.finished, tasks_[task].design, rules.weights,
+                        options_.settings.finishing, standing, run_.policy.stages[task]);
+    }
+  }
+
+  void show_best(std::size_t task) const {
+    if (options_.on_best && run_.standings[task].best) options_.on_best(task, run_.standings[task]);
+  }
+
+  void show_progress() {
+    double done = 0;
+    if (limits_.time_limit_s) done = clock_.seconds() / *limits_.time_limit_s;
+    if (limits_.iterations) {
+      const auto own = static_cast<double>(iterations_);
+      done = std::max(
+          done, own / (own + static_cast<double>(*limits_.iterations - run_.policy.model_id)));
+    }
+    const std::optional<Finished>& best = run_.standings[0].best;
+    monitor_.progress(
+        std::min(done, 1.0),
+        fmt::format("iteration {}, mean return {:.4f}, best cost {}", run_.policy.model_id,
+                    mean_return_,
+                    best ? fmt::format("{:.4f}", best->after.proxy(run_.policy.rules.weights))
+                         : "none yet"));
+  }
+
+  void save() {
+    saved_at_s_ = clock_.seconds();
+    run_.seconds = earlier_s_ + saved_at_s_;
+    if (leads()) folder_->save(run_);
+  }
+
+  std::span<const Task> tasks_;
+  const LearnOptions& options_;
+  const Limits& limits_;
+  comm::Communicator& ranks_;
+  LearnerLink* link_;
+  Monitor& monitor_;
+  Stopwatch clock_;
+  std::optional<RunFolder> folder_;
+  Intake intake_;
+  Collector collector_;  // Keeps the policy's stages in step with the run's.
+  Checkpoint run_;
+  std::shared_ptr<const Snapshot> snapshot_;
+  std::uint64_t iterations_ = 0;
+  double earlier_s_ = 0;
+  double saved_at_s_ = 0;
+  double evaluation_s_ = 0;
+  double wait_s_ = 0;
+  double mean_return_ = 0;
+};
+
+}  // namespace
+
+LearnResult learn(std::span<const Task> tasks, const LearnOptions& options, LearnerLink* link,
+                  Monitor& monitor) {
+  check_request(tasks, options.settings);
+  return Learner(tasks, options, link, monitor).run();
+}
+
+}  // namespace wireloom::rl

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "wireloom/nn/scorer.h"
+#include "wireloom/rl/small/scene.h"
+
+namespace wireloom::rl {
+
+/// What the small policy knows about a position. The first six are changes of the smoothed cost,
+/// less their least over the positions, and in proportion to the number of macros.
+enum Feature : std::uint8_t {
+  kAddedWires,
+  kAddedDensity,
+  kAddedBlockage,
+  kAddedHardDensity,    ///< If there were no clusters.
+  kAddedGhostDensity,   ///< If there were none, and the ghosts were solid.
+  kAddedGhostBlockage,  ///< If the ghosts were solid.
+  kDensityBeneath,
+  kHorizontalLoadBeneath,
+  kVerticalLoadBeneath,
+  kGhostsBeneath,
+  kAnchorDistance,
+  kAnchorNearness,
+  kEdgeDistance,
+  kAbutment,
+  kTurn,
+  kRowParity,
+};
+static_assert(kRowParity + 1 == nn::kFeatures);
+
+/// Four floats in one register, which every 64-bit processor has.
+using Four = float __attribute__((vector_size(16)));
+
+/// What all episodes of a scene observe alike.
+struct Outlook {
+  /// One net of one macro. Boxes are (x1, y1, -x0, -y0), so that the maximum of two is their hull.
+  struct Tie {
+    NetId net;
+    Four own_um;  ///< Around the macro's pins on it, from its centre, as it lies in the stage.
+  };
+  struct Net {
+    Four still_um;  ///< Around the pins that stay.
+    float cost_per_um;
+    std::vector<cost::TerminalId> moving;
+  };
+
+  explicit Outlook(const Scene& of);
+
+  const Scene& scene;
+  Grid grid;
+  Grid congestion_grid;
+  float scale;  ///< From a change of cost to a feature.
+  std::vector<Net> nets;
+  std::vector<std::vector<Tie>> ties;  ///< By turn.
+
+  // At the start.
+  std::vector<Four> pins_um;    ///< By terminal.
+  std::vector<Four> densities;  ///< By cell: the reward's; hard macros; those and ghosts; ghosts.
+  std::vector<Four> loads;      ///< By cell: horizontal; vertical; both again with ghosts.
+};
+
+/// Follows a Course and describes its actions. For speed the wires' load stays as in the stage.
+class Observer {
+ public:
+  explicit Observer(const Outlook& outlook);
+
+  /// Writes the features of course.actions(), in the scorer's layout. Call it before each action.
+  void observe(const Course& course, float* features);
+
+ private:
+  // How a macro at each position of a window lies on the cells, along one axis.
+  struct Shadows {
+    struct Shadow {
+      cost::MacroSpan span;
+      std::size_t first_share;
+      float anchor_um;
+      float edge_um;
+    };
+
+    void cast(const LatticeAxis& lattice, Stretch stretch, const GridAxis& axis, double own_um,
+              double anchor_um);
+
+    std::vector<Shadow> at;
+    std::vector<float> shares;  // Of each cell of each span.
+  };
+
+  void begin_turn(const Course& course);
+  void measure_wires(std::size_t turn, const Window& window);
+  void describe_density(int column, int row, float* own) const;
+  void describe_loads(int column, int row, float* own) const;
+  void describe_positions(const Course& course, float* features);
+  void describe_flips(float* features) const;
+
+  const Outlook& outlook_;
+  std::vector<Four> pins_um_;
+  std::vector<Four> densities_;
+  std::vector<Four> loads_;
+
+  // Of the present turn. Indices count from the window's corner.
+  std::array<std::array<std::vector<float>, 2>, 2> wires_;  // By axis, mirroring and index.
+  std::array<Shadows, 2> shadows_;
+  std::array<Shadows, 2> blocks_;  // On the congestion grid.
+  Four load_per_share_;
+  float density_price_;
+  float load_price_;
+  float cells_per_macro_ = 1;  // And next, on the congestion grid.
+  float edges_per_macro_ = 1;
+  std::array<int, 2> chosen_{};
+};
+
+}  // namespace wireloom::rl

@@ -1,0 +1,165 @@
+#include <filesystem>
+
+#include "cluster_flags.h"
+#include "device_flag.h"
+#include "rl_flags.h"
+#include "wireloom/comm/world.h"
+#include "wireloom/rl/collector.h"
+#include "wireloom/rl/learner.h"
+
+namespace {
+
+using namespace wireloom;
+
+constexpr std::array kEndings = {"iterations", "time limit", "target cost",
+                                 "patience",   "pause",      "interrupt"};
+
+// A policy file, or a folder that holds one.
+rl::Snapshot read_pretrained(std::string path, Monitor& monitor) {
+  if (std::filesystem::is_directory(path)) {
+    if (!std::filesystem::exists(path + "/policy.bin")) {
+      throw UsageError(path + " holds no policy.bin; TensorFlow's checkpoints cannot be read");
+    }
+    path += "/policy.bin";
+  }
+  return rl::read_snapshot(InputFile(path, monitor));
+}
+
+// The defaults follow from the policy, and the rules from a pretrained one.
+void settle(const std::vector<rl::NamedValue>& given, std::size_t netlists,
+            rl::LearnOptions& options) {
+  rl::TrainSettings& settings = options.settings;
+  settings.rules = options.pretrained ? options.pretrained->rules : rl::Rules{};
+  rl::assign(rl::settings_of(options.settings, options.limits), given);
+  settings = rl::default_settings(settings.rules.policy);
+  settings.episodes *= static_cast<int>(netlists);
+  if (options.pretrained) settings.rules = options.pretrained->rules;
+  rl::assign(rl::settings_of(options.settings, options.limits), given);
+  rl::Limits& limits = options.limits;
+  if (!limits.iterations && !limits.time_limit_s && !limits.patience) {
+    limits.iterations = rl::kUsualIterations;
+  }
+}
+
+void report(const rl::LearnResult& result, std::span<const rl::Task> tasks, cli::Command& command) {
+  const rl::Snapshot& policy = result.run.policy;
+  const auto episodes = static_cast<double>(result.iterations * policy.episodes);
+  const char* ending = kEndings[static_cast<std::size_t>(result.ending)];
+  Json drops = Json::object();
+  for (std::size_t cause = 0; cause < result.drops.size(); ++cause) {
+    drops.set(rl::kDropNames[cause], result.drops[cause]);
+    if (result.drops[cause] == 0) continue;
+    command.monitor().note(fmt::format("dropped as {}: {}", rl::kDropNames[cause],
+                                       counted(result.drops[cause], "episode")));
+  }
+  command.monitor().note(fmt::format("{} and {} in {:.1f} s; stopped at iteration {} by the {}",
+                                     counted(result.iterations, "iteration"),
+                                     counted(result.iterations * policy.episodes, "episode"),
+                                     result.seconds, policy.model_id, ending));
+  Json bests = Json::array();
+  for (std::size_t task = 0; task < tasks.size(); ++task) {
+    const rl::Standing& standing = result.run.standings[task];
+    Json best = Json::object();
+    if (standing.best) {
+      best = tools::figures_of(*standing.best, policy.rules.weights);
+      best.set("train_step", standing.best_step).set("episodes", standing.best_episodes);
+    }
+    bests.push(best.set("netlist", tasks[task].name));
+    command.monitor().note(
+        fmt::format("{}: {}", printable(tasks[task].name),
+                    standing.best ? tools::describe(*standing.best, policy.rules.weights)
+                                  : "no placement yet, since every episode has met a dead end"));
+  }
+  command.figures() = Json::object({{"iterations", policy.model_id},
+                                    {"train_step", policy.train_step},
+                                    {"episodes", policy.model_id * policy.episodes},
+                                    {"episodes_per_second", episodes / result.seconds},
+                                    {"wait_share", result.wait_s / result.seconds},
+                                    {"ending", ending},
+                                    {"policy_hash", policy.hash},
+                                    {"dropped", drops},
+                                    {"best", bests}});
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  tools::RunFlags run;
+  tools::SettingFlags setting_flags;
+  tools::ClusterFlags cluster;
+  rl::LearnOptions options;
+  const std::vector<rl::Setting> settings = rl::settings_of(options.settings, options.limits);
+  std::vector<rl::NamedValue> given;
+  std::vector<std::string> episode_files;
+  std::vector<std::string> order_files;
+  std::optional<std::string> pretrained;
+  device::Kind device_kind = device::Kind::kCpu;
+  bool use_gpu = false;
+
+  cli::Command command("rl-learn", "Train a policy that places hard macros",
+                       "rl-learn --netlist-file netlist.pb.txt --init-placement initial.plc "
+                       "--root-dir run --time-limit 60");
+  run.add_flags(command);
+  command.custom("--preset ariane|toy", "the settings of Circuit Training's published runs",
+                 [&given](std::string_view name) { given = rl::preset(name); });
+  command.option("--init-policy,--policy-checkpoint-dir,--policy-saved-model-dir PATH", pretrained,
+                 "fine-tune this policy file, or the one in this folder");
+  command.option("--episodes FILE", episode_files, "learn one iteration from rl-collect's output");
+  command.option("--node-order-file FILE", order_files, "the macros' names, for each netlist");
+  command.time_limit(options.limits.time_limit_s);
+  setting_flags.add_flags(command, settings);
+  cluster.add_flags(command, tools::ClusterFlags::Job::kLearner);
+  tools::add_device_flag(command, device_kind);
+  command.flag("--use-gpu,!--nouse-gpu", use_gpu, "the same as --device cuda");
+  command.threads(options.threads);
+  command.report();
+
+  return command.run(argc, argv, [&] {
+    Monitor& monitor = command.monitor();
+    options.ranks = &comm::join_world();
+    const bool leads = options.ranks->rank() == 0;
+    command.set_rank(options.ranks->rank());
+    if (!run.root) throw UsageError("--root-dir is required");
+    if (options.ranks->size() > 1 && std::ranges::count(run.netlists, "-") > 0) {
+      throw UsageError("only one rank gets standard input; name files that all can read");
+    }
+    if (!order_files.empty() && order_files.size() != run.netlists.size()) {
+      throw UsageError("give --node-order-file for each netlist or for none");
+    }
+    options.root = *run.root;
+    options.seed = run.seed;
+    std::ranges::move(setting_flags.values(command, settings), std::back_inserter(given));
+    if (pretrained) options.pretrained = read_pretrained(*pretrained, monitor);
+    settle(given, run.netlists.size(), options);
+    if (options.settings.rules.policy == rl::PolicyKind::kSmall &&
+        command.given("--std-cell-placer-mode")) {
+      monitor.note("--std-cell-placer-mode serves only --policy ct; this policy anneals clusters");
+    }
+    const std::unique_ptr<device::Device> device =
+        device::open(use_gpu && !command.given("--device") ? device::Kind::kCuda : device_kind);
+    options.device = device.get();
+
+    std::vector<rl::Task> tasks = run.load(monitor);
+    for (std::size_t i = 0; i < order_files.size(); ++i) {
+      tasks[i].order = rl::read_node_order(InputFile(order_files[i], monitor), tasks[i].design);
+    }
+    std::unique_ptr<rl::LearnerLink> link;
+    if (cluster.given()) {
+      if (!episode_files.empty()) throw UsageError("give either --episodes or servers");
+      if (leads) link = rl::cluster::learner_link(cluster.options(), options.root);
+    } else if (!episode_files.empty()) {
+      options.limits.pause_after = 1;
+      if (leads) link = rl::file_link(episode_files);
+    } else {
+      link = rl::thread_link(tasks, options.threads);
+    }
+    const rl::RunPaths paths(options.root, options.seed);
+    options.on_best = [&](std::size_t task, const rl::Standing& standing) {
+      tools::write_placement(OutputFile(paths.best_placement(task)), tasks[task], *standing.best,
+                             standing.best_step);
+    };
+    options.seconds_spent = command.seconds();
+    command.catch_interrupts();
+    report(rl::learn(tasks, options, link.get(), monitor), tasks, command);
+  });
+}
