@@ -18,7 +18,7 @@ namespace wireloom::snn {
 /// How the work is done. None of it changes a result.
 struct EngineOptions {
   int threads = 1;
-  std::vector<std::int32_t> owners = {};  ///< Each neuron's rank; empty for assign_evenly().
+  std::vector<std::int32_t> owners = {};  ///< Each neuron's rank; empty for deal_evenly().
   Delivery delivery = Delivery::kDelayAware;
   std::uint32_t batch_steps = 0;  ///< Between exchanges; 0, and at most, the shortest delay.
   BackendMaker backend = {};      ///< Empty for the processor.
@@ -31,6 +31,9 @@ struct Timings {
   double exchange_s = 0;  ///< Packing, sending, waiting and unpacking.
   double receive_s = 0;   ///< Delivering to models that absorb at once.
 };
+
+/// Throws a SystemError, with both figures, if the network cannot fit. Every rank must call it.
+void require_room(const Blueprint& blueprint, int threads, comm::Communicator& world);
 
 /// A network that runs. With several ranks each makes one, and calls the constructor, run() and
 /// load_state() in step with the others. Results do not depend on threads, on ranks, or on how

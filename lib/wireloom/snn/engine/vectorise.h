@@ -3,6 +3,13 @@
 // Neuron models are plain loops over scalar functions, which the GPU shares. The compiler turns
 // them into vectors, once for each instruction set, and the processor's best is picked at run time.
 
+/// Before a loop: no iteration reads what another writes.
+#ifdef __clang__
+#define WIRELOOM_INDEPENDENT_ITERATIONS
+#else
+#define WIRELOOM_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
+
 namespace wireloom::snn {
 
 #if defined(__x86_64__) && defined(__GNUC__)
@@ -24,7 +31,7 @@ template <typename Loop>
 }
 
 /// Calls `loop`, compiled with all that it calls for the widest vectors at hand. Let it capture by
-/// value, and put `#pragma omp simd` before its loops. The result has the same bits on each.
+/// value. The result has the same bits on each instruction set.
 template <typename Loop>
 auto vectorised(Loop loop) {
   static const InstructionSet best = best_instruction_set();

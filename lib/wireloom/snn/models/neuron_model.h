@@ -20,15 +20,17 @@ constexpr std::uint32_t kChunkNeurons = 1024;
 
 /// How a model takes its synaptic input: as `ports` times `width` sums, called lanes. Receptor r
 /// feeds lane r, or the last lane if there are fewer, which is how equal receptors merge. A
-/// synapse that goes by sign feeds the first lane of the first or of the last port.
+/// synapse that goes by sign feeds receptor 0 or kInhibitory.
 struct InputShape {
+  static constexpr std::uint8_t kInhibitory = 2;
+
   std::uint32_t ports = 2;  ///< 0, 1 or 2
   std::uint32_t width = 1;  ///< 2 lets one synapse feed both lanes of a port.
 
   [[nodiscard]] std::uint32_t lanes() const { return ports * width; }
 
   [[nodiscard]] std::uint32_t lane(std::uint8_t receptor, double weight) const {
-    if (receptor == kReceptorBySign) return weight < 0 ? (ports - 1) * width : 0;
+    if (receptor == kReceptorBySign) receptor = weight < 0 ? kInhibitory : 0;
     return receptor < lanes() ? receptor : lanes() - 1;
   }
 };
@@ -84,7 +86,7 @@ class NeuronModel {
   [[nodiscard]] virtual InputShape input_shape() const = 0;
 
   /// If so, the spikes of a step with a delay of one step reach NeuronGroup::absorb() before that
-  /// step is over, and step() gets only the network's inputs (Poisson and spike trains).
+  /// step is over, and step() gets only the population's drives, or null lanes if it has none.
   [[nodiscard]] virtual bool absorbs_at_once() const { return false; }
 
   /// Of one neuron. It bounds the sums.

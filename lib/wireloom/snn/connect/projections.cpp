@@ -1,0 +1,192 @@
+#include "wireloom/snn/connect/projections.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <functional>
+
+#include "wireloom/base/random.h"
+#include "wireloom/snn/connect/draw.h"
+#include "wireloom/snn/connect/rules.h"
+#include "wireloom/snn/engine/vectorise.h"
+#include "wireloom/snn/network/time_grid.h"
+
+namespace wireloom::snn {
+namespace {
+
+void set_delays(SynapseSource::Description& description, std::int64_t least, std::int64_t most,
+                const Projection& projection, const TimeGrid& grid) {
+  if (least < 1) {
+    projection.origin.fail(
+        fmt::format("a delay can round to no step at all: keep it from {} ms up", grid.ms(1) / 2));
+  }
+  if (most > kMaxDelaySteps) {
+    projection.origin.fail(fmt::format(
+        "a delay can exceed the limit of {} steps: keep it up to {} ms (a distribution takes a "
+        "\"max\"), or use a longer dt",
+        kMaxDelaySteps, grid.ms(kMaxDelaySteps)));
+  }
+  description.min_delay = least;
+  description.max_delay = most;
+}
+
+/// How to store weights from `lowest` to `highest`.
+SynapseKind choose_kind(NeuronRange sources, double lowest, double highest, bool paired,
+                        const Projection& projection, Precision precision) {
+  if (paired) return {sources, WeightFormat::kFloatPair};
+  if (projection.stdp) return {sources, WeightFormat::kDouble};
+  if (lowest == highest) return {sources, WeightFormat::kShared, lowest};
+  if (precision == Precision::kDouble) return {sources, WeightFormat::kDouble};
+  // Sixteen bits serve drawn weights of one sign and a like size: none is off by over 0.2%.
+  const double most = std::max(std::abs(lowest), std::abs(highest));
+  const double least = lowest > 0 ? lowest : -highest;
+  if (projection.edges || !(least >= most / 64) || !std::isnormal(static_cast<float>(most))) {
+    return {sources, WeightFormat::kFloat};
+  }
+  return {sources, WeightFormat::kInt16, std::ldexp(1.0, std::ilogb(most / 32767) + 1)};
+}
+
+/// A plastic weight may start at 0, and still has a sign.
+std::uint8_t receptor_of(const Projection& projection) {
+  if (!projection.stdp || projection.receptor != kReceptorBySign) return projection.receptor;
+  return projection.stdp->max_weight < 0 ? InputShape::kInhibitory : 0;
+}
+
+class DrawnSynapses final : public SynapseSource {
+ public:
+  DrawnSynapses(const Network& network, const Projection& projection, Precision precision)
+      : rule_(network, projection),
+        weight_(projection.weight),
+        delay_(projection.delay_ms, network.dt_ms),
+        grid_(network.dt_ms),
+        receptor_(receptor_of(projection)) {
+    if (projection.second_weight) second_weight_.emplace(*projection.second_weight);
+    description_.kind = choose_kind(rule_.sources().hull(), weight_.lowest(), weight_.highest(),
+                                    second_weight_.has_value(), projection, precision);
+    description_.targets = rule_.targets().ranges();
+    description_.expected_synapses = network.expected_synapses(projection);
+    description_.stdp = projection.stdp;
+    set_delays(description_, grid_.steps(delay_.lowest()), grid_.steps(delay_.highest()),
+               projection, grid_);
+  }
+
+  [[nodiscard]] const Description& description() const override { return description_; }
+
+  void list(const Targets& targets, Detail detail, SynapseSink& sink) const override {
+    rule_.list(targets, [&](SynapseBatch& batch, const PairRule::Seeds& seeds) {
+      if (detail == Detail::kAll) draw_values(batch, seeds);
+      sink.take(batch);
+    });
+  }
+
+ private:
+  using Words = std::array<std::uint32_t, SynapseBatch::kCapacity>;
+
+  static void split(const PairRule::Seeds& seeds, std::size_t count, std::uint64_t salt,
+                    Words& high, Words& low) {
+    vectorised([=, seed = seeds.data(), upper = high.data(), lower = low.data()] {
+      WIRELOOM_INDEPENDENT_ITERATIONS
+      for (std::size_t i = 0; i < count; ++i) {
+        const std::uint64_t word = mix_bits(seed[i] ^ salt);
+        upper[i] = word >> 32U;
+        lower[i] = word;
+      }
+    });
+  }
+
+  void draw_values(SynapseBatch& batch, const PairRule::Seeds& seeds) const {
+    const std::size_t count = batch.size;
+    const bool one_delay = description_.min_delay == description_.max_delay;
+    Words for_weight;
+    Words for_delay;
+    if (!one_delay || description_.kind.format != WeightFormat::kShared) {
+      split(seeds, count, 0, for_weight, for_delay);
+      weight_(for_weight.data(), count, batch.weight.data());
+    } else {
+      std::fill_n(batch.weight.begin(), count, description_.kind.unit);
+    }
+    std::fill_n(batch.receptor.begin(), count, receptor_);
+    if (one_delay) {
+      std::fill_n(batch.delay.begin(), count, description_.min_delay);
+    } else {
+      std::array<double, SynapseBatch::kCapacity> delay_ms;
+      delay_(for_delay.data(), count, delay_ms.data());
+      vectorised([=, ms = delay_ms.data(), steps = batch.delay.data(), per_ms = 1 / grid_.ms(1)] {
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): NEST's rounding, of a positive number.
+        for (std::size_t i = 0; i < count; ++i) steps[i] = static_cast<int>(ms[i] * per_ms + 0.5);
+      });
+    }
+    if (second_weight_) {
+      split(seeds, count, 0xD1B54A32D192ED03, for_weight, for_delay);
+      (*second_weight_)(for_weight.data(), count, batch.second_weight.data());
+    }
+  }
+
+  PairRule rule_;
+  Sampler weight_;
+  std::optional<Sampler> second_weight_;
+  Sampler delay_;
+  TimeGrid grid_;
+  std::uint8_t receptor_;
+  Description description_;
+};
+
+class ListedSynapses final : public SynapseSource {
+ public:
+  ListedSynapses(const Network& network, const Projection& projection, Precision precision)
+      : edges_(projection.edges), receptor_(receptor_of(projection)) {
+    if (edges_->size() == 0) return;
+    const auto hull = [](const std::vector<NeuronId>& neurons) {
+      const auto [first, last] = std::ranges::minmax(neurons);
+      return NeuronRange{first, last + 1};
+    };
+    const auto [lowest, highest] = std::ranges::minmax(edges_->weight);
+    description_.kind = choose_kind(hull(edges_->source), lowest, highest,
+                                    !edges_->second_weight.empty(), projection, precision);
+    description_.targets = {hull(edges_->target)};
+    description_.expected_synapses = static_cast<double>(edges_->size());
+    description_.stdp = projection.stdp;
+    const auto [least, most] = std::ranges::minmax(edges_->delay_steps);
+    set_delays(description_, least, most, projection, TimeGrid(network.dt_ms));
+  }
+
+  [[nodiscard]] const Description& description() const override { return description_; }
+
+  void list(const Targets& targets, Detail /*detail*/, SynapseSink& sink) const override {
+    const EdgeList& edges = *edges_;
+    SynapseBatch batch;
+    for (std::size_t i = 0; i < edges.size(); ++i) {
+      const std::uint32_t target = targets.find(edges.target[i]);
+      if (target == kNotHere) continue;
+      const std::size_t at = batch.size++;
+      batch.source[at] = edges.source[i];
+      batch.target[at] = target;
+      batch.weight[at] = edges.weight[i];
+      batch.second_weight[at] = edges.second_weight.empty() ? 0 : edges.second_weight[i];
+      batch.delay[at] = edges.delay_steps[i];
+      batch.receptor[at] = edges.receptor.empty() ? receptor_ : edges.receptor[i];
+      if (batch.size < SynapseBatch::kCapacity) continue;
+      sink.take(batch);
+      batch.size = 0;
+    }
+    if (batch.size > 0) sink.take(batch);
+  }
+
+ private:
+  std::shared_ptr<const EdgeList> edges_;
+  std::uint8_t receptor_;
+  Description description_;
+};
+
+}  // namespace
+
+std::shared_ptr<const SynapseSource> make_synapse_source(const Network& network,
+                                                         const Projection& projection,
+                                                         Precision precision) {
+  if (projection.rule == Rule::kEdges) {
+    return std::make_shared<ListedSynapses>(network, projection, precision);
+  }
+  return std::make_shared<DrawnSynapses>(network, projection, precision);
+}
+
+}  // namespace wireloom::snn

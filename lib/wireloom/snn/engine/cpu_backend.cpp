@@ -1,0 +1,335 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+
+#include "wireloom/base/resources.h"
+#include "wireloom/snn/engine/backend.h"
+#include "wireloom/snn/engine/inbox.h"
+#include "wireloom/snn/engine/team.h"
+#include "wireloom/snn/engine/vectorise.h"
+#include "wireloom/snn/network/time_grid.h"
+
+namespace wireloom::snn {
+namespace {
+
+/// The inputs of a chunk of neurons, as numbers in the run's precision.
+template <typename Real>
+class Lanes {
+ public:
+  /// Takes the chunk's sums, and leaves zeros.
+  template <typename Sum>
+  void harvest(const Slice& slice, Sum* sums, double scale, Chunk& chunk) {
+    const auto unit = static_cast<Real>(1 / scale);
+    const std::size_t count = chunk.count;
+    for (std::uint32_t lane = 0; lane < slice.shape.lanes(); lane += slice.shape.width) {
+      Sum* from = sums + slice.slot(chunk.begin, lane);
+      Real* to = lanes_[lane].data();
+      chunk.lanes[lane] = to;
+      if (slice.shape.width == 1) {
+        vectorised([=] {
+          WIRELOOM_INDEPENDENT_ITERATIONS
+          for (std::size_t i = 0; i < count; ++i) {
+            to[i] = static_cast<Real>(from[i]) * unit;
+            from[i] = 0;
+          }
+        });
+        continue;
+      }
+      Real* second = lanes_[lane + 1].data();
+      chunk.lanes[lane + 1] = second;
+      vectorised([=] {
+        WIRELOOM_INDEPENDENT_ITERATIONS
+        for (std::size_t i = 0; i < count; ++i) {
+          to[i] = static_cast<Real>(from[2 * i]) * unit;
+          second[i] = static_cast<Real>(from[2 * i + 1]) * unit;
+          from[2 * i] = 0;
+          from[2 * i + 1] = 0;
+        }
+      });
+    }
+  }
+
+  void clear(const Slice& slice, Chunk& chunk) {
+    for (std::uint32_t lane = 0; lane < slice.shape.lanes(); ++lane) {
+      std::fill_n(lanes_[lane].begin(), chunk.count, 0);
+      chunk.lanes[lane] = lanes_[lane].data();
+    }
+  }
+
+  void add(const Drive& drive, const Slice& slice, Chunk& chunk) {
+    std::int32_t* counts = counts_.data();
+    if (drive.kind == Input::Kind::kSpikes) {
+      const std::size_t spikes = drive.spikes_in(chunk.step);
+      if (spikes == 0) return;
+      std::fill_n(counts, chunk.count, spikes);
+    } else if (!drive.acts_in(chunk.step)) {
+      return;
+    } else if (drive.kind == Input::Kind::kDc) {
+      chunk.current_pa += drive.amount;
+      return;
+    } else {
+      drive.table.draw(step_key(drive.stream, chunk.step), &slice.members[chunk.begin], chunk.count,
+                       counts);
+    }
+    vectorised([=, count = std::size_t{chunk.count}, to = lanes_[drive.lane].data(),
+                amount = static_cast<Real>(drive.amount)] {
+      WIRELOOM_INDEPENDENT_ITERATIONS
+      for (std::size_t i = 0; i < count; ++i) to[i] += static_cast<Real>(counts[i]) * amount;
+    });
+  }
+
+ private:
+  // The extra line keeps the lanes from sharing sets of the cache.
+  alignas(64) std::array<std::array<Real, kChunkNeurons + 16>, kMaxLanes> lanes_;
+  alignas(64) std::array<std::int32_t, kChunkNeurons> counts_;
+};
+
+struct Probe {
+  NeuronId neuron;
+  const NeuronGroup* group;
+  std::uint32_t index;
+};
+
+/// A shard at work.
+struct alignas(128) Station {
+  Shard* shard = nullptr;
+  std::optional<Inbox> inbox;
+  std::vector<Probe> probes;
+  std::vector<PlasticEvent> plastic_events;
+};
+
+/// The step and the neuron.
+using Fault = std::pair<std::int64_t, NeuronId>;
+
+template <typename Real>
+struct alignas(128) Desk {
+  Lanes<Real> lanes;
+  std::vector<std::uint32_t> fired;
+  alignas(128) Activity activity;
+  std::optional<Fault> fault;
+};
+
+template <typename Real>
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(const Blueprint& blueprint, Part& part, Delivery delivery)
+      : blueprint_(blueprint),
+        part_(part),
+        delivery_(delivery),
+        stations_(part.shards.size()),
+        desks_(part.threads),
+        team_(part.threads) {
+    for (const Blueprint::Population& population : blueprint.populations) {
+      absorbs_.push_back(population.model->absorbs_at_once());
+      any_absorbs_ = any_absorbs_ || absorbs_.back();
+    }
+    for (std::size_t i = 0; i < stations_.size(); ++i) {
+      stations_[i].shard = &part.shards[i];
+      stations_[i].inbox.emplace(part, part.shards[i], delivery);
+    }
+  }
+
+  void advance(std::int64_t first_step, std::uint32_t steps, Activity& out) override {
+    now_ = first_step;
+    work({.end_step = first_step + steps});
+    now_ += steps;
+    for (const Desk<Real>& desk : desks_) {
+      const Activity& own = desk.activity;
+      out.spikes.insert(out.spikes.end(), own.spikes.begin(), own.spikes.end());
+      out.samples.insert(out.samples.end(), own.samples.begin(), own.samples.end());
+    }
+  }
+
+  void receive(std::span<const Spike> spikes) override {
+    arrived_.insert(arrived_.end(), spikes.begin(), spikes.end());
+    if (any_absorbs_) work({.absorb = true});
+  }
+
+  void watch(std::span<const NeuronId> neurons, std::int64_t interval) override {
+    interval_ = interval;
+    for (Station& station : stations_) station.probes.clear();
+    for (const NeuronId neuron : neurons) {
+      const Part::Address at = part_.find(neuron);
+      stations_[at.shard].probes.push_back({neuron, at.slice->group.get(), at.index});
+    }
+  }
+
+  void fetch() override {
+    if (!arrived_.empty()) work({});
+  }
+
+  [[nodiscard]] std::vector<PlasticEvent> plastic_events(std::size_t shard) const override {
+    return stations_[shard].inbox->plastic_events();
+  }
+
+  void restart(std::int64_t step, std::span<const Spike> recent,
+               const std::vector<std::vector<PlasticEvent>>& plastic) override {
+    now_ = step;
+    arrived_.clear();
+    for (std::size_t i = 0; i < stations_.size(); ++i) {
+      const EventCounts before = stations_[i].inbox->events;
+      Inbox& inbox = stations_[i].inbox.emplace(part_, part_.shards[i], delivery_);
+      inbox.post(recent, step);
+      inbox.events = before;
+      for (const PlasticEvent& event : plastic[i]) inbox.post(event);
+      // What was absorbed is in the saved state already.
+      if (any_absorbs_) absorb(stations_[i], desks_[0], false);
+    }
+  }
+
+  [[nodiscard]] EventCounts events() const override {
+    EventCounts total;
+    for (const Station& station : stations_) {
+      total.local += station.inbox->events.local;
+      total.remote += station.inbox->events.remote;
+    }
+    return total;
+  }
+
+ private:
+  /// What to do after posting the spikes that have arrived.
+  struct Job {
+    std::int64_t end_step = 0;
+    bool absorb = false;
+  };
+
+  void work(const Job& job) {
+    job_ = job;
+    team_.run(task_);
+    arrived_.clear();
+    std::optional<Fault> first;
+    for (const Desk<Real>& desk : desks_) {
+      if (desk.fault && (!first || desk.fault < first)) first = desk.fault;
+    }
+    if (first) fail_not_finite(blueprint_, first->second, first->first);
+  }
+
+  void work_at(int thread) {
+    Desk<Real>& desk = desks_[thread];
+    desk.activity.clear();
+    desk.fault.reset();
+    const std::size_t each = stations_.size() / desks_.size();
+    for (Station& station : std::span(stations_).subspan(thread * each, each)) {
+      station.inbox->post(arrived_, now_);
+      for (PlasticTable& plastic : station.shard->plastic) learn(station, plastic);
+      if (job_.absorb) absorb(station, desk, true);
+      for (std::int64_t step = now_; step < job_.end_step; ++step) step_shard(station, desk, step);
+    }
+  }
+
+  void learn(Station& station, PlasticTable& plastic) {
+    for (const Spike& spike : arrived_) {
+      station.plastic_events.clear();
+      plastic.send(spike, station.plastic_events);
+      for (const PlasticEvent& event : station.plastic_events) station.inbox->post(event);
+      EventCounts& events = station.inbox->events;
+      (part_.place[spike.neuron] != kNotHere ? events.local : events.remote) +=
+          station.plastic_events.size();
+    }
+    constexpr std::int64_t kStepsBetweenCatchingUp = 10000;
+    if (now_ >= plastic.caught_up + kStepsBetweenCatchingUp)
+      plastic.catch_up(now_, part_.max_delay);
+  }
+
+  template <typename Visit>
+  void for_each_chunk(const Shard& shard, const Slice& slice, std::int64_t step, Desk<Real>& desk,
+                      Visit visit) {
+    try {
+      for (std::uint32_t begin = 0; begin < slice.size(); begin += kChunkNeurons) {
+        Chunk chunk{step, begin, std::min(kChunkNeurons, slice.size() - begin)};
+        visit(chunk);
+      }
+    } catch (const NotFinite& fault) {
+      const Fault found{step, shard.neurons[slice.first + fault.neuron]};
+      desk.fault = std::min(found, desk.fault.value_or(found));
+    }
+  }
+
+  void harvest(const Slice& slice, void* sums, Desk<Real>& desk, Chunk& chunk) {
+    if (part_.sums.wide) {
+      desk.lanes.harvest(slice, static_cast<std::int64_t*>(sums), part_.sums.scale, chunk);
+    } else if constexpr (std::is_same_v<Real, float>) {
+      desk.lanes.harvest(slice, static_cast<std::int32_t*>(sums), part_.sums.scale, chunk);
+    }
+  }
+
+  void absorb(Station& station, Desk<Real>& desk, bool hand_over) {
+    void* sums = station.inbox->deliver(now_);
+    for (const Slice& slice : station.shard->slices) {
+      if (!absorbs_[slice.population]) continue;
+      for_each_chunk(*station.shard, slice, now_ - 1, desk, [&](Chunk& chunk) {
+        harvest(slice, sums, desk, chunk);
+        if (hand_over) slice.group->absorb(chunk);
+      });
+    }
+  }
+
+  void step_shard(Station& station, Desk<Real>& desk, std::int64_t step) {
+    Shard& shard = *station.shard;
+    void* sums = station.inbox->deliver(step);
+    for (const Slice& slice : shard.slices) {
+      const std::vector<Drive>& drives = blueprint_.populations[slice.population].drives;
+      desk.fired.clear();
+      for_each_chunk(shard, slice, step, desk, [&](Chunk& chunk) {
+        if (!absorbs_[slice.population]) {
+          harvest(slice, sums, desk, chunk);
+        } else if (!drives.empty()) {
+          desk.lanes.clear(slice, chunk);
+        }
+        for (const Drive& drive : drives) desk.lanes.add(drive, slice, chunk);
+        slice.group->step(chunk, desk.fired);
+      });
+      for (const std::uint32_t index : desk.fired) {
+        desk.activity.spikes.push_back({step + 1, shard.neurons[slice.first + index]});
+        for (PlasticTable& table : shard.plastic) table.target_fired(slice.first + index, step + 1);
+      }
+    }
+    if (station.probes.empty() || (step + 1) % interval_ != 0) return;
+    for (const Probe& probe : station.probes) {
+      desk.activity.samples.push_back(
+          {step + 1, probe.neuron, 0, probe.group->voltage_mv(probe.index)});
+    }
+  }
+
+  const Blueprint& blueprint_;
+  Part& part_;
+  Delivery delivery_;
+  std::vector<bool> absorbs_;  // By population.
+  bool any_absorbs_ = false;
+  std::int64_t interval_ = 1;
+  std::vector<Station> stations_;
+  std::vector<Desk<Real>> desks_;  // By thread.
+  const std::function<void(int)> task_ = [this](int thread) { work_at(thread); };
+  Team team_;
+  alignas(128) std::int64_t now_ = 0;  // From here on, what changes in each step.
+  Job job_;
+  std::vector<Spike> arrived_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend(const Blueprint& blueprint, Part& part,
+                                          Delivery delivery) {
+  if (delivery == Delivery::kRing) {
+    auto bytes = static_cast<double>(part.synapse_bytes());
+    for (const Shard& shard : part.shards) {
+      bytes += (part.sums.wide ? 8.0 : 4.0) * shard.slot_count * part.max_delay;
+    }
+    require_memory(bytes, "delivery through rings");
+  }
+  if (blueprint.precision == Precision::kSingle) {
+    return std::make_unique<CpuBackend<float>>(blueprint, part, delivery);
+  }
+  return std::make_unique<CpuBackend<double>>(blueprint, part, delivery);
+}
+
+void fail_not_finite(const Blueprint& blueprint, NeuronId neuron, std::int64_t step) {
+  throw CheckFailure(fmt::format("the state of neuron {} ({}) is no longer finite at {:.3f} ms",
+                                 neuron + 1,
+                                 blueprint.populations[blueprint.population_of(neuron)].name,
+                                 TimeGrid(blueprint.dt_ms).ms(step + 1)));
+}
+
+}  // namespace wireloom::snn

@@ -1,0 +1,174 @@
+#include "wireloom/snn/engine/inbox.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace wireloom::snn {
+namespace {
+
+template <typename Sum, int kSlotBytes, WeightFormat kFormat>
+void add_records(const std::byte* records, std::size_t count, void* sums, UnitValue unit) {
+  constexpr std::size_t kBytes = kSlotBytes + weight_bytes(kFormat);
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::byte* record = records + i * kBytes;
+    Sum* sum = static_cast<Sum*>(sums) + record_slot(record, kSlotBytes);
+    for (int k = 0; k < weight_count(kFormat); ++k) {
+      sum[k] += static_cast<Sum>(fixed_weight(record + kSlotBytes, kFormat, k, unit));
+    }
+  }
+}
+
+template <typename Sum, int kSlotBytes>
+auto kernel_for(WeightFormat format) {
+  using enum WeightFormat;
+  switch (format) {
+    case kShared: return add_records<Sum, kSlotBytes, kShared>;
+    case kInt16: return add_records<Sum, kSlotBytes, kInt16>;
+    case kFloat: return add_records<Sum, kSlotBytes, kFloat>;
+    case kDouble: return add_records<Sum, kSlotBytes, kDouble>;
+    case kUint8Pair: return add_records<Sum, kSlotBytes, kUint8Pair>;
+    case kHalfPair: return add_records<Sum, kSlotBytes, kHalfPair>;
+    default: return add_records<Sum, kSlotBytes, kFloatPair>;
+  }
+}
+
+template <typename Sum>
+auto kernel_for(const Table& table) {
+  return table.slot_bytes == 2 ? kernel_for<Sum, 2>(table.kind.format)
+                               : kernel_for<Sum, 3>(table.kind.format);
+}
+
+}  // namespace
+
+Inbox::Inbox(const Part& part, const Shard& shard, Delivery delivery)
+    : part_(part),
+      delivery_(delivery),
+      has_all_neurons_(part.shards.back().first_place + part.shards.back().neurons.size() ==
+                       part.place.size()),
+      borders_{0, kNotHere},
+      mask_(std::bit_ceil(part.max_delay) - 1),
+      calendar_(mask_ + 1),
+      plastic_(shard.plastic.empty() ? 0 : mask_ + 1) {
+  const std::size_t sum_bytes = part.sums.wide ? 8 : 4;
+  step_bytes_ = shard.slot_count * sum_bytes;
+  sums_ = PageBuffer(step_bytes_ * (delivery == Delivery::kRing ? part.max_delay : 1));
+  for (const Table& table : shard.tables) {
+    routes_.push_back(
+        {&table, part.sums.wide ? kernel_for<std::int64_t>(table) : kernel_for<std::int32_t>(table),
+         table.unit_value(part.sums.scale), table.first_slot * sum_bytes, table.record_bytes()});
+    borders_.insert(borders_.end(), {table.kind.sources.first, table.kind.sources.end});
+  }
+  std::ranges::sort(borders_);
+  borders_.erase(std::unique(borders_.begin(), borders_.end()), borders_.end());
+  routes_of_.resize(borders_.size());
+  for (std::uint32_t route = 0; route < routes_.size(); ++route) {
+    const NeuronRange sources = routes_[route].table->kind.sources;
+    std::size_t span = std::ranges::lower_bound(borders_, sources.first) - borders_.begin();
+    for (; borders_[span] < sources.end; ++span) routes_of_[span].push_back(route);
+  }
+}
+
+std::byte* Inbox::sums_of(std::int64_t step) const {
+  return sums_.data() + (delivery_ == Delivery::kRing ? step % part_.max_delay * step_bytes_ : 0);
+}
+
+void Inbox::schedule(std::int64_t step, const Cursor& cursor) {
+  std::vector<Cursor>& page = calendar_[step & mask_];
+  if (page.capacity() == 0 && !spare_.empty()) {
+    page = std::move(spare_.back());
+    spare_.pop_back();
+  }
+  page.push_back(cursor);
+}
+
+void Inbox::post(std::span<const Spike> spikes, std::int64_t now) {
+  std::size_t span = 0;
+  for (const Spike& spike : spikes) {
+    if (spike.neuron < borders_[span] || spike.neuron >= borders_[span + 1]) {
+      span = std::ranges::upper_bound(borders_, spike.neuron) - borders_.begin() - 1;
+    }
+    for (const std::uint32_t route : routes_of_[span]) post_row(route, spike, now);
+  }
+}
+
+void Inbox::post_row(std::uint32_t route, const Spike& spike, std::int64_t now) {
+  const Route& way = routes_[route];
+  const Table& table = *way.table;
+  const NeuronId row = spike.neuron - table.kind.sources.first;
+  const std::uint64_t first = table.row_starts[row];
+  const std::uint64_t count = table.row_starts[row + 1] - first;
+  if (count == 0) return;
+  const bool local = has_all_neurons_ || part_.place[spike.neuron] != kNotHere;
+  (local ? events.local : events.remote) += count;
+  const std::int64_t sent = spike.stamp - 1;
+  if (delivery_ == Delivery::kRing) {
+    return table.for_each_run(spike.neuron, [&](auto begin, auto end, std::uint32_t delay) {
+      if (sent + delay < now) return;
+      way.add(table.record(begin), end - begin, sums_of(sent + delay) + way.sum_offset, way.unit);
+    });
+  }
+  const std::byte* records = table.records.data() + first * way.record_bytes;
+  if (table.run_starts.empty()) {
+    if (sent + table.min_delay < now) return;
+    constexpr std::uint64_t kMost = 0xFFFFFFFF;
+    for (std::uint64_t done = 0; done < count; done += kMost) {
+      schedule(sent + table.min_delay,
+               {records + done * way.record_bytes, nullptr, nullptr,
+                static_cast<std::uint32_t>(std::min(kMost, count - done)), route});
+    }
+    return;
+  }
+  const DelayRun* run = &table.runs[table.run_starts[row]];
+  const DelayRun* last = &table.runs[table.run_starts[row + 1] - 1];
+  if (sent + last->delay < now) return;
+  for (; sent + run->delay < now; ++run) records += run->count * way.record_bytes;
+  schedule(sent + run->delay, {records, run, last, run->count, route});
+}
+
+void* Inbox::deliver(std::int64_t step) {
+  std::byte* sums = sums_of(step);
+  std::vector<Cursor>& due = calendar_[step & mask_];
+  // The page can grow meanwhile, by the rest of a run that was too long for its count.
+  for (std::size_t i = 0; i < due.size(); ++i) {
+    constexpr std::size_t kAhead = 4;
+    constexpr std::size_t kLines = 6;
+    if (i + kAhead < due.size()) {
+      const Cursor& coming = due[i + kAhead];
+      const std::size_t last = coming.count * routes_[coming.route].record_bytes - 1;
+      for (std::size_t line = 0; line < kLines; ++line) {
+        __builtin_prefetch(coming.records + std::min(line * 64, last));
+      }
+      __builtin_prefetch(coming.run);
+    }
+    const Cursor cursor = due[i];
+    const Route& way = routes_[cursor.route];
+    if (cursor.run != cursor.last_run) {
+      const DelayRun* next = cursor.run + 1;
+      schedule(step + next->delay - cursor.run->delay,
+               {cursor.records + cursor.count * way.record_bytes, next, cursor.last_run,
+                next->count, cursor.route});
+    }
+    way.add(cursor.records, cursor.count, sums + way.sum_offset, way.unit);
+  }
+  if (!due.empty()) {
+    due.clear();
+    spare_.emplace_back().swap(due);
+  }
+  if (!plastic_.empty()) {
+    for (const PlasticEvent& event : plastic_[step & mask_]) {
+      reinterpret_cast<std::int64_t*>(sums)[event.slot] +=
+          static_cast<std::int64_t>(event.weight * part_.sums.scale);
+    }
+    plastic_[step & mask_].clear();
+  }
+  return sums;
+}
+
+std::vector<PlasticEvent> Inbox::plastic_events() const {
+  std::vector<PlasticEvent> all;
+  for (const auto& page : plastic_) all.insert(all.end(), page.begin(), page.end());
+  return all;
+}
+
+}  // namespace wireloom::snn

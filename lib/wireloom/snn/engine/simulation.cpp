@@ -1,0 +1,120 @@
+#include "wireloom/snn/engine/simulation.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "wireloom/base/resources.h"
+#include "wireloom/snn/engine/layout.h"
+#include "wireloom/snn/engine/state.h"
+
+namespace wireloom::snn {
+
+void require_room(const Blueprint& blueprint, int threads, comm::Communicator& world) {
+  const std::vector<int> machines = world.machines();
+  const auto neighbours = std::ranges::count(machines, machines[world.rank()]);
+  const double each = estimate_memory(blueprint, world.size(), threads);
+  const std::string what = fmt::format("a network of {} neurons and {:.0f} synapses",
+                                       blueprint.neuron_count(), blueprint.expected_synapses());
+  require_memory(each, what);
+  // A limit may be each rank's own, so only the machine's memory is known to be shared.
+  const double machine = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
+  if (each * static_cast<double>(neighbours) > machine) {
+    require_memory(each * static_cast<double>(neighbours),
+                   fmt::format("{}, on the {} ranks of this machine,", what, neighbours));
+  }
+}
+
+Simulation::Simulation(Blueprint blueprint, const EngineOptions& options, comm::Communicator& world,
+                       Monitor& monitor)
+    : blueprint_(std::move(blueprint)), world_(world) {
+  const Stopwatch clock;
+  require_room(blueprint_, options.threads, world);
+  std::vector<NeuronId> neurons(blueprint_.neuron_count());
+  std::iota(neurons.begin(), neurons.end(), 0);
+  owners_ =
+      options.owners.empty() ? deal_evenly(blueprint_, neurons, world.size()) : options.owners;
+  const auto is_rank = [&](std::int32_t rank) { return rank >= 0 && rank < world.size(); };
+  if (owners_.size() != neurons.size() || !std::ranges::all_of(owners_, is_rank)) {
+    throw UsageError(fmt::format("each neuron must go to one of the {} ranks", world.size()));
+  }
+  std::erase_if(neurons, [&](NeuronId neuron) { return owners_[neuron] != world.rank(); });
+  neurons.shrink_to_fit();
+  part_ = build_part(blueprint_, neurons, options.threads, world, monitor);
+  exchange_.emplace(part_, owners_, world);
+  backend_ = options.backend ? options.backend(blueprint_, part_)
+                             : make_cpu_backend(blueprint_, part_, options.delivery);
+
+  batch_steps_ = part_.min_delay;
+  if (options.batch_steps != 0) batch_steps_ = std::min(batch_steps_, options.batch_steps);
+  for (const Blueprint::Population& population : blueprint_.populations) {
+    if (population.model->absorbs_at_once()) batch_steps_ = 1;
+  }
+  timings_.build_s = clock.seconds();
+}
+
+void Simulation::run(std::int64_t steps, Activity& out) {
+  const Stopwatch clock;
+  double counted_s = 0;
+  const auto charge = [&](double& account) {
+    const double now_s = clock.seconds();
+    account += now_s - counted_s;
+    counted_s = now_s;
+  };
+  for (const std::int64_t end = step_ + steps; step_ < end;) {
+    const auto count =
+        static_cast<std::uint32_t>(std::min<std::int64_t>(batch_steps_, end - step_));
+    const auto known = static_cast<std::ptrdiff_t>(out.spikes.size());
+    backend_->advance(step_, count, out);
+    batch_.assign(out.spikes.begin() + known, out.spikes.end());
+    for (const Spike& spike : batch_) {
+      if (spike.stamp + part_.max_delay > end) recent_.push_back(spike);
+    }
+    charge(timings_.advance_s);
+    if (world_.size() > 1) {
+      exchange_->run(step_, batch_);
+      charge(timings_.exchange_s);
+    }
+    step_ += count;
+    backend_->receive(batch_);
+    charge(timings_.receive_s);
+  }
+  while (!recent_.empty() && recent_.front().stamp + part_.max_delay <= step_) recent_.pop_front();
+}
+
+void Simulation::watch(std::span<const NeuronId> neurons, std::int64_t interval) {
+  std::vector<NeuronId> own;
+  for (const NeuronId neuron : neurons) {
+    if (part_.find(neuron).slice != nullptr) own.push_back(neuron);
+  }
+  backend_->watch(own, interval);
+}
+
+const Part& Simulation::part() {
+  backend_->fetch();
+  return part_;
+}
+
+std::string Simulation::save_state() {
+  backend_->fetch();
+  InFlight in_flight{{recent_.begin(), recent_.end()}, {}};
+  for (std::size_t shard = 0; shard < part_.shards.size(); ++shard) {
+    in_flight.plastic.push_back(backend_->plastic_events(shard));
+  }
+  return save_part(part_, in_flight, step_);
+}
+
+void Simulation::load_state(std::int64_t step, std::span<const std::string_view> states) {
+  backend_->fetch();
+  const InFlight in_flight = load_part(blueprint_, states, step, part_);
+  step_ = step;
+  recent_.clear();
+  for (const Spike& spike : in_flight.spikes) {
+    if (part_.place[spike.neuron] != kNotHere) recent_.push_back(spike);
+  }
+  backend_->restart(step, in_flight.spikes, in_flight.plastic);
+}
+
+}  // namespace wireloom::snn

@@ -1,0 +1,184 @@
+#include "wireloom/snn/models/sources.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "wireloom/snn/connect/draw.h"
+#include "wireloom/snn/models/poisson.h"
+#include "wireloom/snn/network/time_grid.h"
+
+namespace wireloom::snn {
+namespace {
+
+class SourceGroup : public NeuronGroup {
+ public:
+  [[nodiscard]] double voltage_mv(std::uint32_t /*neuron*/) const override { return 0; }
+  std::vector<Column> state() override { return {}; }
+};
+
+class SourceModel : public NeuronModel {
+ public:
+  [[nodiscard]] InputShape input_shape() const override { return {0, 1}; }
+  [[nodiscard]] std::uint32_t most_spikes_in_a_step() const override { return most_; }
+
+ protected:
+  std::uint32_t most_ = 1;
+};
+
+class PoissonGroup final : public SourceGroup {
+ public:
+  struct Train {
+    const PoissonTable* table;
+    std::int64_t start;
+    std::int64_t stop;
+
+    bool operator==(const Train&) const = default;
+  };
+
+  std::uint64_t stream = 0;
+  std::span<const std::uint32_t> members;
+  std::map<double, PoissonTable> tables;
+  std::vector<Train> trains;  ///< One for all, or one for each.
+
+  void step(const Chunk& chunk, std::vector<std::uint32_t>& fired) override {
+    const std::uint64_t key = step_key(stream, chunk.step);
+    const auto is_on = [&](const Train& t) { return chunk.step >= t.start && chunk.step < t.stop; };
+    std::array<std::int32_t, kChunkNeurons> counts;
+    if (trains.size() == 1) {
+      if (!is_on(trains[0])) return;
+      trains[0].table->draw(key, &members[chunk.begin], chunk.count, counts.data());
+    } else {
+      for (std::uint32_t i = 0; i < chunk.count; ++i) {
+        const Train& train = trains[chunk.begin + i];
+        const std::uint32_t word = neuron_word(key, members[chunk.begin + i]);
+        counts[i] = is_on(train) ? train.table->count(word) : 0;
+      }
+    }
+    for (std::uint32_t i = 0; i < chunk.count; ++i) {
+      if (counts[i] != 0) fired.insert(fired.end(), counts[i], chunk.begin + i);
+    }
+  }
+};
+
+class PoissonSource final : public SourceModel {
+ public:
+  PoissonSource(Population population, const ModelContext& context)
+      : population_(std::move(population)), context_(context) {
+    const auto rate = population_.parameters.find("rate");
+    if (rate == population_.parameters.end()) return;
+    const Value& hz = rate->second;
+    const bool listed = hz.kind == Value::Kind::kList;
+    const double most_hz = listed ? hz.highest() : Sampler(hz).highest();
+    constexpr double kMostInAStep = 1000;
+    const double limit_hz = kMostInAStep * 1000 / context.dt_ms;
+    if (!(most_hz <= limit_hz) || (listed ? hz.lowest() : Sampler(hz).lowest()) < 0) {
+      population_.origin.fail(fmt::format("rate must lie between 0 and {} Hz", limit_hz));
+    }
+    varied_ = !hz.is_constant();
+    most_ = std::max(1U, PoissonTable(most_hz * context.dt_ms / 1000).most());
+  }
+
+  [[nodiscard]] double bytes_per_neuron() const override { return varied_ ? 256 : 0; }
+
+  [[nodiscard]] std::unique_ptr<NeuronGroup> make_group(
+      std::span<const std::uint32_t> members) const override {
+    auto group = std::make_unique<PoissonGroup>();
+    group->stream = stream_key(context_.seed, "source", population_.name);
+    group->members = members;
+    const std::vector<double> rate =
+        parameter_values(population_, "rate", 0, context_.seed, members);
+    const std::vector<std::int64_t> start = steps("start", 0, members);
+    const std::vector<std::int64_t> stop = steps("stop", kUnbounded, members);
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      const double mean = rate[i] * context_.dt_ms / 1000;
+      group->trains.push_back(
+          {&group->tables.try_emplace(mean, mean).first->second, start[i], stop[i]});
+    }
+    const auto first = group->trains[0];
+    if (std::ranges::all_of(group->trains, [&](const auto& train) { return train == first; })) {
+      group->trains = std::vector{first};
+    }
+    return group;
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::int64_t> steps(std::string_view name, double fallback,
+                                                std::span<const std::uint32_t> members) const {
+    const TimeGrid grid(context_.dt_ms);
+    const auto given = population_.parameters.find(name);
+    const bool exact = given != population_.parameters.end() && given->second.is_constant();
+    std::vector<std::int64_t> result;
+    for (const double ms : parameter_values(population_, name, fallback, context_.seed, members)) {
+      if (exact && ms <= TimeGrid::kMaxMs && (ms < 0 || !grid.is_whole_steps(ms))) {
+        population_.origin.fail(fmt::format(
+            "{} must be a whole number of steps of {} ms, but is {}", name, context_.dt_ms, ms));
+      }
+      result.push_back(grid.steps(ms));
+    }
+    return result;
+  }
+
+  Population population_;
+  ModelContext context_;
+  bool varied_ = false;
+};
+
+class TrainGroup final : public SourceGroup {
+ public:
+  explicit TrainGroup(std::span<const std::int64_t> stamps) : stamps_(stamps) {}
+
+  void step(const Chunk& chunk, std::vector<std::uint32_t>& fired) override {
+    const std::size_t count = std::ranges::equal_range(stamps_, chunk.step + 1).size();
+    if (count == 0) return;
+    for (std::uint32_t i = 0; i < chunk.count; ++i)
+      fired.insert(fired.end(), count, chunk.begin + i);
+  }
+
+ private:
+  std::span<const std::int64_t> stamps_;
+};
+
+class SpikeSource final : public SourceModel {
+ public:
+  SpikeSource(const Population& population, const ModelContext& context) {
+    const auto times = population.parameters.find("times");
+    if (times == population.parameters.end()) return;
+    std::uint32_t repeats = 0;
+    for (const double ms : times->second.list) {
+      const std::int64_t stamp = TimeGrid(context.dt_ms).steps(ms);
+      repeats = !stamps_.empty() && stamps_.back() == stamp ? repeats + 1 : 1;
+      most_ = std::max(most_, repeats);
+      stamps_.push_back(stamp);
+    }
+  }
+
+  [[nodiscard]] double bytes_per_neuron() const override { return 0; }
+
+  [[nodiscard]] std::unique_ptr<NeuronGroup> make_group(
+      std::span<const std::uint32_t> /*members*/) const override {
+    return std::make_unique<TrainGroup>(stamps_);
+  }
+
+ private:
+  std::vector<std::int64_t> stamps_;
+};
+
+template <typename Model>
+std::shared_ptr<const NeuronModel> make(const Population& population, const ModelContext& context) {
+  return std::make_shared<Model>(population, context);
+}
+
+}  // namespace
+
+ModelType poisson_source_type() {
+  return {{"poisson_source", {{"rate", 0}, {"start", 0}, {"stop", kUnbounded}}, 0},
+          make<PoissonSource>};
+}
+
+ModelType spike_source_type() {
+  return {{"spike_source", {{"times", 0, true}}, 0}, make<SpikeSource>};
+}
+
+}  // namespace wireloom::snn
