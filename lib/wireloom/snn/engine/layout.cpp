@@ -95,6 +95,15 @@ std::vector<std::vector<NeuronId>> cut_into_shards(const Blueprint& blueprint,
   return shards;
 }
 
+int useful_threads(const Blueprint& blueprint, int ranks, int available) {
+  constexpr double kSynapsesLikeANeuron = 500;
+  constexpr double kNeuronsForAThread = 3000;
+  const double work =
+      blueprint.neuron_count() + blueprint.expected_synapses() / kSynapsesLikeANeuron;
+  return static_cast<int>(
+      std::max(1.0, std::min<double>(work / ranks / kNeuronsForAThread, available)));
+}
+
 double estimate_memory(const Blueprint& blueprint, int ranks, int threads) {
   constexpr double kProgramBytes = 16e6;
   constexpr double kBytesPerSlot = 16;    // Its sum, and its load while building.

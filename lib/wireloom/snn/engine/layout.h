@@ -22,6 +22,9 @@ std::uint32_t shards_per_thread(const Blueprint& blueprint, double slots, int th
 std::vector<std::vector<NeuronId>> cut_into_shards(const Blueprint& blueprint,
                                                    std::span<const NeuronId> neurons, int threads);
 
+/// Of `available` threads in each rank, as many as have enough to do between two meetings.
+int useful_threads(const Blueprint& blueprint, int ranks, int available);
+
 /// The most bytes that one of `ranks` equally loaded ranks needs, while it builds and runs.
 double estimate_memory(const Blueprint& blueprint, int ranks, int threads);
 

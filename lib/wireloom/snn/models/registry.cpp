@@ -1,6 +1,7 @@
 #include "wireloom/snn/models/registry.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "wireloom/base/text.h"
 #include "wireloom/snn/connect/draw.h"

@@ -1,0 +1,242 @@
+#include "wireloom/snn/record/recorded_run.h"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "wireloom/snn/engine/bytes.h"
+#include "wireloom/snn/record/edge_writer.h"
+
+namespace wireloom::snn {
+namespace {
+
+OutputFile* pointer_to(std::optional<OutputFile>& file) { return file ? &*file : nullptr; }
+
+/// Steps between two visits to the files: so many that those cost little, and so few that all
+/// neurons can fire in each without filling the memory.
+std::int64_t steps_in_a_piece(const Simulation& simulation) {
+  constexpr std::int64_t kMostSpikes = 1 << 23;
+  constexpr std::int64_t kMostSteps = 500;
+  const std::int64_t steps = std::clamp<std::int64_t>(
+      kMostSpikes / std::max(1U, simulation.blueprint().neuron_count()), 1, kMostSteps);
+  const std::int64_t batch = std::min<std::int64_t>(simulation.batch_steps(), kMostSteps);
+  return std::max(batch, steps / batch * batch);
+}
+
+struct RankFigures {
+  std::uint64_t neurons;
+  std::uint64_t synapses;
+  std::uint64_t synapse_bytes;
+  std::uint64_t events;
+  std::uint64_t bytes_sent;
+  std::uint64_t messages_sent;
+  std::uint64_t peak_memory_bytes;
+  double build_s;
+  double compute_s;
+  double exchange_s;
+  double waiting_s;
+};
+
+RankFigures own_figures(Simulation& simulation) {
+  const Part& part = simulation.part();
+  const Timings& time = simulation.timings();
+  const Exchange& exchange = simulation.exchange();
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return {part.shards.back().first_place + part.shards.back().neurons.size(),
+          part.synapse_count(),
+          part.synapse_bytes(),
+          simulation.events().local + simulation.events().remote,
+          exchange.bytes_sent(),
+          exchange.messages_sent(),
+          static_cast<std::uint64_t>(usage.ru_maxrss) * 1024,
+          time.build_s,
+          time.advance_s + time.receive_s,
+          time.exchange_s - exchange.waiting_seconds(),
+          exchange.waiting_seconds()};
+}
+
+}  // namespace
+
+RecordedRun::RecordedRun(const Blueprint& blueprint, Recording recording, double duration_ms,
+                         RunOptions options, comm::Communicator& world, Monitor& monitor)
+    : recording_(std::move(recording)),
+      options_(std::move(options)),
+      world_(world),
+      monitor_(monitor),
+      grid_(blueprint.dt_ms),
+      end_step_(grid_.steps(duration_ms)),
+      filter_(blueprint, recording_) {
+  if (duration_ms < 0 || !grid_.is_whole_steps(duration_ms)) {
+    throw UsageError(fmt::format("the duration, {} ms, must be a whole number of steps of {} ms",
+                                 duration_ms, grid_.ms(1)));
+  }
+  if (options_.resume && !options_.checkpoint) throw UsageError("--resume needs --checkpoint FILE");
+  if (options_.voltages && recording_.voltage_neurons.empty()) {
+    throw UsageError(
+        "the network records no voltages: name some neurons in record.V_m.neurons, for instance "
+        "with --set 'record.V_m.neurons=[1,2]'");
+  }
+  if (!options_.voltages && !recording_.voltage_neurons.empty()) {
+    monitor.warn(
+        "the network records voltages, but they are written only with --voltages-out FILE");
+  }
+  const auto learns = [](const auto& source) { return source->description().stdp.has_value(); };
+  if (options_.weights && std::ranges::none_of(blueprint.synapses, learns)) {
+    throw UsageError("the network has no plastic synapses; --edges-out writes the static ones");
+  }
+  if (world.rank() == 0) {
+    const std::array<std::optional<std::string>, 4> paths = {options_.spikes, options_.voltages,
+                                                             options_.weights, options_.edges};
+    if (std::ranges::count(paths, "-") > 1) {
+      throw UsageError("only one output can go to standard output: give -o FILE for the spikes");
+    }
+    spikes_.emplace(options_.spikes);
+    if (options_.voltages) voltages_.emplace(*options_.voltages);
+    if (options_.weights) weights_.emplace(*options_.weights);
+    if (options_.edges) edges_.emplace(*options_.edges);
+  }
+  if (options_.checkpoint) open_checkpoint(blueprint);
+  if (world.rank() != 0) return;
+  recorder_.emplace(blueprint, recording_, end_step_, *spikes_, pointer_to(voltages_),
+                    options_.checkpoint);
+  if (start_) recorder_->resume(start_->notes(), *options_.checkpoint);
+}
+
+void RecordedRun::open_checkpoint(const Blueprint& blueprint) {
+  const std::string& path = *options_.checkpoint;
+  std::error_code ignored;
+  const bool exists = std::filesystem::exists(path, ignored);
+  if (world_.rank() == 0) {
+    if (path == "-" || (exists && !std::filesystem::is_regular_file(path, ignored))) {
+      throw UsageError("a checkpoint must be a regular file");
+    }
+    const OutputFile trial(path);
+    if (exists && !options_.resume) {
+      throw UsageError(fmt::format("{} exists: go on from it with --resume, or remove it", path));
+    }
+  }
+  // Rank 0 decides, so that a rank that cannot see the file fails rather than start afresh.
+  if (world_.all_gather(exists ? "yes" : "")[0].empty()) return;
+  start_.emplace(InputFile(path, monitor_), blueprint);
+  if (start_->step() > end_step_) {
+    throw UsageError(fmt::format("the checkpoint is at {} ms, beyond the duration of {} ms",
+                                 grid_.ms(start_->step()), grid_.ms(end_step_)));
+  }
+}
+
+Json RecordedRun::run(Simulation& simulation) {
+  if (start_) {
+    start_->restore(simulation);
+    start_.reset();
+    monitor_.note(fmt::format("resuming at {} ms", grid_.ms(simulation.step())));
+  }
+  if (options_.voltages) {
+    simulation.watch(recording_.voltage_neurons, grid_.steps(recording_.voltage_interval_ms));
+  }
+  const std::int64_t first_step = simulation.step();
+  const std::int64_t piece = steps_in_a_piece(simulation);
+  const Stopwatch running;
+  Stopwatch unsaved;
+  Activity activity;
+  while (simulation.step() < end_step_) {
+    activity.clear();
+    simulation.run(std::min(piece, end_step_ - simulation.step()), activity);
+    record(activity);
+    monitor_.progress(static_cast<double>(simulation.step() - first_step) /
+                          static_cast<double>(end_step_ - first_step),
+                      fmt::format("{:.0f} ms", grid_.ms(simulation.step())));
+    // Clocks and signals differ between ranks, so any rank's wish counts for all.
+    const bool late = options_.time_limit_s && clock_.seconds() >= *options_.time_limit_s;
+    const bool due = options_.checkpoint && unsaved.seconds() >= options_.checkpoint_every_s;
+    const char* wish = due ? "save" : "";
+    const auto wishes = world_.all_gather(late || monitor_.stop_requested() ? "stop" : wish);
+    if (std::ranges::count(wishes, "stop") > 0) break;
+    if (std::ranges::count(wishes, "save") > 0 && simulation.step() < end_step_) {
+      save(simulation);
+      unsaved = {};
+    }
+  }
+  const double seconds = running.seconds();
+  finish(simulation);
+  return figures(simulation, simulation.step() - first_step, seconds);
+}
+
+void RecordedRun::record(Activity& activity) {
+  filter_.apply(activity);
+  if (world_.size() > 1) {
+    ByteWriter own;
+    if (world_.rank() != 0) {
+      own.put_block(bytes_of(activity.spikes));
+      own.put_block(bytes_of(activity.samples));
+    }
+    for (const std::string& bytes : world_.gather(std::move(own.bytes))) {
+      if (bytes.empty()) continue;
+      ByteReader in(bytes);
+      append_values(activity.spikes, in.get_block());
+      append_values(activity.samples, in.get_block());
+    }
+  }
+  if (recorder_) recorder_->write(activity);
+}
+
+void RecordedRun::save(Simulation& simulation) {
+  write_checkpoint(*options_.checkpoint, simulation, recorder_ ? recorder_->mark() : "");
+}
+
+void RecordedRun::finish(Simulation& simulation) {
+  if (options_.checkpoint) save(simulation);
+  if (simulation.step() < end_step_) {
+    monitor_.warn(fmt::format("stopped at {} of {} ms{}", grid_.ms(simulation.step()),
+                              grid_.ms(end_step_),
+                              options_.checkpoint ? "; --resume goes on" : ""));
+  }
+  if (options_.weights) write_edges(pointer_to(weights_), simulation, true);
+  if (options_.edges) write_edges(pointer_to(edges_), simulation, false);
+  if (!recorder_) return;
+  recorder_->finish(simulation.step());
+  OutputFile::commit_together(
+      {pointer_to(spikes_), pointer_to(voltages_), pointer_to(weights_), pointer_to(edges_)});
+}
+
+Json RecordedRun::figures(Simulation& simulation, std::int64_t steps, double seconds) {
+  const RankFigures own = own_figures(simulation);
+  std::vector<RankFigures> ranks;
+  for (const std::string& bytes : world_.all_gather(bytes_of(std::span(&own, 1)))) {
+    append_values(ranks, bytes);
+  }
+  Json all = Json::object({{"finished", simulation.step() == end_step_},
+                           {"simulated_ms", grid_.ms(steps)},
+                           {"spikes", recorder_ ? recorder_->spike_count() : 0},
+                           {"build_s", std::ranges::max(ranks, {}, &RankFigures::build_s).build_s},
+                           {"simulation_s", seconds},
+                           {"real_time_factor", steps > 0 ? seconds * 1000 / grid_.ms(steps) : 0},
+                           {"batch_steps", simulation.batch_steps()},
+                           {"sum_bits", simulation.part().sums.wide ? 64 : 32}});
+  std::vector<Json> each;
+  each.reserve(ranks.size());
+  for (const RankFigures& rank : ranks) {
+    each.push_back(Json::object({{"compute_s", rank.compute_s},
+                                 {"exchange_s", rank.exchange_s},
+                                 {"waiting_s", rank.waiting_s}}));
+  }
+  using Count = std::pair<const char*, std::uint64_t RankFigures::*>;
+  for (const auto& [name, count] : {Count{"neurons", &RankFigures::neurons},
+                                    {"synapses", &RankFigures::synapses},
+                                    {"synapse_bytes", &RankFigures::synapse_bytes},
+                                    {"synaptic_events", &RankFigures::events},
+                                    {"bytes_sent", &RankFigures::bytes_sent},
+                                    {"messages", &RankFigures::messages_sent},
+                                    {"peak_memory_bytes", &RankFigures::peak_memory_bytes}}) {
+    std::uint64_t total = 0;
+    for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+      total += ranks[rank].*count;
+      each[rank].set(name, ranks[rank].*count);
+    }
+    all.set(name, total);
+  }
+  return all.set("ranks", each);
+}
+
+}  // namespace wireloom::snn

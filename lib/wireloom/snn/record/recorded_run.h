@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "wireloom/base/json.h"
+#include "wireloom/base/output_file.h"
+#include "wireloom/snn/engine/checkpoint.h"
+#include "wireloom/snn/record/recorder.h"
+
+namespace wireloom::snn {
+
+struct RunOptions {
+  std::string spikes = "-";
+  std::optional<std::string> voltages = {};
+  std::optional<std::string> weights = {};  ///< The plastic synapses, at the end.
+  std::optional<std::string> edges = {};    ///< All synapses, at the end.
+  std::optional<std::string> checkpoint = {};
+  double checkpoint_every_s = 300;
+  bool resume = false;  ///< From the checkpoint, if it exists.
+  std::optional<double> time_limit_s = {};
+};
+
+/// A simulation's way into files. Every rank makes one and calls run(); rank 0 writes.
+class RecordedRun {
+ public:
+  /// Opens the files, so make it before the Simulation: a bad path or checkpoint then fails before
+  /// the network is built. Borrows `blueprint` and `world`.
+  RecordedRun(const Blueprint& blueprint, Recording recording, double duration_ms,
+              RunOptions options, comm::Communicator& world, Monitor& monitor);
+
+  /// To the end, or until a stop request or the time limit. Returns the run's figures, which are
+  /// complete on rank 0.
+  Json run(Simulation& simulation);
+
+ private:
+  void open_checkpoint(const Blueprint& blueprint);
+  void record(Activity& activity);
+  void save(Simulation& simulation);
+  void finish(Simulation& simulation);
+  Json figures(Simulation& simulation, std::int64_t steps, double seconds);
+
+  Recording recording_;
+  RunOptions options_;
+  comm::Communicator& world_;
+  Monitor& monitor_;
+  Stopwatch clock_;
+  TimeGrid grid_;
+  std::int64_t end_step_;
+  RecordFilter filter_;
+  std::optional<OutputFile> spikes_;
+  std::optional<OutputFile> voltages_;
+  std::optional<OutputFile> weights_;
+  std::optional<OutputFile> edges_;
+  std::optional<Recorder> recorder_;
+  std::optional<Checkpoint> start_;
+};
+
+}  // namespace wireloom::snn

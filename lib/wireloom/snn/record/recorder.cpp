@@ -1,0 +1,173 @@
+#include "wireloom/snn/record/recorder.h"
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+
+#include "wireloom/base/text.h"
+#include "wireloom/snn/engine/bytes.h"
+
+namespace wireloom::snn {
+
+RecordFilter::RecordFilter(const Blueprint& blueprint, const Recording& recording)
+    : start_(TimeGrid(blueprint.dt_ms).steps(recording.start_ms)),
+      stop_(TimeGrid(blueprint.dt_ms).steps(recording.stop_ms)) {
+  if (!recording.spikes) return;
+  recorded_.resize(blueprint.neuron_count());
+  for (const std::uint32_t index : *recording.spikes) {
+    const NeuronRange neurons = blueprint.populations[index].neurons;
+    std::fill(recorded_.begin() + neurons.first, recorded_.begin() + neurons.end, true);
+  }
+}
+
+void RecordFilter::apply(Activity& activity) const {
+  const auto outside = [&](const auto& event) {
+    return event.stamp <= start_ || event.stamp > stop_;
+  };
+  std::erase_if(activity.spikes, [&](const Spike& spike) {
+    return outside(spike) || (!recorded_.empty() && !recorded_[spike.neuron]);
+  });
+  std::erase_if(activity.samples, outside);
+}
+
+Recorder::Recorder(const Blueprint& blueprint, const Recording& recording, std::int64_t end_step,
+                   OutputFile& spikes, OutputFile* voltages,
+                   const std::optional<std::string>& checkpoint)
+    : blueprint_(blueprint),
+      recording_(recording),
+      grid_(blueprint.dt_ms),
+      end_step_(end_step),
+      spikes_{&spikes},
+      voltages_{voltages} {
+  if (checkpoint) spikes_.journal.emplace(*checkpoint + ".spikes");
+  if (checkpoint && voltages != nullptr) voltages_.journal.emplace(*checkpoint + ".voltages");
+  write_head(spikes_, "spikes", "sender\ttime_ms\n");
+  if (voltages != nullptr) write_head(voltages_, "voltages", "sender\ttime_ms\tV_m\n");
+}
+
+void Recorder::write_head(Stream& stream, std::string_view kind, std::string_view columns) const {
+  const std::int64_t last = std::min(end_step_, grid_.steps(recording_.stop_ms));
+  stream.file->print("# wireloom {} 1\n# dt_ms {}\n# start_ms {}\n# duration_ms {}\n", kind,
+                     grid_.ms(1), std::min(recording_.start_ms, grid_.ms(last)), grid_.ms(last));
+  for (std::uint32_t index = 0; index < blueprint_.populations.size(); ++index) {
+    const bool listed = &stream == &voltages_ || !recording_.spikes ||
+                        std::ranges::binary_search(*recording_.spikes, index);
+    if (!listed) continue;
+    const Blueprint::Population& population = blueprint_.populations[index];
+    stream.file->print("# population {} {} {}\n", population.neurons.first + 1,
+                       population.neurons.size(), printable(population.name));
+  }
+  stream.file->write(columns);
+}
+
+std::string Recorder::time_text(std::int64_t stamp) const {
+  const std::int64_t tics = stamp * grid_.tics_per_step();
+  std::string text = std::to_string(tics / 1000) + std::to_string(1000 + tics % 1000);
+  text[text.size() - 4] = '.';
+  return text;
+}
+
+void Recorder::write(Activity& activity) {
+  if (!activity.spikes.empty()) write_spikes(activity.spikes);
+  if (!activity.samples.empty()) write_samples(activity.samples);
+}
+
+void Recorder::write_spikes(const std::vector<Spike>& spikes) {
+  // A counting sort by time leaves a few neurons for each step.
+  const auto [first, last] = std::ranges::minmax(spikes, {}, &Spike::stamp);
+  std::vector<std::size_t> ends(last.stamp - first.stamp + 2);
+  for (const Spike& spike : spikes) ++ends[spike.stamp - first.stamp + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<NeuronId> neurons(spikes.size());
+  for (const Spike& spike : spikes) neurons[ends[spike.stamp - first.stamp]++] = spike.neuron;
+
+  constexpr std::size_t kLongestId = 10;
+  constexpr std::size_t kTailBytes = 24;
+  text_.resize(spikes.size() * (kLongestId + time_text(last.stamp).size() + 2) + kTailBytes);
+  char* out = text_.data();
+  std::size_t begin = 0;
+  for (std::size_t k = 0; k + 1 < ends.size(); begin = ends[k++]) {
+    if (begin == ends[k]) continue;
+    const std::span<NeuronId> senders(&neurons[begin], ends[k] - begin);
+    if (!std::ranges::is_sorted(senders)) std::ranges::sort(senders);
+    std::array<char, kTailBytes> tail = {'\t'};
+    const std::size_t length =
+        time_text(first.stamp + static_cast<std::int64_t>(k)).copy(&tail[1], kTailBytes - 2) + 2;
+    tail[length - 1] = '\n';
+    for (const NeuronId neuron : senders) {
+      out = std::to_chars(out, out + kLongestId, neuron + 1).ptr;
+      std::memcpy(out, tail.data(), kTailBytes);
+      out += length;
+    }
+  }
+  text_.resize(out - text_.data());
+  emit(spikes_, spikes.size());
+}
+
+void Recorder::write_samples(std::vector<VoltageSample>& samples) {
+  std::ranges::sort(samples, {}, [](const auto& s) { return std::pair(s.stamp, s.neuron); });
+  const int decimals = blueprint_.precision == Precision::kSingle ? 6 : 9;
+  text_.clear();
+  for (const VoltageSample& sample : samples) {
+    fmt::format_to(std::back_inserter(text_), "{}\t{}\t{:.{}f}\n", sample.neuron + 1,
+                   time_text(sample.stamp), sample.voltage_mv, decimals);
+  }
+  emit(voltages_, samples.size());
+}
+
+void Recorder::emit(Stream& stream, std::size_t rows) {
+  stream.file->write(text_);
+  if (stream.journal) stream.journal->append(text_);
+  stream.rows += rows;
+}
+
+std::string Recorder::settings() const {
+  Hasher hasher;
+  hasher.add(recording_.spikes.has_value());
+  hasher.add_array(recording_.spikes.value_or(PopulationSet()));
+  hasher.add(recording_.start_ms);
+  hasher.add(recording_.stop_ms);
+  if (voltages_.file != nullptr) {
+    hasher.add_array(recording_.voltage_neurons);
+    hasher.add(recording_.voltage_interval_ms);
+  }
+  return hasher.text();
+}
+
+std::string Recorder::mark() {
+  ByteWriter notes;
+  notes.put_block(settings());
+  for (Stream* stream : {&spikes_, &voltages_}) {
+    if (!stream->journal) continue;
+    const Journal::Mark point = stream->journal->mark();
+    notes.put(stream->rows);
+    notes.put(point.bytes);
+    notes.put_block(point.hash);
+  }
+  return std::move(notes.bytes);
+}
+
+void Recorder::resume(std::string_view notes, const std::string& checkpoint) try {
+  ByteReader in(notes);
+  if (in.get_block() != settings()) throw DamagedBytes();
+  for (Stream* stream : {&spikes_, &voltages_}) {
+    if (!stream->journal) continue;
+    stream->rows = in.get<std::uint64_t>();
+    const auto bytes = in.get<std::uint64_t>();
+    stream->journal->replay({bytes, std::string(in.get_block())}, *stream->file);
+  }
+} catch (const DamagedBytes&) {
+  throw InputError({checkpoint},
+                   "this checkpoint is of a run that recorded other neurons, times or quantities");
+}
+
+void Recorder::finish(std::int64_t step) {
+  const double end_ms = grid_.ms(std::min(step, grid_.steps(recording_.stop_ms)));
+  for (const Stream* stream : {&spikes_, &voltages_}) {
+    if (stream->file == nullptr) continue;
+    stream->file->print("# {} {} {}\n", step < end_step_ ? "interrupted" : "finished", end_ms,
+                        stream->rows);
+  }
+}
+
+}  // namespace wireloom::snn

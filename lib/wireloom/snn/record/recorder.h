@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wireloom/base/output_file.h"
+#include "wireloom/snn/engine/blueprint.h"
+#include "wireloom/snn/engine/spike.h"
+#include "wireloom/snn/network/time_grid.h"
+#include "wireloom/snn/record/journal.h"
+
+namespace wireloom::snn {
+
+/// Which spikes and samples are kept.
+class RecordFilter {
+ public:
+  RecordFilter(const Blueprint& blueprint, const Recording& recording);
+
+  void apply(Activity& activity) const;
+
+ private:
+  std::int64_t start_;
+  std::int64_t stop_;
+  std::vector<bool> recorded_;  // By neuron; empty for all.
+};
+
+/// Writes spikes and voltages in the layout of NEST's ASCII files, sorted by time and sender.
+class Recorder {
+ public:
+  /// Borrows the files; `voltages` may be null. With a `checkpoint`, journals are kept beside it.
+  Recorder(const Blueprint& blueprint, const Recording& recording, std::int64_t end_step,
+           OutputFile& spikes, OutputFile* voltages, const std::optional<std::string>& checkpoint);
+
+  /// All ranks' activity since the last call.
+  void write(Activity& activity);
+
+  /// What resume() needs, for the notes of a checkpoint.
+  std::string mark();
+
+  /// Writes again all that was written up to a mark(). `checkpoint` is for messages.
+  void resume(std::string_view notes, const std::string& checkpoint);
+
+  /// The last lines, which tell a whole file from one that was cut short.
+  void finish(std::int64_t step);
+
+  [[nodiscard]] std::uint64_t spike_count() const { return spikes_.rows; }
+
+ private:
+  struct Stream {
+    OutputFile* file = nullptr;
+    std::optional<Journal> journal = {};
+    std::uint64_t rows = 0;
+  };
+
+  void write_head(Stream& stream, std::string_view kind, std::string_view columns) const;
+  void write_spikes(const std::vector<Spike>& spikes);
+  void write_samples(std::vector<VoltageSample>& samples);
+  void emit(Stream& stream, std::size_t rows);
+  [[nodiscard]] std::string time_text(std::int64_t stamp) const;
+  [[nodiscard]] std::string settings() const;
+
+  const Blueprint& blueprint_;
+  Recording recording_;
+  TimeGrid grid_;
+  std::int64_t end_step_;
+  Stream spikes_;
+  Stream voltages_;
+  std::string text_;
+};
+
+}  // namespace wireloom::snn

@@ -1,0 +1,180 @@
+#include <algorithm>
+#include <cstdlib>
+#include <thread>
+
+#include "wireloom/base/file_claim.h"
+#include "wireloom/cli/command.h"
+#include "wireloom/comm/world.h"
+#include "wireloom/snn/assign/assignment.h"
+#include "wireloom/snn/engine/layout.h"
+#include "wireloom/snn/models/registry.h"
+#include "wireloom/snn/network/network_file.h"
+#include "wireloom/snn/record/recorded_run.h"
+
+namespace {
+
+using namespace wireloom;
+using namespace wireloom::snn;
+
+class Tool {
+ public:
+  Tool()
+      : command_("snn-run", "Simulate a spiking network",
+                 "snn-run brunel.json --duration 1000 -o spikes.tsv") {
+    command_.option("NETWORK", input_, "the network, as in wireloom-network(5)");
+    command_.output(run_.spikes, "the spikes");
+    command_.option("--duration MS", duration_ms_, "model time (the network's)", cli::kNotNegative);
+    command_.option("--set PATH=VALUE", settings_, "change a value of the network");
+    command_.option("--seed N", seed_, "of all random numbers (the network's)");
+    command_.choice<Precision>("--precision", precision_,
+                               {{"single", Precision::kSingle}, {"double", Precision::kDouble}},
+                               "of the neurons' state");
+    command_.option("--voltages-out FILE", run_.voltages, "the voltages that the network records");
+    command_.option("--weights-out FILE", run_.weights, "the plastic synapses at the end");
+    command_.option("--edges-out FILE", run_.edges, "all synapses at the end");
+    command_.option("--checkpoint FILE", run_.checkpoint, "keep the run's state in this file");
+    command_.option("--checkpoint-every S", run_.checkpoint_every_s, "seconds between checkpoints",
+                    cli::kNotNegative);
+    command_.flag("--resume", run_.resume, "go on from the checkpoint, if it exists");
+    command_.flag("--estimate", estimate_, "only print the network's size and memory");
+    add_cluster_flags();
+    command_.threads(engine_.threads);
+    command_.time_limit(run_.time_limit_s);
+    command_.report();
+  }
+
+  int run(int argc, char** argv) {
+    return command_.run(argc, argv, [&] {
+      world_ = &comm::join_world();
+      command_.set_rank(world_->rank());
+      if (input_ == "-" && world_->size() > 1) {
+        throw UsageError("every rank reads the network, so name its file");
+      }
+      if (partition_ && command_.given("--assign")) {
+        throw UsageError("give either --assign or --partition");
+      }
+      const FileClaim claim(input_, FileClaim::Use::kKeep);
+      read_input();
+      choose_threads();
+      if (estimate_) return print_estimate();
+      graph_ ? export_graph() : simulate();
+    });
+  }
+
+ private:
+  void add_cluster_flags() {
+    command_.choice<Assignment>("--assign", assignment_,
+                                {{"even", Assignment::kEven},
+                                 {"enlarge", Assignment::kEnlarge},
+                                 {"graph", Assignment::kGraph},
+                                 {"neurons", Assignment::kNeurons},
+                                 {"synapses", Assignment::kSynapses},
+                                 {"round-robin", Assignment::kRoundRobin}},
+                                "how neurons go to ranks");
+    command_.option("--partition FILE", partition_, "the rank of each neuron or group, one a line");
+    command_.option("--graph-out FILE", graph_, "only write the network as a METIS graph");
+    command_.option("--group-size N", group_size_, "neurons that are assigned as one", {1});
+    command_.choice<Delivery>("--delivery", engine_.delivery,
+                              {{"delay-aware", Delivery::kDelayAware}, {"ring", Delivery::kRing}},
+                              "when a spike's synapses are visited");
+    command_.option("--exchange-every STEPS", batch_steps_,
+                    "steps between exchanges (the shortest delay)", {1});
+  }
+
+  void read_input() {
+    Network network = read_network(InputFile(input_, command_.monitor()), model_schemas(),
+                                   settings_, command_.monitor());
+    network.seed = seed_.value_or(network.seed);
+    seed_ = network.seed;
+    if (!duration_ms_) duration_ms_ = network.duration_ms;
+    recording_ = network.record;
+    blueprint_ = make_blueprint(network, precision_);
+  }
+
+  /// By default the ranks of a machine share its processors, and a small network takes few.
+  void choose_threads() {
+    const std::vector<int> machines = world_->machines();
+    if (command_.given("--threads")) return;
+    if (std::getenv("OMP_NUM_THREADS") == nullptr) {
+      const auto ranks = static_cast<int>(std::ranges::count(machines, machines[world_->rank()]));
+      engine_.threads = std::min<int>(engine_.threads, std::thread::hardware_concurrency() / ranks);
+    }
+    engine_.threads = useful_threads(blueprint_, world_->size(), engine_.threads);
+  }
+
+  void print_estimate() {
+    if (world_->rank() != 0) return;
+    const double bytes = estimate_memory(blueprint_, world_->size(), engine_.threads);
+    OutputFile out(run_.spikes);
+    out.print("neurons\tsynapses\tranks\tthreads\tbytes_per_rank\n{}\t{:.0f}\t{}\t{}\t{:.0f}\n",
+              blueprint_.neuron_count(), blueprint_.expected_synapses(), world_->size(),
+              engine_.threads, bytes);
+    out.commit();
+  }
+
+  void export_graph() {
+    if (world_->rank() != 0) return;
+    OutputFile out(*graph_);
+    write_metis_graph(out, group_graph(blueprint_, file_grouping(), engine_.threads));
+    out.commit();
+  }
+
+  void simulate() {
+    if (!duration_ms_) throw UsageError("the network has no duration: give --duration MS");
+    require_room(blueprint_, engine_.threads, *world_);
+    RecordedRun run(blueprint_, recording_, *duration_ms_, run_, *world_, command_.monitor());
+    const Stopwatch assigning;
+    std::optional<FileClaim> claim;
+    if (partition_) claim.emplace(*partition_, FileClaim::Use::kKeep);
+    engine_.owners =
+        partition_ ? read_assignment(InputFile(*partition_, command_.monitor()), file_grouping(),
+                                     world_->size())
+                   : assign_neurons(blueprint_, assignment_, group_size_, engine_.threads, *world_);
+    const double partition_s = assigning.seconds();
+    engine_.batch_steps = batch_steps_.value_or(0);
+    Simulation simulation(blueprint_, engine_, *world_, command_.monitor());
+    if (batch_steps_ > simulation.batch_steps()) {
+      command_.monitor().warn(fmt::format("the shortest delay allows only --exchange-every {}",
+                                          simulation.batch_steps()));
+    }
+    command_.catch_interrupts();
+    command_.figures() = run.run(simulation).set("partition_s", partition_s);
+    summarise();
+  }
+
+  void summarise() {
+    const auto figure = [&](const char* name) { return command_.figures()[name].number().value(); };
+    command_.monitor().note(
+        fmt::format("{:.0f} neurons and {:.0f} synapses built in {:.2f} s; {} ms run in {:.2f} s; "
+                    "{:.0f} spikes "
+                    "recorded",
+                    figure("neurons"), figure("synapses"), figure("build_s"),
+                    figure("simulated_ms"), figure("simulation_s"), figure("spikes")));
+  }
+
+  [[nodiscard]] Grouping file_grouping() const {
+    return {blueprint_.neuron_count(), group_size_.value_or(1)};
+  }
+
+  cli::Command command_;
+  std::string input_ = "-";
+  std::vector<std::string> settings_;
+  std::optional<double> duration_ms_;
+  std::optional<std::uint64_t> seed_;
+  Precision precision_ = Precision::kSingle;
+  bool estimate_ = false;
+  Assignment assignment_ = Assignment::kEven;
+  std::optional<std::string> partition_;
+  std::optional<std::string> graph_;
+  std::optional<std::uint32_t> group_size_;
+  std::optional<std::uint32_t> batch_steps_;
+  EngineOptions engine_;
+  RunOptions run_;
+  comm::Communicator* world_ = nullptr;
+  Blueprint blueprint_;
+  Recording recording_;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) { return Tool().run(argc, argv); }
