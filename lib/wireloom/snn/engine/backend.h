@@ -25,6 +25,9 @@ class Backend {
   /// Runs `steps` steps from `first_step`, no more than the shortest delay, and appends to `out`.
   virtual void advance(std::int64_t first_step, std::uint32_t steps, Activity& out) = 0;
 
+  /// If not 0, the back end delivers its own spikes, and a lone rank may advance this many steps.
+  [[nodiscard]] virtual std::uint32_t solo_batch_steps() const { return 0; }
+
   /// The spikes of the last advance(), from this rank and from the others. Models that absorb at
   /// once do so now; the rest of the work may wait.
   virtual void receive(std::span<const Spike> spikes) = 0;

@@ -48,6 +48,7 @@ Simulation::Simulation(Blueprint blueprint, const EngineOptions& options, comm::
                              : make_cpu_backend(blueprint_, part_, options.delivery);
 
   batch_steps_ = part_.min_delay;
+  if (world.size() == 1) batch_steps_ = std::max(batch_steps_, backend_->solo_batch_steps());
   if (options.batch_steps != 0) batch_steps_ = std::min(batch_steps_, options.batch_steps);
   for (const Blueprint::Population& population : blueprint_.populations) {
     if (population.model->absorbs_at_once()) batch_steps_ = 1;

@@ -15,7 +15,7 @@ WIRELOOM_HOST_DEVICE inline std::uint32_t scramble(std::uint32_t x) {
 }
 
 /// The key of neuron_word() for one step of a stream.
-inline std::uint64_t step_key(std::uint64_t stream, std::int64_t step) {
+WIRELOOM_HOST_DEVICE inline std::uint64_t step_key(std::uint64_t stream, std::int64_t step) {
   return mix_bits(stream, static_cast<std::uint64_t>(step));
 }
 

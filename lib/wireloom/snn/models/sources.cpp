@@ -12,12 +12,6 @@
 namespace wireloom::snn {
 namespace {
 
-class SourceGroup : public NeuronGroup {
- public:
-  [[nodiscard]] double voltage_mv(std::uint32_t /*neuron*/) const override { return 0; }
-  std::vector<Column> state() override { return {}; }
-};
-
 class SourceModel : public NeuronModel {
  public:
   [[nodiscard]] InputShape input_shape() const override { return {0, 1}; }
@@ -25,41 +19,6 @@ class SourceModel : public NeuronModel {
 
  protected:
   std::uint32_t most_ = 1;
-};
-
-class PoissonGroup final : public SourceGroup {
- public:
-  struct Train {
-    const PoissonTable* table;
-    std::int64_t start;
-    std::int64_t stop;
-
-    bool operator==(const Train&) const = default;
-  };
-
-  std::uint64_t stream = 0;
-  std::span<const std::uint32_t> members;
-  std::map<double, PoissonTable> tables;
-  std::vector<Train> trains;  ///< One for all, or one for each.
-
-  void step(const Chunk& chunk, std::vector<std::uint32_t>& fired) override {
-    const std::uint64_t key = step_key(stream, chunk.step);
-    const auto is_on = [&](const Train& t) { return chunk.step >= t.start && chunk.step < t.stop; };
-    std::array<std::int32_t, kChunkNeurons> counts;
-    if (trains.size() == 1) {
-      if (!is_on(trains[0])) return;
-      trains[0].table->draw(key, &members[chunk.begin], chunk.count, counts.data());
-    } else {
-      for (std::uint32_t i = 0; i < chunk.count; ++i) {
-        const Train& train = trains[chunk.begin + i];
-        const std::uint32_t word = neuron_word(key, members[chunk.begin + i]);
-        counts[i] = is_on(train) ? train.table->count(word) : 0;
-      }
-    }
-    for (std::uint32_t i = 0; i < chunk.count; ++i) {
-      if (counts[i] != 0) fired.insert(fired.end(), counts[i], chunk.begin + i);
-    }
-  }
 };
 
 class PoissonSource final : public SourceModel {
@@ -125,21 +84,6 @@ class PoissonSource final : public SourceModel {
   bool varied_ = false;
 };
 
-class TrainGroup final : public SourceGroup {
- public:
-  explicit TrainGroup(std::span<const std::int64_t> stamps) : stamps_(stamps) {}
-
-  void step(const Chunk& chunk, std::vector<std::uint32_t>& fired) override {
-    const std::size_t count = std::ranges::equal_range(stamps_, chunk.step + 1).size();
-    if (count == 0) return;
-    for (std::uint32_t i = 0; i < chunk.count; ++i)
-      fired.insert(fired.end(), count, chunk.begin + i);
-  }
-
- private:
-  std::span<const std::int64_t> stamps_;
-};
-
 class SpikeSource final : public SourceModel {
  public:
   SpikeSource(const Population& population, const ModelContext& context) {
@@ -158,7 +102,9 @@ class SpikeSource final : public SourceModel {
 
   [[nodiscard]] std::unique_ptr<NeuronGroup> make_group(
       std::span<const std::uint32_t> /*members*/) const override {
-    return std::make_unique<TrainGroup>(stamps_);
+    auto group = std::make_unique<TrainGroup>();
+    group->stamps = stamps_;
+    return group;
   }
 
  private:
@@ -171,6 +117,31 @@ std::shared_ptr<const NeuronModel> make(const Population& population, const Mode
 }
 
 }  // namespace
+
+void PoissonGroup::step(const Chunk& chunk, std::vector<std::uint32_t>& fired) {
+  const std::uint64_t key = step_key(stream, chunk.step);
+  const auto is_on = [&](const Train& t) { return chunk.step >= t.start && chunk.step < t.stop; };
+  std::array<std::int32_t, kChunkNeurons> counts;
+  if (trains.size() == 1) {
+    if (!is_on(trains[0])) return;
+    trains[0].table->draw(key, &members[chunk.begin], chunk.count, counts.data());
+  } else {
+    for (std::uint32_t i = 0; i < chunk.count; ++i) {
+      const Train& train = trains[chunk.begin + i];
+      const std::uint32_t word = neuron_word(key, members[chunk.begin + i]);
+      counts[i] = is_on(train) ? train.table->count(word) : 0;
+    }
+  }
+  for (std::uint32_t i = 0; i < chunk.count; ++i) {
+    if (counts[i] != 0) fired.insert(fired.end(), counts[i], chunk.begin + i);
+  }
+}
+
+void TrainGroup::step(const Chunk& chunk, std::vector<std::uint32_t>& fired) {
+  const std::size_t count = std::ranges::equal_range(stamps, chunk.step + 1).size();
+  if (count == 0) return;
+  for (std::uint32_t i = 0; i < chunk.count; ++i) fired.insert(fired.end(), count, chunk.begin + i);
+}
 
 ModelType poisson_source_type() {
   return {{"poisson_source", {{"rate", 0}, {"start", 0}, {"stop", kUnbounded}}, 0},
