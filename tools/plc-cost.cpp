@@ -3,6 +3,7 @@
 #include "wireloom/base/file_claim.h"
 #include "wireloom/cost/baseline.h"
 #include "wireloom/cost/scorecard.h"
+#include "wireloom/results/junit.h"
 
 namespace {
 
@@ -15,7 +16,8 @@ struct Arguments {
   tools::PhysicalFlags physical;
   std::string output = "-";
   std::optional<std::string> baseline;
-  cost::Tolerance tolerance;
+  std::optional<std::string> junit;
+ cost::Tolerance tolerance;
   bool json = false;
   bool check = false;
 };
@@ -55,7 +57,7 @@ std::vector<cost::Scorecard> score_all(const Arguments& arguments, Monitor& moni
   return cards;
 }
 
-std::vector<std::string> judge(const cost::Scorecard& card, const Arguments& arguments,
+results::TestCase judge(const cost::Scorecard& card, const Arguments& arguments,
                                const std::optional<cost::Baseline>& baseline, Monitor& monitor) {
   const Location where{card.placement};
   const cost::Legality& legality = card.legality;
@@ -69,13 +71,13 @@ std::vector<std::string> judge(const cost::Scorecard& card, const Arguments& arg
       arguments.check ? legality.failures() : std::vector<std::string>();
   if (arguments.check && card.cut_off)
     failures.emplace_back("the header counts nodes that have no row: is the file cut off?");
-  if (baseline) {
-    const cost::Comparison comparison = baseline->compare(card, arguments.tolerance);
+  std::vector<std::string> notes = {"proxy cost " + cost::describe(card.cost, card.weights)};
+ if (baseline) { const cost::Comparison comparison = baseline->compare(card, arguments.tolerance);
     for (const std::string& line : comparison.changes) monitor.note(at_location(where, line));
-    failures.insert(failures.end(), comparison.failures.begin(), comparison.failures.end());
+    notes.insert(notes.end(), comparison.changes.begin(), comparison.changes.end());
+ failures.insert(failures.end(), comparison.failures.begin(), comparison.failures.end());
   }
-  for (std::string& line : failures) line = at_location(where, line);
-  return failures;
+  return {card.placement, notes, failures};
 }
 
 }  // namespace
@@ -97,7 +99,8 @@ int main(int argc, char** argv) {
                    const auto amount = cli::parse_value<double>(text, cli::kNotNegative);
                    arguments.tolerance = {percent ? amount / 100 : amount, percent};
                  });
-  tools::add_weight_flags(command, arguments.weights);
+  command.option("--junit FILE", arguments.junit, "write the verdicts as JUnit XML");
+ tools::add_weight_flags(command, arguments.weights);
   tools::add_setting_flags(command, arguments.source.flags);
   tools::add_variant_flags(command, arguments.source);
   arguments.physical.add_flags(command);
@@ -110,19 +113,23 @@ int main(int argc, char** argv) {
     std::optional<cost::Baseline> baseline;
     if (arguments.baseline) baseline.emplace(InputFile(*arguments.baseline, command.monitor()));
     OutputFile out(arguments.output);
+ std::optional<OutputFile> junit;
+ if (arguments.junit) junit.emplace(*arguments.junit);
     const std::vector<cost::Scorecard> cards = score_all(arguments, command.monitor());
 
     Json all = Json::array();
-    std::vector<std::string> failures;
-    for (const cost::Scorecard& card : cards) {
+    std::vector<results::TestCase> verdicts;
+ std::vector<std::string> failures; for (const cost::Scorecard& card : cards) {
       all.push(cost::to_json(card));
       if (arguments.json) out.print("{}\n", cost::to_json(card).dump());
-      for (std::string& line : judge(card, arguments, baseline, command.monitor())) {
-        failures.push_back(std::move(line));
-      }
+      verdicts.push_back(judge(card, arguments, baseline, command.monitor()));
+      for (const std::string& line : verdicts.back().failures) {
+        failures.push_back(at_location({card.placement}, line));
+}
     }
     if (!arguments.json) cost::write_table(out, cards);
-    out.commit();
+    if (junit) results::write_junit(*junit, "plc-cost", verdicts);
+ OutputFile::commit_together({&out, junit ? &*junit : nullptr});
     command.figures().set("placements", all).set("failures", failures);
     if (!failures.empty()) throw CheckFailure(failures);
   });

@@ -20,6 +20,7 @@ const std::map<std::string, std::set<std::string>> kMayUse = {
     {"cli", {}},
     {"comm", {}},
     {"device", {}},
+    {"results", {}},
     {"netlist", {}},
     {"partition", {}},
     {"generate", {"netlist"}},

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "wireloom/base/json_records.h"
 #include "wireloom/base/text.h"
 
 namespace wireloom::cost {
@@ -39,20 +40,7 @@ void check_comparable(const Json& before, const Json& now, std::vector<std::stri
 }  // namespace
 
 Baseline::Baseline(InputFile file) : name_(file.name()), claim_(name_, FileClaim::Use::kKeep) {
-  const std::string text = file.read_all();
-  const std::vector<std::string_view> lines = split(text, '\n');
-  const std::string_view first = trim(split(trim(text), '\n')[0]);
-  if (first.empty() || (first.starts_with('{') && first.ends_with('}'))) {
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      const Location where{name_, static_cast<std::int64_t>(i + 1)};
-      if (!trim(lines[i]).empty()) add(Json::parse(lines[i], where), where);
-    }
-    return;
-  }
-  const Json whole = Json::parse(text, {name_, 1});
-  for (const Json& entry : first.starts_with('[') ? whole.items() : std::vector{whole}) {
-    add(entry, {name_});
-  }
+  for_each_json_record(file, [&](const Json& entry, const Location& where) { add(entry, where); });
 }
 
 void Baseline::add(const Json& entry, const Location& where) {
