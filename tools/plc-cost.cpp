@@ -17,7 +17,7 @@ struct Arguments {
   std::string output = "-";
   std::optional<std::string> baseline;
   std::optional<std::string> junit;
- cost::Tolerance tolerance;
+  cost::Tolerance tolerance;
   bool json = false;
   bool check = false;
 };
@@ -58,7 +58,7 @@ std::vector<cost::Scorecard> score_all(const Arguments& arguments, Monitor& moni
 }
 
 results::TestCase judge(const cost::Scorecard& card, const Arguments& arguments,
-                               const std::optional<cost::Baseline>& baseline, Monitor& monitor) {
+                        const std::optional<cost::Baseline>& baseline, Monitor& monitor) {
   const Location where{card.placement};
   const cost::Legality& legality = card.legality;
   for (const std::string& line : legality.warnings()) monitor.warn(at_location(where, line));
@@ -72,10 +72,11 @@ results::TestCase judge(const cost::Scorecard& card, const Arguments& arguments,
   if (arguments.check && card.cut_off)
     failures.emplace_back("the header counts nodes that have no row: is the file cut off?");
   std::vector<std::string> notes = {"proxy cost " + cost::describe(card.cost, card.weights)};
- if (baseline) { const cost::Comparison comparison = baseline->compare(card, arguments.tolerance);
+  if (baseline) {
+    const cost::Comparison comparison = baseline->compare(card, arguments.tolerance);
     for (const std::string& line : comparison.changes) monitor.note(at_location(where, line));
     notes.insert(notes.end(), comparison.changes.begin(), comparison.changes.end());
- failures.insert(failures.end(), comparison.failures.begin(), comparison.failures.end());
+    failures.insert(failures.end(), comparison.failures.begin(), comparison.failures.end());
   }
   return {card.placement, notes, failures};
 }
@@ -100,7 +101,7 @@ int main(int argc, char** argv) {
                    arguments.tolerance = {percent ? amount / 100 : amount, percent};
                  });
   command.option("--junit FILE", arguments.junit, "write the verdicts as JUnit XML");
- tools::add_weight_flags(command, arguments.weights);
+  tools::add_weight_flags(command, arguments.weights);
   tools::add_setting_flags(command, arguments.source.flags);
   tools::add_variant_flags(command, arguments.source);
   arguments.physical.add_flags(command);
@@ -113,23 +114,24 @@ int main(int argc, char** argv) {
     std::optional<cost::Baseline> baseline;
     if (arguments.baseline) baseline.emplace(InputFile(*arguments.baseline, command.monitor()));
     OutputFile out(arguments.output);
- std::optional<OutputFile> junit;
- if (arguments.junit) junit.emplace(*arguments.junit);
+    std::optional<OutputFile> junit;
+    if (arguments.junit) junit.emplace(*arguments.junit);
     const std::vector<cost::Scorecard> cards = score_all(arguments, command.monitor());
 
     Json all = Json::array();
     std::vector<results::TestCase> verdicts;
- std::vector<std::string> failures; for (const cost::Scorecard& card : cards) {
+    std::vector<std::string> failures;
+    for (const cost::Scorecard& card : cards) {
       all.push(cost::to_json(card));
       if (arguments.json) out.print("{}\n", cost::to_json(card).dump());
       verdicts.push_back(judge(card, arguments, baseline, command.monitor()));
       for (const std::string& line : verdicts.back().failures) {
         failures.push_back(at_location({card.placement}, line));
-}
+      }
     }
     if (!arguments.json) cost::write_table(out, cards);
     if (junit) results::write_junit(*junit, "plc-cost", verdicts);
- OutputFile::commit_together({&out, junit ? &*junit : nullptr});
+    OutputFile::commit_together({&out, junit ? &*junit : nullptr});
     command.figures().set("placements", all).set("failures", failures);
     if (!failures.empty()) throw CheckFailure(failures);
   });

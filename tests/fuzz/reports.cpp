@@ -1,4 +1,4 @@
-// The JSON that report-table and plc-cost --baseline read. Seeds: testdata/formats/.
+// The JSON that report-table and plc-cost --baseline read. Seeds: testdata/baseline-v1.json.
 
 #include <cstdint>
 

@@ -12,7 +12,7 @@ namespace wireloom {
 inline std::string table_cell(std::string_view text) {
   const bool formula =
       text.find_first_of("=+-@\"") == 0 && text != "-" && !parse_number<double>(text);
-  return (formula ? "'" : "") + printable(text);
+  return std::string(formula ? "'" : "").append(printable(text));
 }
 
 }  // namespace wireloom

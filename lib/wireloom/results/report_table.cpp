@@ -15,7 +15,8 @@ namespace {
 
 // They name where a run's results went, or share out its work: no part of the experiment.
 constexpr std::array<std::string_view, 10> kIncidental = {
-    "output", "report", "root_dir", "checkpoint", "plc_out", "plot", "resume", "quiet", "threads", "junit"};
+    "output", "report", "root_dir", "checkpoint", "plc_out",
+    "plot",   "resume", "quiet",    "threads",    "junit"};
 
 bool is_plain(const Json& value) { return value.keys().empty() && value.items().empty(); }
 
@@ -144,7 +145,8 @@ std::vector<std::size_t> ReportTable::find_columns(std::span<const std::string> 
     }
     if (found.empty()) throw UsageError("no report has a value named " + quote_excerpt(name));
     if (found.size() > 1) {
-      throw UsageError(fmt::format("{} could be {}", quote_excerpt(name), fmt::join(found, " or ")));
+      throw UsageError(
+          fmt::format("{} could be {}", quote_excerpt(name), fmt::join(found, " or ")));
     }
   }
   return columns;
