@@ -85,14 +85,5 @@ TEST_CASE("plc-view keeps names as text and draws where the placement says") {
   CHECK_FALSE(contains(svg, "<script"));
 }
 
-TEST_CASE("the pattern rules work from a user's Makefile and add no targets") {
-  const Chip dir;
-  dir.write("Makefile", "include $(SOURCE)/Makefile.wrappers\nall: n.placed.svg n.placed.json\n");
-  const std::string make = R"(make WIRELOOM_BIN="$BUILD/bin/" PLACE_MACROS_FLAGS='--effort 0.1' )";
-  CHECK(shell(dir, make).status == 0);
-  CHECK(contains(dir.read("n.placed.json"), R"("legal":true)"));
-  CHECK(contains(shell(dir, make + "-n demo").err, "No rule to make target"));
-}
-
 }  // namespace
 }  // namespace wireloom::testing

@@ -14,9 +14,9 @@ namespace wireloom::results {
 namespace {
 
 // They name where a run's results went, or share out its work: no part of the experiment.
-constexpr std::array<std::string_view, 10> kIncidental = {
-    "output", "report", "root_dir", "checkpoint", "plc_out",
-    "plot",   "resume", "quiet",    "threads",    "junit"};
+constexpr std::array<std::string_view, 11> kIncidental = {
+    "policy_file", "output", "report", "root_dir", "checkpoint", "plc_out",
+    "plot",        "resume", "quiet",  "threads",  "junit"};
 
 bool is_plain(const Json& value) { return value.keys().empty() && value.items().empty(); }
 
