@@ -99,8 +99,8 @@ class MockCollector {
 
 class MockLearner {
  public:
-  explicit MockLearner(const rl::cluster::Options& options, const std::string& root_dir = "run")
-      : link(rl::cluster::learner_link(options, root_dir)) {}
+  explicit MockLearner(const rl::cluster::Options& options, const std::string& folder = "run")
+      : link(rl::cluster::learner_link(options, folder)) {}
 
   void publish(const std::shared_ptr<const rl::Snapshot>& next) {
     policy = next;

@@ -21,6 +21,7 @@ class Background {
   Background& operator=(const Background&) = delete;
   ~Background();
 
+  [[nodiscard]] int pid() const { return pid_; }
   void signal(int number) const;
 
   /// The exit status, or -1 if it is still running after a minute.

@@ -160,14 +160,13 @@ class ClusterLearner : public LearnerLink {
 
 }  // namespace
 
-std::unique_ptr<LearnerLink> learner_link(const Options& options, const std::string& root_dir) {
+std::unique_ptr<LearnerLink> learner_link(const Options& options, const std::string& folder) {
   if (options.stores.size() != 1) {
     throw UsageError("the learner needs one --variable-container-server-address: the store itself");
   }
   if (options.shards.empty()) throw UsageError("--replay-buffer-server-address is missing");
-  const std::filesystem::path folder =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(root_dir) / "");
-  return std::make_unique<ClusterLearner>(options, host_name() + ":" + folder.string());
+  const std::string path = std::filesystem::absolute(folder).lexically_normal();
+  return std::make_unique<ClusterLearner>(options, host_name() + ":" + path);
 }
 
 }  // namespace wireloom::rl::cluster

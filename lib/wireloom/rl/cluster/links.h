@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -12,10 +13,14 @@
 
 namespace wireloom::rl::cluster {
 
-/// `root_dir` tells a learner that is started again, which takes the run over at once, from a
-/// second one, which is refused. Neither link calls a server before it is used.
-std::unique_ptr<LearnerLink> learner_link(const Options& options, const std::string& root_dir);
+/// `folder`, which the learner has locked, tells one that is started again and takes the run over at
+/// once from a second one, which is refused. Neither link calls a server before it is used.
+std::unique_ptr<LearnerLink> learner_link(const Options& options, const std::string& folder);
 
 std::unique_ptr<CollectorLink> collector_link(const Options& options);
+
+/// A function that gives the run's newest policy, or nothing before the first. It throws a
+/// SystemError once the learner or the store has been away too long. Borrows `monitor`.
+std::function<std::optional<Snapshot>()> policy_source(const Options& options, Monitor& monitor);
 
 }  // namespace wireloom::rl::cluster

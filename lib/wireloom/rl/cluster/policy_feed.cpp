@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <thread>
-
 #include "wireloom/base/hash.h"
+#include "wireloom/rl/cluster/links.h"
 
 namespace wireloom::rl::cluster {
 
@@ -54,6 +53,30 @@ std::shared_ptr<const Snapshot> PolicyFeed::fetch() {
     servers_.turn();
     throw Outage(error.what());
   }
+}
+
+std::function<std::optional<Snapshot>()> policy_source(const Options& options, Monitor& monitor) {
+  const auto feed =
+      std::make_shared<PolicyFeed>(options, [&monitor] { return monitor.stop_requested(); });
+  return [feed, &monitor, run = options.run, patience = Patience(options.wait_limit_s),
+          seen = std::optional<RunState>(), newest = std::optional<Snapshot>()]() mutable {
+    try {
+      if (const std::optional<RunState> state = feed->state(); state != seen) {
+        if (const auto policy = feed->fetch()) newest = *policy;
+        seen = state;
+      }
+      if (feed->learner_is_alive() || (newest && newest->last)) {
+        patience.reset();
+      } else {
+        patience.wait_for(fmt::format("the learner of the run '{}' at {}", run,
+                                      feed->servers().current().name()),
+                          monitor);
+      }
+    } catch (const Outage& outage) {
+      if (!monitor.stop_requested()) patience.wait_for(outage.what(), monitor);
+    }
+    return newest;
+  };
 }
 
 }  // namespace wireloom::rl::cluster

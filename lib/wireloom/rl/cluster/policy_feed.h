@@ -40,6 +40,8 @@ class PolicyFeed {
   /// Fetches what the server has now, which on a replica may be old. Null if it has none.
   std::shared_ptr<const Snapshot> fetch();
 
+  [[nodiscard]] bool learner_is_alive() { return !get(keys_.learner()).empty(); }
+
   ServerRing& servers() { return servers_; }
 
  private:
@@ -48,10 +50,5 @@ class PolicyFeed {
   Keys keys_;
   ServerRing servers_;
 };
-
-/// A function that waits for the run's first policy and then gives the newest one at each call, or
-/// null after a stop request. It throws a SystemError once the learner has been away too long.
-std::function<std::shared_ptr<const Snapshot>()> follow_policy(const Options& options,
-                                                               Monitor& monitor);
 
 }  // namespace wireloom::rl::cluster
