@@ -3,6 +3,7 @@
 #include <ctime>
 #include <thread>
 
+#include "cluster_flags.h"
 #include "rl_flags.h"
 #include "wireloom/base/file_claim.h"
 #include "wireloom/place/baselines/coordinate_descent.h"
@@ -109,6 +110,7 @@ void offer_learned(const rl::RunPaths& paths, Keeper& keeper) {
 int main(int argc, char** argv) {
   tools::RunFlags run;
   tools::SettingFlags setting_flags;
+  tools::ClusterFlags cluster;
   rl::TrainSettings settings;
   rl::Limits limits;
   std::vector<rl::Setting> offered = rl::settings_of(settings.rules);
@@ -139,6 +141,7 @@ int main(int argc, char** argv) {
   command.option("--samples N", options.episodes, "episodes drawn beside the likeliest", {0, 1e6});
   command.option("--passes N", options.passes, "rounds of playing and finishing", {1, 1e6});
   command.flag("--cd-finetune", polish, "polish each new best by coordinate descent");
+  cluster.add_flags(command, tools::ClusterFlags::Job::kEvaluator);
   setting_flags.add_flags(command, offered);
   command.threads(options.threads);
   command.report();
@@ -147,9 +150,10 @@ int main(int argc, char** argv) {
     Monitor& monitor = command.monitor();
     const std::vector<rl::NamedValue> given =
         setting_flags.values(command, rl::settings_of(settings, limits));
-    if (options.baseline.has_value() == (policy_file || run.root)) {
-      throw UsageError("give either --root-dir or --policy-file, or else --baseline");
+    if (options.baseline.has_value() == (policy_file || run.root || cluster.given())) {
+      throw UsageError("give --root-dir, --policy-file or a server, or else --baseline");
     }
+    if (policy_file && cluster.given()) throw UsageError("give either --policy-file or a server");
     std::optional<rl::RunPaths> paths;
     if (!policy_file && run.root) policy_file = paths.emplace(*run.root, run.seed).policy();
     std::string source_name = policy_file.value_or("");
@@ -157,6 +161,12 @@ int main(int argc, char** argv) {
       if (following && access(policy_file->c_str(), F_OK) != 0) return std::nullopt;
       return rl::read_snapshot(InputFile(*policy_file, following ? Monitor::silent() : monitor));
     };
+    if (cluster.given()) {
+      const rl::cluster::Options servers = cluster.options();
+      source = rl::cluster::policy_source(servers, monitor);
+      source_name = "the policy store " + join(servers.stores);
+      following = true;
+    }
     std::optional<FileClaim> claim;
     if (policy_file && *policy_file != "-") claim.emplace(*policy_file, FileClaim::Use::kKeep);
     std::optional<OutputFile> out;
@@ -188,7 +198,12 @@ int main(int argc, char** argv) {
       none.rules = settings.rules;
       visit(none);
     } else if (following) {
-      follow(source, source_name, limits.time_limit_s, command, visit);
+      try {
+        follow(source, source_name, limits.time_limit_s, command, visit);
+      } catch (const SystemError&) {
+        if (keeper.placed.best) keeper.conclude(std::move(out));
+        throw;
+      }
     } else {
       visit(*source());
     }

@@ -143,17 +143,17 @@ int main(int argc, char** argv) {
     for (std::size_t i = 0; i < order_files.size(); ++i) {
       tasks[i].order = rl::read_node_order(InputFile(order_files[i], monitor), tasks[i].design);
     }
+    const rl::RunPaths paths(options.root, options.seed);
     std::unique_ptr<rl::LearnerLink> link;
     if (cluster.given()) {
       if (!episode_files.empty()) throw UsageError("give either --episodes or servers");
-      if (leads) link = rl::cluster::learner_link(cluster.options(), options.root);
+      if (leads) link = rl::cluster::learner_link(cluster.options(), paths.folder);
     } else if (!episode_files.empty()) {
       options.limits.pause_after = 1;
       if (leads) link = rl::file_link(episode_files);
     } else {
       link = rl::thread_link(tasks, options.threads);
     }
-    const rl::RunPaths paths(options.root, options.seed);
     options.on_best = [&](std::size_t task, const rl::Standing& standing) {
       tools::write_placement(OutputFile(paths.best_placement(task)), tasks[task], *standing.best,
                              standing.best_step);

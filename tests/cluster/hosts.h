@@ -12,8 +12,9 @@ namespace wireloom::testing {
 
 /// True, after saying so, if a test must return early because it may not make network namespaces.
 inline bool skip_without_namespaces() {
-  const char* probe = "unshare --net --uts sh -c 'ip link add name v0 type veth peer name v1 && "
-                      "ip link add name b0 type bridge' && command -v nsenter";
+  const char* probe =
+      "unshare --net --uts sh -c 'ip link add name v0 type veth peer name v1 && "
+      "ip link add name b0 type bridge' && command -v nsenter";
   if (shell(TempDir(), probe).status == 0) return false;
   fmt::print("SKIPPED: needs iproute2 and the right to make network namespaces\n");
   return true;
@@ -28,7 +29,8 @@ class Hosts {
     run(in(0) + "ip link add bridge0 up type bridge");
     for (int host = 1; host <= count; ++host) {
       add(fmt::format("host{}", host));
-      run(fmt::format("{0}ip link add port{1} up master bridge0 type veth peer name eth0 netns {2} "
+      run(
+          fmt::format("{0}ip link add port{1} up master bridge0 type veth peer name eth0 netns {2} "
                       "&& {3}sh -c 'ip addr add {4}/24 dev eth0 && ip link set eth0 up && "
                       "ip link set lo up'",
                       in(0), host, keepers_[host].pid(), in(host), address(host)));
@@ -45,13 +47,15 @@ class Hosts {
 
   /// Unplugged, a host keeps its address, and its packets vanish without an error.
   void plug(int host, bool plugged) const {
-    run(fmt::format("{}ip link set port{} {}", in(0), host, plugged ? "master bridge0" : "nomaster"));
+    run(fmt::format("{}ip link set port{} {}", in(0), host,
+                    plugged ? "master bridge0" : "nomaster"));
   }
 
  private:
   void add(const std::string& name) {
     keepers_.emplace_back(
-        folder_, fmt::format("unshare --net --uts sh -c 'hostname {} && echo up && exec sleep 1d'", name));
+        folder_,
+        fmt::format("unshare --net --uts sh -c 'hostname {} && echo up && exec sleep 1d'", name));
     REQUIRE(keepers_.back().says("up"));
   }
 

@@ -261,7 +261,8 @@ TEST_CASE("passwords are checked and never shown") {
   options.task_id = 0;
   CHECK_THROWS_WITH_AS(MockCollector(options).ends(), Contains("wants a password"), UsageError);
   options.access.password = "guess";
-  const std::string wrong = "policy store " + locked.address().text() + ": the password or user is wrong";
+  const std::string wrong =
+      "policy store " + locked.address().text() + ": the password or user is wrong";
   CHECK_THROWS_WITH(MockLearner(options).iterate(mock_policy(0, 1)), wrong.c_str());
   options.access.password = "open sesame";
   const MockCollector collector(as_task(options, 1));

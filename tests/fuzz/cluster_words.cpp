@@ -1,3 +1,5 @@
+// Seeds: none; its inputs are a few words.
+
 #include <cstdlib>
 
 #include "wireloom/rl/cluster/protocol.h"

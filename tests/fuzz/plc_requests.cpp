@@ -1,3 +1,5 @@
+// Seeds: testdata/cost-cases/protocol-dialogue.jsonl, through `jq -c .request`.
+
 #include <cstdlib>
 
 #include "support/files.h"

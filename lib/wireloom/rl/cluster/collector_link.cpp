@@ -76,8 +76,8 @@ class ClusterCollector : public CollectorLink {
     monitor_ = &monitor;
     std::vector<Parcel> parcels;
     for (const Episode& episode : episodes) {
-      parcels.push_back(
-          {Ticket{episode.policy_hash, episode.number}.text(), name_, encode(episode)});
+      parcels.push_back({Ticket{episode.policy_hash, episode.number}.text(), name_, encode(episode),
+                         playing_.seconds()});
     }
     const std::string outage = post(parcels);
     if (!outage.empty() && !losing_ && !stopping()) {
@@ -158,6 +158,7 @@ class ClusterCollector : public CollectorLink {
         assignment.numbers.push_back(ticket.number);
       }
     }
+    playing_ = {};
     return assignment.numbers.empty() ? std::nullopt : std::optional(std::move(assignment));
   }
 
@@ -242,6 +243,7 @@ class ClusterCollector : public CollectorLink {
   std::string session_;          // The latest that was seen training.
   std::string checked_session_;  // The latest whose designs were seen to include ours.
   std::shared_ptr<const Snapshot> policy_;
+  Stopwatch playing_;
   bool in_step_ = false;
   bool losing_ = false;
 };

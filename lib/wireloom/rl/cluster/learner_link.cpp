@@ -74,8 +74,8 @@ class ClusterLearner : public LearnerLink {
     desk_.gathering = deliveries.size() < missing.size();  // Or else training is about to start.
 
     if (overdue > 0) {
-      monitor.note(fmt::format("handing out {} again: no collector answered in {:.3g} s",
-                               counted(overdue, "episode"), desk_.ledger.work_timeout_s()));
+      monitor.note(fmt::format("handing out {} again: no collector answered in time",
+                               counted(overdue, "episode")));
     }
     report_shards(monitor);
     return deliveries;

@@ -9,6 +9,7 @@ namespace wireloom::rl::cluster {
 void Ledger::begin(std::uint32_t episodes, std::vector<std::size_t> designs) {
   designs_ = std::move(designs);
   entries_.assign(episodes, {});
+  play_times_s_.resize(designs_.size());
   queues_.resize(shards_ * designs_.size());
   for (Queue& queue : queues_) {
     queue.sent.clear();
@@ -37,12 +38,12 @@ void Ledger::deal_all() {
   }
 }
 
-double Ledger::work_timeout_s() const {
+double Ledger::work_timeout_s(std::size_t design) const {
   constexpr double kAtFirstS = 10;
   constexpr double kLeastS = 1;
   if (work_timeout_s_) return *work_timeout_s_;
-  if (recent_times_s_.empty()) return kAtFirstS;
-  std::vector<double> times(recent_times_s_.begin(), recent_times_s_.end());
+  std::vector<double> times(play_times_s_[design].begin(), play_times_s_[design].end());
+  if (times.empty()) return kAtFirstS;
   const auto median = times.begin() + std::ssize(times) / 2;
   std::ranges::nth_element(times, median);
   return std::max(kLeastS, 4 * *median);
@@ -50,7 +51,8 @@ double Ledger::work_timeout_s() const {
 
 std::size_t Ledger::want(std::span<const std::uint32_t> missing, double now_s) {
   constexpr int kMostDoublings = 4;
-  const double timeout_s = work_timeout_s();
+  std::vector<double> timeouts_s(designs_.size());
+  for (const std::size_t design : designs_) timeouts_s[design] = work_timeout_s(design);
   std::size_t overdue = 0;
   for (std::uint32_t number = 0; number < entries_.size(); ++number) {
     Entry& entry = entries_[number];
@@ -59,9 +61,10 @@ std::size_t Ledger::want(std::span<const std::uint32_t> missing, double now_s) {
       continue;
     }
     missing = missing.subspan(1);
-    // The time doubles, lest the estimate be too short for this design.
+    // The time doubles, in case the estimate is too short.
     const int doublings = work_timeout_s_ ? 0 : std::min(entry.times_overdue, kMostDoublings);
-    if (entry.place == Place::kTaken && now_s - entry.taken_s > std::ldexp(timeout_s, doublings)) {
+    const double timeout_s = std::ldexp(timeouts_s[design_of(number)], doublings);
+    if (entry.place == Place::kTaken && now_s - entry.taken_s > timeout_s) {
       ++entry.times_overdue;
       ++overdue;
       deal(number);
@@ -72,13 +75,13 @@ std::size_t Ledger::want(std::span<const std::uint32_t> missing, double now_s) {
   return overdue;
 }
 
-void Ledger::arrived(std::uint32_t number, double now_s) {
-  constexpr std::size_t kTimesKept = 65;
+void Ledger::arrived(std::uint32_t number, double play_s) {
+  constexpr std::size_t kTimesKept = 33;
   if (number >= entries_.size() || entries_[number].place == Place::kUnwanted) return;
-  Entry& entry = entries_[number];
-  entry.place = Place::kArrived;
-  recent_times_s_.push_back(now_s - std::exchange(entry.first_taken_s, {}).value_or(now_s));
-  if (recent_times_s_.size() > kTimesKept) recent_times_s_.pop_front();
+  entries_[number].place = Place::kArrived;
+  std::deque<double>& times = play_times_s_[design_of(number)];
+  times.push_back(play_s);
+  if (times.size() > kTimesKept) times.pop_front();
 }
 
 void Ledger::handed_over() {
@@ -109,7 +112,6 @@ void Ledger::observe(QueueId id, std::size_t length, bool demand, double now_s) 
     if (entry.place != Place::kQueued) continue;
     entry.place = Place::kTaken;
     entry.taken_s = now_s;
-    if (!entry.first_taken_s) entry.first_taken_s = now_s;
   }
   if (!std::exchange(queue.demand, demand) && demand) deal_all();
 }

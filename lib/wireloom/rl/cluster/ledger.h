@@ -31,8 +31,8 @@ class Ledger {
   /// others. Returns how many were overdue.
   std::size_t want(std::span<const std::uint32_t> missing, double now_s);
 
-  /// Its episode is on the way to the learner.
-  void arrived(std::uint32_t number, double now_s);
+  /// Its episode, which took a collector `play_s`, is on the way to the learner.
+  void arrived(std::uint32_t number, double play_s);
 
   /// The learner has had all that arrived: what it still wants after this, it refused.
   void handed_over();
@@ -58,8 +58,6 @@ class Ledger {
   /// A design with tickets that no collector asks for.
   [[nodiscard]] std::optional<std::size_t> design_without_collectors() const;
 
-  [[nodiscard]] double work_timeout_s() const;
-
  private:
   enum class Place : std::uint8_t { kUnwanted, kUndealt, kQueued, kTaken, kArrived, kHandedOver };
 
@@ -67,7 +65,6 @@ class Ledger {
     Place place = Place::kUnwanted;
     std::size_t shard = 0;
     double taken_s = 0;
-    std::optional<double> first_taken_s;
     int times_overdue = 0;
   };
 
@@ -86,13 +83,14 @@ class Ledger {
   }
   void deal(std::uint32_t number, std::optional<std::size_t> avoided_shard = {});
   void deal_all();
+  [[nodiscard]] double work_timeout_s(std::size_t design) const;
 
   std::size_t shards_;
   std::optional<double> work_timeout_s_;
   std::vector<std::size_t> designs_;
   std::vector<Entry> entries_;  // By episode number.
   std::vector<Queue> queues_;
-  std::deque<double> recent_times_s_;  // From taking to arrival.
+  std::vector<std::deque<double>> play_times_s_;  // The latest, by design.
 };
 
 }  // namespace wireloom::rl::cluster

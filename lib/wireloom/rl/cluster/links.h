@@ -13,8 +13,8 @@
 
 namespace wireloom::rl::cluster {
 
-/// `folder`, which the learner has locked, tells one that is started again and takes the run over at
-/// once from a second one, which is refused. Neither link calls a server before it is used.
+/// `folder`, which the learner has locked, tells one that is started again and takes the run over
+/// at once from a second one, which is refused. Neither link calls a server before it is used.
 std::unique_ptr<LearnerLink> learner_link(const Options& options, const std::string& folder);
 
 std::unique_ptr<CollectorLink> collector_link(const Options& options);

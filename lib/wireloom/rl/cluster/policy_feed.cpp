@@ -68,9 +68,9 @@ std::function<std::optional<Snapshot>()> policy_source(const Options& options, M
       if (feed->learner_is_alive() || (newest && newest->last)) {
         patience.reset();
       } else {
-        patience.wait_for(fmt::format("the learner of the run '{}' at {}", run,
-                                      feed->servers().current().name()),
-                          monitor);
+        patience.wait_for(
+            fmt::format("the learner of the run '{}' at {}", run, feed->servers().current().name()),
+            monitor);
       }
     } catch (const Outage& outage) {
       if (!monitor.stop_requested()) patience.wait_for(outage.what(), monitor);

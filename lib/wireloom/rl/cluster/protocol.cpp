@@ -40,8 +40,8 @@ std::optional<Ticket> Ticket::parse(std::string_view text) {
 }
 
 RedisCommand Parcel::add_command(const Keys& keys) const {
-  return {
-      {"XADD", keys.episodes(), "*", "ticket", ticket, "collector", collector, "episode", episode}};
+  return {{"XADD", keys.episodes(), "*", "ticket", ticket, "collector", collector, "seconds",
+           fmt::format("{:.3f}", play_s), "episode", episode}};
 }
 
 Parcel Parcel::from_fields(RedisValue fields) {
@@ -53,6 +53,8 @@ Parcel Parcel::from_fields(RedisValue fields) {
       parcel.ticket = std::move(value);
     } else if (field == "collector") {
       parcel.collector = std::move(value);
+    } else if (field == "seconds") {
+      parcel.play_s = parse_number<double>(value).value_or(0);
     } else if (field == "episode") {
       parcel.episode = std::move(value);
     }

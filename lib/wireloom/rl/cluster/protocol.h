@@ -69,6 +69,7 @@ struct Parcel {
   std::string ticket;
   std::string collector;
   std::string episode;  ///< Empty if the ticket is given back.
+  double play_s = 0;
 
   [[nodiscard]] RedisCommand add_command(const Keys& keys) const;
 

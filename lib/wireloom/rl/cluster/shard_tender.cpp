@@ -134,7 +134,7 @@ class ShardTender {
         if (of_this_round) desk_.ledger.given_back(ticket->number);
         continue;
       }
-      if (of_this_round) desk_.ledger.arrived(ticket->number, now_s());
+      if (of_this_round) desk_.ledger.arrived(ticket->number, parcel.play_s);
       desk_.inbox.push_back({std::move(parcel.episode),
                              {fmt::format("{}, entry {} from the collector {}", redis_.name(),
                                           printable(id), quote_excerpt(parcel.collector))}});
