@@ -109,8 +109,8 @@ class RandomNetwork {
       const int source = random_.below(kPopulations * kSize);
       const int target = random_.below(kPopulations * kSize);
       const double weight = random_.uniform(-160, 160) * unit(target / kSize);
-      text += fmt::format("{} {} {} {}\n", source + 1, target + 1, weight,
-                          random_.uniform(dt_ms_, 6));
+      text +=
+          fmt::format("{} {} {} {}\n", source + 1, target + 1, weight, random_.uniform(dt_ms_, 6));
     }
     return text;
   }
@@ -162,7 +162,7 @@ void run(const TempDir& folder, const std::string& command) {
 void compare(const TempDir& folder, const std::string& network) {
   CAPTURE(network);
   run(folder, "python3 $SOURCE/tests/bench/snn_nest.py " + network + " 1 .");
-  run(folder, "snn-run --precision double -o s.tsv --voltages v.tsv " + network);
+  run(folder, "snn-run --precision double -o s.tsv --voltages-out v.tsv " + network);
   const auto spikes = rows(folder, "spikes-*.dat");
   CHECK(spikes.size() > 300);
   CHECK(rows(folder, "s.tsv") == spikes);

@@ -16,8 +16,7 @@ using device::Span;
 struct LoggedSpike {
   NeuronId neuron = 0;
   std::uint32_t stamp = 0;  ///< The low bits, which is enough to tell its age.
-  std::uint16_t count = 0;
-  std::uint16_t remote = 0;
+  std::uint32_t count = 0;
 };
 
 /// All that the host reads after a batch of steps.
@@ -153,8 +152,8 @@ struct NeuronIo {
 
   /// At most once for a neuron in a step.
   WIRELOOM_HOST_DEVICE void fire(std::uint32_t neuron, std::uint32_t count = 1) const {
-    log[device::atomic_add(status[0].log_end, 1)] = {
-        id(neuron), static_cast<std::uint32_t>(step + 1), static_cast<std::uint16_t>(count), 0};
+    log[device::atomic_add(status[0].log_end, 1)] = {id(neuron),
+                                                     static_cast<std::uint32_t>(step + 1), count};
   }
 
   /// The neuron's state is no longer finite.
