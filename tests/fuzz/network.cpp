@@ -4,7 +4,7 @@
 #include "wireloom/snn/network/edge_list.h"
 #include "wireloom/snn/network/network_file.h"
 
-// The same bytes as a network, as a setting and as an edge list.
+// The same bytes as a network, as a setting and as an edge list. Seeds: testdata/networks/
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace wireloom;
   const std::string text(reinterpret_cast<const char*>(data), size);

@@ -1,0 +1,20 @@
+// Spike files, through to the figures and the picture. Seeds: testdata/spikes-v1.tsv
+
+#include <cstdlib>
+
+#include "support/files.h"
+#include "wireloom/snn/report/report.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace wireloom;
+  static const testing::TempDir folder;
+  folder.write("spikes", {reinterpret_cast<const char*>(data), size});
+  try {
+    const snn::report::Report report = snn::report::analyse(
+        {folder.path("spikes")}, {.dt_ms = 0.1, .allow_partial = true, .draw = true});
+    if (report.figures.total.active > report.figures.total.neurons) std::abort();
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer.
+  } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch)
+  }
+  return 0;
+}
