@@ -42,7 +42,7 @@ add_dependencies(test-plcserver plc-serve plc-cost)
 add_dependencies(test-cluster netlist-gen rl-collect rl-eval rl-learn snn-run)
 target_sources(test-view PRIVATE view/browser.cpp)
 add_dependencies(test-view plc-view plc-cost)
-add_dependencies(test-spikes snn-report)
+add_dependencies(test-spikes snn-report snn-run)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(wireloom-bench EXCLUDE_FROM_ALL ${sources})

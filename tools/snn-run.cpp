@@ -2,11 +2,13 @@
 #include <cstdlib>
 #include <thread>
 
+#include "device_flag.h"
 #include "wireloom/base/file_claim.h"
 #include "wireloom/cli/command.h"
 #include "wireloom/comm/world.h"
 #include "wireloom/snn/assign/assignment.h"
 #include "wireloom/snn/engine/layout.h"
+#include "wireloom/snn/gpu/device_backend.h"
 #include "wireloom/snn/models/registry.h"
 #include "wireloom/snn/network/network_file.h"
 #include "wireloom/snn/record/recorded_run.h"
@@ -38,6 +40,7 @@ class Tool {
     command_.flag("--resume", run_.resume, "go on from the checkpoint, if it exists");
     command_.flag("--estimate", estimate_, "only print the network's size and memory");
     add_cluster_flags();
+    tools::add_device_flag(command_, device_kind_);
     command_.threads(engine_.threads);
     command_.time_limit(run_.time_limit_s);
     command_.report();
@@ -119,8 +122,19 @@ class Tool {
     out.commit();
   }
 
+  void open_device() {
+    if (device_kind_ == device::Kind::kCpu) return;
+    if (command_.given("--delivery") && engine_.delivery == Delivery::kRing) {
+      throw UsageError("--delivery ring does not run on a device; use --device cpu");
+    }
+    gpu::check_supported(blueprint_);
+    device_ = device::open(device_kind_);
+    engine_.backend = gpu::backend_maker(*device_);
+  }
+
   void simulate() {
     if (!duration_ms_) throw UsageError("the network has no duration: give --duration MS");
+    open_device();
     require_room(blueprint_, engine_.threads, *world_);
     RecordedRun run(blueprint_, recording_, *duration_ms_, run_, *world_, command_.monitor());
     const Stopwatch assigning;
@@ -168,6 +182,8 @@ class Tool {
   std::optional<std::string> graph_;
   std::optional<std::uint32_t> group_size_;
   std::optional<std::uint32_t> batch_steps_;
+  device::Kind device_kind_ = device::Kind::kCpu;
+  std::unique_ptr<device::Device> device_;
   EngineOptions engine_;
   RunOptions run_;
   comm::Communicator* world_ = nullptr;
