@@ -212,7 +212,7 @@ void ranks_and_threads() {
     const Run threads = ours(folder, c.command() + " --threads 2", 3);
     // These ranks have a core each, so they need not yield it.
     const std::string launch = testing::mpirun(2) + "--mca mpi_yield_when_idle 0 ";
-    const Run ranks = ours(folder, launch + c.command() + " --threads 1", 3);
+    const Run ranks = ours(folder, fmt::format("{}{} --threads 1", launch, c.command()), 3);
     print({c.label + ": two ranks", "s", ranks.simulation_s, 1.15 * threads.simulation_s,
            "two threads", threads.simulation_s});
   }

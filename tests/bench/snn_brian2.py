@@ -69,13 +69,17 @@ def main() -> None:
     path, threads, folder = sys.argv[1:]
     description = json.loads(Path(path).read_text())
     b2.set_device("cpp_standalone", build_on_run=False)
-    b2.prefs.devices.cpp_standalone.openmp_threads = 0 if threads == "1" else int(threads)
-    b2.prefs.devices.cpp_standalone.extra_make_args_unix = [f"-j{threads}"]
+    b2.prefs.devices.cpp_standalone.openmp_threads = (
+        0 if threads == "1" else int(threads)
+    )
+    b2.prefs.devices.cpp_standalone.extra_make_args_unix = ["-j1"]
     b2.defaultclock.dt = description["dt"] * ms
     b2.seed(description["seed"])
     populations = description["populations"]
     neurons = make_neurons(populations)
-    synapses = [connect(neurons, populations, each) for each in description["projections"]]
+    synapses = [
+        connect(neurons, populations, each) for each in description["projections"]
+    ]
     inputs = [
         b2.PoissonInput(neurons, "v", 1000, each["rate"] / 1000 * Hz, each["weight"])
         for each in description["inputs"]

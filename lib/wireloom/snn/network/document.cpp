@@ -40,8 +40,8 @@ class TreeBuilder {
       : text_(text), name_(std::move(name)), line_(first_line) {}
 
   Node build() {
-    nlohmann::json::sax_parse(WatchedCursor{text_.data(), &reached_},
-                              WatchedCursor{text_.data() + text_.size(), &reached_}, this,
+    nlohmann::json::sax_parse(WatchedCursor{reached_, &reached_},
+                              WatchedCursor{reached_ + text_.size(), &reached_}, this,
                               nlohmann::json::input_format_t::json, true, true);
     return std::move(open_.front().children.front());
   }

@@ -11,10 +11,10 @@
 namespace wireloom::snn::report {
 
 struct Options {
-  std::vector<SenderRange> ranges;  ///< In place of those that the file names.
-  std::optional<double> start_ms;
-  std::optional<double> stop_ms;
-  std::optional<double> dt_ms;
+  std::vector<SenderRange> ranges = {};  ///< In place of those that the file names.
+  std::optional<double> start_ms = {};
+  std::optional<double> stop_ms = {};
+  std::optional<double> dt_ms = {};
   double bin_ms = 2;
   bool allow_partial = false;
   bool draw = false;
