@@ -226,10 +226,11 @@ void levels_and_batches() {
                 ours(folder, tcp_ranks(2) + command + " --threads 2"));
   print_traffic("Brunel, 4 ranks of 1 thread",
                 ours(folder, tcp_ranks(4) + command + " --threads 1"));
+  const std::string launch = tcp_ranks(2) + command;
   for (const int steps : {1, 2, 4, 8, 15}) {
     const std::string flags = fmt::format(" --threads 1 --exchange-every {}", steps);
     print_traffic("Brunel, exchange every " + counted(steps, "step"),
-                  ours(folder, tcp_ranks(2) + command + flags));
+                  ours(folder, launch + flags));
   }
 }
 
