@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS wireloom/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/wireloom/snn/server/")  # See dtb/CMakeLists.txt.
 if(CUDA_FOUND)
   file(GLOB_RECURSE kernels CONFIGURE_DEPENDS wireloom/*.cu)
 endif()
@@ -72,3 +73,5 @@ if(MPI_CXX_FOUND)
   set_source_files_properties(wireloom/comm/world.cpp PROPERTIES COMPILE_OPTIONS "${mpi_includes}"
     COMPILE_DEFINITIONS "WIRELOOM_HAVE_MPI;${MPI_CXX_COMPILE_DEFINITIONS}")
 endif()
+
+add_subdirectory(dtb)

@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
   std::string output = "-";
   std::optional<std::string> plot;
   std::optional<std::string> neurons;
+  std::optional<std::string> bold;
   snn::report::Options options;
 
   cli::Command command("snn-report", "Give rates, irregularity and synchrony, and draw spikes",
@@ -22,6 +23,9 @@ int main(int argc, char** argv) {
   command.output(output, "the table of populations");
   command.option("--plot FILE", plot, "an SVG picture of the raster and the rates");
   command.option("--neurons FILE", neurons, "a table with a row for each neuron");
+  command.option("--bold FILE", bold, "a table of each voxel's BOLD signal");
+  command.option("--scan MS", options.scan_ms, "time between its rows", {1, 1e9});
+  command.option("--overlap N", options.overlap, "populations in one of its voxels", {1});
   command.option("--start MS", options.start_ms, "leave out spikes up to this time", times);
   command.option("--stop MS", options.stop_ms, "leave out spikes after this time", times);
   command.option("--bin MS", options.bin_ms, "width of the bins that spikes are counted in",
@@ -39,13 +43,15 @@ int main(int argc, char** argv) {
       options.ranges.push_back(snn::report::parse_sender_range(text));
     }
     // Standard output carries one thing.
-    const int piped = (plot == "-" ? 1 : 0) + (neurons == "-" ? 1 : 0);
+    const int piped = (plot == "-" ? 1 : 0) + (neurons == "-" ? 1 : 0) + (bold == "-" ? 1 : 0);
     if (piped + (command.given("--output") && output == "-" ? 1 : 0) > 1) {
       throw UsageError("only one output can be standard output");
     }
     OutputFile table = piped > 0 && output == "-" ? OutputFile::in_memory() : OutputFile(output);
     std::optional<OutputFile> picture(plot);
     std::optional<OutputFile> details(neurons);
+    std::optional<OutputFile> scans(bold);
+    options.bold = scans ? &*scans : nullptr;
     options.draw = plot.has_value();
 
     const snn::report::Report report = snn::report::analyse(inputs, options, command.monitor());
@@ -54,6 +60,6 @@ int main(int argc, char** argv) {
     if (picture) picture->write(report.svg);
     if (details) report.write_neurons(*details);
     OutputFile::commit_together(
-        {&table, picture ? &*picture : nullptr, details ? &*details : nullptr});
+        {&table, picture ? &*picture : nullptr, details ? &*details : nullptr, options.bold});
   });
 }

@@ -1,12 +1,14 @@
-#include <algorithm>
-#include <cstdlib>
-#include <thread>
+#include <filesystem>
 
 #include "device_flag.h"
+#include "rank_threads.h"
 #include "wireloom/base/file_claim.h"
 #include "wireloom/cli/command.h"
 #include "wireloom/comm/world.h"
 #include "wireloom/snn/assign/assignment.h"
+#include "wireloom/snn/dtb/export.h"
+#include "wireloom/snn/dtb/tables.h"
+#include "wireloom/snn/dtb/verifier.h"
 #include "wireloom/snn/engine/layout.h"
 #include "wireloom/snn/gpu/device_backend.h"
 #include "wireloom/snn/models/registry.h"
@@ -23,7 +25,8 @@ class Tool {
   Tool()
       : command_("snn-run", "Simulate a spiking network",
                  "snn-run brunel.json --duration 1000 -o spikes.tsv") {
-    command_.option("NETWORK", input_, "the network, as in wireloom-network(5)");
+    command_.option("NETWORK", input_,
+                    "the network, as in wireloom-network(5), or a folder of DTB's tables");
     command_.output(run_.spikes, "the spikes");
     command_.option("--duration MS", duration_ms_, "model time (the network's)", cli::kNotNegative);
     command_.option("--set PATH=VALUE", settings_, "change a value of the network");
@@ -41,6 +44,7 @@ class Tool {
     command_.flag("--estimate", estimate_, "only print the network's size and memory");
     add_cluster_flags();
     tools::add_device_flag(command_, device_kind_);
+    add_dtb_flags();
     command_.threads(engine_.threads);
     command_.time_limit(run_.time_limit_s);
     command_.report();
@@ -60,6 +64,7 @@ class Tool {
       read_input();
       choose_threads();
       if (estimate_) return print_estimate();
+      if (tables_) return export_tables();
       graph_ ? export_graph() : simulate();
     });
   }
@@ -84,7 +89,25 @@ class Tool {
                     "steps between exchanges (the shortest delay)", {1});
   }
 
+  void add_dtb_flags() {
+    command_.option("--verify N", verify_, "replay N neurons of the model dtb in a plain version");
+    command_.option("--tables-out DIR", tables_, "only write the network as DTB's tables");
+    command_.option("--blocks N", export_.blocks, "how many tables", {1});
+    command_.choice<NpyType>(
+        "--weight-type", export_.weight_type,
+        {{"double", {'f', 8}}, {"single", {'f', 4}}, {"half", {'f', 2}}, {"uint8", {'u', 1}}},
+        "of the tables");
+    command_.flag("--compress", export_.compress, "deflate the tables");
+  }
+
   void read_input() {
+    if (std::error_code ignored; std::filesystem::is_directory(input_, ignored)) {
+      seed_ = seed_.value_or(1);
+      blueprint_ = dtb::read_directory(input_, settings_, {.seed = *seed_, .precision = precision_},
+                                       engine_.threads, command_.monitor())
+                       .blueprint;
+      return;
+    }
     Network network = read_network(InputFile(input_, command_.monitor()), model_schemas(),
                                    settings_, command_.monitor());
     network.seed = seed_.value_or(network.seed);
@@ -96,13 +119,9 @@ class Tool {
 
   /// By default the ranks of a machine share its processors, and a small network takes few.
   void choose_threads() {
-    const std::vector<int> machines = world_->machines();
+    const int share = tools::share_processors(engine_.threads, *world_);
     if (command_.given("--threads")) return;
-    if (std::getenv("OMP_NUM_THREADS") == nullptr) {
-      const auto ranks = static_cast<int>(std::ranges::count(machines, machines[world_->rank()]));
-      engine_.threads = std::min<int>(engine_.threads, std::thread::hardware_concurrency() / ranks);
-    }
-    engine_.threads = useful_threads(blueprint_, world_->size(), engine_.threads);
+    engine_.threads = useful_threads(blueprint_, world_->size(), share);
   }
 
   void print_estimate() {
@@ -132,6 +151,11 @@ class Tool {
     engine_.backend = gpu::backend_maker(*device_);
   }
 
+  void export_tables() {
+    export_.threads = engine_.threads;
+    if (world_->rank() == 0) dtb::export_tables(blueprint_, *tables_, export_, command_.monitor());
+  }
+
   void simulate() {
     if (!duration_ms_) throw UsageError("the network has no duration: give --duration MS");
     open_device();
@@ -146,6 +170,8 @@ class Tool {
                    : assign_neurons(blueprint_, assignment_, group_size_, engine_.threads, *world_);
     const double partition_s = assigning.seconds();
     engine_.batch_steps = batch_steps_.value_or(0);
+    dtb::Verifier verifier(verify_, *seed_);
+    if (verify_ > 0) verifier.attach_to(engine_);
     Simulation simulation(blueprint_, engine_, *world_, command_.monitor());
     if (batch_steps_ > simulation.batch_steps()) {
       command_.monitor().warn(fmt::format("the shortest delay allows only --exchange-every {}",
@@ -154,6 +180,13 @@ class Tool {
     command_.catch_interrupts();
     command_.figures() = run.run(simulation).set("partition_s", partition_s);
     summarise();
+    if (verify_ > 0) judge(verifier.verdict(*world_));
+  }
+
+  void judge(const dtb::Verdict& verdict) {
+    command_.figures().set("verify", verdict.figures());
+    if (!verdict.passes() && world_->rank() == 0) throw CheckFailure(verdict.sentence(1));
+    command_.monitor().note(verdict.sentence(1));
   }
 
   void summarise() {
@@ -184,6 +217,9 @@ class Tool {
   std::optional<std::uint32_t> batch_steps_;
   device::Kind device_kind_ = device::Kind::kCpu;
   std::unique_ptr<device::Device> device_;
+  std::uint32_t verify_ = 0;
+  std::optional<std::string> tables_;
+  dtb::ExportOptions export_;
   EngineOptions engine_;
   RunOptions run_;
   comm::Communicator* world_ = nullptr;

@@ -54,7 +54,7 @@ class BlockWrapper:
         print_stat: bool = False,
         force_rebase: bool = False,
         allow_rebase: bool = True,
-        allow_metric: bool = True,
+        allow_metric: bool = False,
         overlap: int = 2,
         *,
         dialect: str = "A",
@@ -90,13 +90,19 @@ class BlockWrapper:
         for block in blocks:
             ids = np.array([piece.subblk_id for piece in block.subblk_info])
             starts_again = allow_rebase and ids[0] == first
-            if largest is not None and starts_again and (force_rebase or largest != first):
+            if (
+                largest is not None
+                and starts_again
+                and (force_rebase or largest != first)
+            ):
                 offset = -(-(largest + 1) // overlap) * overlap
             self._ids_in_block.append((offset, ids + offset))
             largest = max(largest or 0, int(ids.max()) + offset)
         pieces = [piece for block in blocks for piece in block.subblk_info]
         self._piece_size = np.array([piece.subblk_num for piece in pieces])
-        self._piece_counted = self._piece_size - [piece.left_out_num for piece in pieces]
+        self._piece_counted = self._piece_size - [
+            piece.left_out_num for piece in pieces
+        ]
         self.subblk_id, self._piece_of = np.unique(
             np.concatenate([ids for _, ids in self._ids_in_block]), return_inverse=True
         )
@@ -157,7 +163,9 @@ class BlockWrapper:
         fields = ["freq"] * freqs + ["vmean"] * vmean
         if sample_for_show:
             fields += ["sample_spike", "sample_vmemb"]
-            fields += ["sample_isynaptic"] * checked + ["sample_iou"] * (checked and iou)
+            fields += ["sample_isynaptic"] * checked + ["sample_iou"] * (
+                checked and iou
+            )
         fields += ["imean"] * imean
         if self._dialect == "A":
             if receptor_imean:
@@ -173,7 +181,9 @@ class BlockWrapper:
                 fields += ["ampa_imean", "nmda_imean", "gabaa_imean", "gabab_imean"]
         traced = checked and self._dialect == "A"
         places = self._sample_places(max(t_steps, 1) if traced else 1)
-        for reply in self._server.stream("Runwithcheck" if traced else "Run", [request]):
+        for reply in self._server.stream(
+            "Runwithcheck" if traced else "Run", [request]
+        ):
             yield tuple(
                 self._decode(field, getattr(reply, field)[0], freq_char, places)
                 for field in fields
@@ -199,7 +209,10 @@ class BlockWrapper:
         }
 
     def update_property(
-        self, property_idx: ArrayLike, property_weight: ArrayLike, bid: int | None = None
+        self,
+        property_idx: ArrayLike,
+        property_weight: ArrayLike,
+        bid: int | None = None,
     ) -> None:
         """Sets single neurons' values. `property_idx` has pairs of (neuron, column)."""
         neurons, wire_ids = _pairs(property_idx)
@@ -229,13 +242,19 @@ class BlockWrapper:
         step = _each(factor, ids)
         if not accumulate:
             if (self._factors[place] == 0).any():
-                raise ValueError("a factor of 0 cannot be replaced: assign a value first")
+                raise ValueError(
+                    "a factor of 0 cannot be replaced: assign a value first"
+                )
             step = (step / self._factors[place]).astype(np.float32)
-        self._send("Updatehyperpara", "HyperPara", ids, prop_id=wire_ids, hpara_val=step)
+        self._send(
+            "Updatehyperpara", "HyperPara", ids, prop_id=wire_ids, hpara_val=step
+        )
         if not accumulate:
             np.multiply.at(self._factors, place, step)
 
-    def assign_property_by_subblk(self, property_idx: ArrayLike, value: ArrayLike) -> None:
+    def assign_property_by_subblk(
+        self, property_idx: ArrayLike, value: ArrayLike
+    ) -> None:
         ids, wire_ids = _pairs(property_idx)
         self._send(
             "Updatehyperpara",
@@ -285,7 +304,9 @@ class BlockWrapper:
         traced = checked and self._dialect == "A"
         self._call("Updatesamplewithcheck" if traced else "Updatesample", requests)
         self._sample_order = order
-        self._samples_in_block = np.array([len(r.sample_idx) for r in requests], np.int64)
+        self._samples_in_block = np.array(
+            [len(r.sample_idx) for r in requests], np.int64
+        )
 
     def set_samples_by_specifying_popu_idx(
         self, population_id: ArrayLike, sample_number: ArrayLike | None = None
@@ -301,7 +322,9 @@ class BlockWrapper:
         neurons = []
         for place, count in zip(places, counts):
             pieces = np.flatnonzero(self._piece_of == place)
-            rows = [starts[p] + np.arange(min(self._piece_size[p], count)) for p in pieces]
+            rows = [
+                starts[p] + np.arange(min(self._piece_size[p], count)) for p in pieces
+            ]
             neurons.append(np.concatenate(rows)[:count])
         self.set_samples(np.concatenate(neurons))
         return int(counts.sum())
@@ -312,7 +335,9 @@ class BlockWrapper:
             raise ValueError("only dialect A reports synapses")
         request = self._wire.CheckSampleConnWeightRequest(block_id=bid, neuron_id=nid)
         (reply,) = self._call("Checksampleconnweight", [request])
-        sources = self._block_start[list(reply.block_id)] + np.array(reply.neuron_id, int)
+        sources = self._block_start[list(reply.block_id)] + np.array(
+            reply.neuron_id, int
+        )
         targets = np.full_like(sources, self._block_start[bid] + nid)
         channels = np.frombuffer(reply.channel_offset[0], "u1")
         (weights,) = (
@@ -330,7 +355,11 @@ class BlockWrapper:
         population_id: ArrayLike | None = None,
     ) -> None:
         """For runs with `iou`. Only dialect B can choose populations."""
-        values = {"correlation_time": correlation_time, "mean": mean, "deviation": deviation}
+        values = {
+            "correlation_time": correlation_time,
+            "mean": mean,
+            "deviation": deviation,
+        }
         if self._dialect == "B":
             ids = self.subblk_id if population_id is None else population_id
             self._set_current("OUBackgroundParam", ids, values)
@@ -338,7 +367,9 @@ class BlockWrapper:
             request = self._wire.UpdateOUBackgroundParamRequest(**values)
             self._call("Updateoubackgroundparam", [request])
         else:
-            raise ValueError("in dialect A the background is the same for all populations")
+            raise ValueError(
+                "in dialect A the background is the same for all populations"
+            )
 
     def update_ttype_ca_stimuli(
         self,
@@ -364,13 +395,17 @@ class BlockWrapper:
         else:
             scalars = {name: np.asarray(value).item() for name, value in values.items()}
             ids = _integers(population_id)
-            self._send("Updatettypecacurrentparam", "TTypeCaCurrentParam", ids, **scalars)
+            self._send(
+                "Updatettypecacurrentparam", "TTypeCaCurrentParam", ids, **scalars
+            )
 
     def update_dopamine_current_stimuli(
         self, population_id: ArrayLike, v_da: ArrayLike, g_da: ArrayLike
     ) -> None:
         """Dialect B."""
-        self._set_current("DopamineCurrentParam", population_id, {"v_da": v_da, "g_da": g_da})
+        self._set_current(
+            "DopamineCurrentParam", population_id, {"v_da": v_da, "g_da": g_da}
+        )
 
     def update_adaptation_stimuli(
         self,
@@ -471,13 +506,17 @@ class BlockWrapper:
         if sub_steps == 1 or not self._sample_order.size:
             return self._sample_order
         counts = self._samples_in_block
-        blocks = np.split(np.arange(counts.sum() * sub_steps), counts.cumsum()[:-1] * sub_steps)
+        blocks = np.split(
+            np.arange(counts.sum() * sub_steps), counts.cumsum()[:-1] * sub_steps
+        )
         rows = np.hstack([block.reshape(sub_steps, -1) for block in blocks])
         return rows[:, self._sample_order]
 
     def _decode(self, field: str, data: bytes, freq_char: bool, places: Array) -> Array:
         if field.startswith("sample_"):
-            return np.frombuffer(data, "u1" if field == "sample_spike" else "<f4")[places]
+            return np.frombuffer(data, "u1" if field == "sample_spike" else "<f4")[
+                places
+            ]
         if field != "freq":
             sums = self._merge(np.frombuffer(data, "<f4") * self._piece_counted)
             counted = self._merge(self._piece_counted)

@@ -55,7 +55,9 @@ class Connection:
         try:
             refused = False
             for reply in map(parse, call):
-                refused = getattr(reply, "status", 0) or not getattr(reply, "success", 1)
+                refused = getattr(reply, "status", 0) or not getattr(
+                    reply, "success", 1
+                )
                 if not refused:
                     yield reply
             if refused:

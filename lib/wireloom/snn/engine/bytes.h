@@ -45,6 +45,11 @@ class ByteWriter {
     bytes += block;
   }
 
+  template <typename Array>
+  void put_array(const Array& values) {
+    put_block(bytes_of(values));
+  }
+
   std::string bytes;
 };
 
@@ -68,6 +73,7 @@ class ByteReader {
     return values;
   }
 
+  [[nodiscard]] std::string_view rest() const { return rest_; }
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
 
  private:

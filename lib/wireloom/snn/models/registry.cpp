@@ -5,6 +5,7 @@
 
 #include "wireloom/base/text.h"
 #include "wireloom/snn/connect/draw.h"
+#include "wireloom/snn/dtb/population.h"
 #include "wireloom/snn/models/point_group.h"
 #include "wireloom/snn/models/point_models.h"
 #include "wireloom/snn/models/sources.h"
@@ -117,6 +118,7 @@ const std::vector<ModelType>& model_types() {
       WIRELOOM_FOR_EACH_POINT_MODEL(WIRELOOM_POINT_TYPE)  //
       poisson_source_type(),
       spike_source_type(),
+      dtb::model_type(),
   };
 #undef WIRELOOM_POINT_TYPE
   return types;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "wireloom/base/resources.h"
+#include "wireloom/snn/dtb/bold.h"
 #include "wireloom/snn/report/picture.h"
 
 namespace wireloom::snn::report {
@@ -20,6 +21,11 @@ class Analysis {
         stop_ms_(options.stop_ms),
         statistics_(report_.census, start_ms, options.bin_ms) {
     if (options.draw) picture_.emplace(report_.census, start_ms, options.bin_ms);
+    if (options.bold == nullptr) return;
+    std::vector<dtb::BoldTable::Population> populations;
+    for (const auto& each : report_.census.populations())
+      populations.push_back({each.name, each.size});
+    bold_.emplace(*options.bold, populations, options.overlap, start_ms, options.scan_ms);
   }
 
   /// False if the sender is in no population.
@@ -31,6 +37,7 @@ class Analysis {
     if (early || (stop_ms_ && spike.time_ms > *stop_ms_ + kSlackMs)) return true;
     statistics_.add(spike, range->population);
     if (picture_) picture_->add(spike, *range);
+    if (bold_) bold_->add(spike.time_ms, range->population);
     return true;
   }
 
@@ -42,6 +49,7 @@ class Analysis {
     report_.end_ms = end_ms;
     report_.figures = statistics_.figures(end_ms);
     if (picture_) report_.svg = picture_->svg(end_ms);
+    if (bold_) bold_->finish(end_ms);
     return std::move(report_);
   }
 
@@ -50,6 +58,7 @@ class Analysis {
   std::optional<double> stop_ms_;
   Statistics statistics_;
   std::optional<Picture> picture_;
+  std::optional<dtb::BoldTable> bold_;
 };
 
 /// When the run ended, if its file is whole.

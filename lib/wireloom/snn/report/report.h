@@ -18,6 +18,9 @@ struct Options {
   double bin_ms = 2;
   bool allow_partial = false;
   bool draw = false;
+  OutputFile* bold = nullptr;  ///< Gets a dtb::BoldTable, with the next two.
+  int overlap = 2;
+  std::int64_t scan_ms = 800;
 };
 
 struct Report {

@@ -1,0 +1,38 @@
+#pragma once
+
+// One block_N.npz; see wireloom-dtb(5).
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "wireloom/snn/connect/synapse_source.h"
+#include "wireloom/snn/dtb/npz.h"
+#include "wireloom/snn/dtb/population.h"
+
+namespace wireloom::snn::dtb {
+
+/// Opens a block's file afresh, for any thread.
+using BlockOpener = std::function<NpzReader()>;
+
+/// What a file's directory and array headers say.
+struct BlockSummary {
+  NeuronId neurons = 0;
+  std::uint64_t synapses = 0;
+  NpyType weight_type = {};
+  std::string fingerprint = {};
+};
+
+/// Checks the shapes and types of all arrays.
+BlockSummary summarise_block(const NpzReader& file);
+
+/// The runs of equal ids, with their properties and input spikes. `first` counts in the block.
+std::vector<PopulationModel> read_populations(const NpzReader& file);
+
+/// Streams the synapses from the file whenever they are listed, and throws an InputError at a bad
+/// one. `block_start` has each block's first neuron, then the end.
+std::shared_ptr<const SynapseSource> block_synapses(
+    BlockOpener open, const BlockSummary& summary, int block,
+    std::shared_ptr<const std::vector<NeuronId>> block_start);
+
+}  // namespace wireloom::snn::dtb

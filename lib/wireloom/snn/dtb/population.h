@@ -1,0 +1,111 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wireloom/snn/dtb/arithmetic.h"
+#include "wireloom/snn/models/neuron_model.h"
+
+namespace wireloom::snn::dtb {
+
+constexpr int kMaxSubSteps = 10000;
+
+/// The currents that a population may have beside its synapses'.
+enum Current : int { kBackground, kTType, kAdaptation, kDopamine, kCurrents };
+
+/// The parameters of one current, in the order of wireloom-dtb(5):
+///   kBackground   correlation time, mean, deviation
+///   kTType        h_init, g_t, tao_h_minus, tao_h_plus, v_h, v_t
+///   kAdaptation   ca_init, ca_decay, alpha_constant, v_k, g_ahp
+///   kDopamine     v_da, g_da
+using CurrentValues = std::array<double, 6>;
+
+/// What JSON networks, --set and errors call a property.
+std::string_view property_name(int property);
+
+bool is_allowed(int property, double value);
+
+/// "C must be above 0, not -1", or nothing if the value will do.
+std::string property_fault(int property, double value);
+std::string current_fault(Current current, const CurrentValues& values);
+
+/// One property of a population's neurons: a single value if they all have the same.
+struct PropertyValues {
+  std::vector<double> values = {0};
+
+  [[nodiscard]] bool is_uniform() const { return values.size() == 1; }
+  double operator[](std::size_t neuron) const { return values[is_uniform() ? 0 : neuron]; }
+
+  /// Adds the value of neuron number `index`, which follows those so far.
+  void append(std::size_t index, double value);
+};
+
+/// All that a client can change about a population.
+struct Parameters {
+  std::array<PropertyValues, kProperties> properties;
+  std::array<std::optional<CurrentValues>, kCurrents> currents;
+
+  [[nodiscard]] int current_count() const;
+};
+
+/// How the coming iterations are run.
+struct Pace {
+  int sub_steps = 1;
+  bool background = false;       ///< The OU current, in place of noise spikes.
+  std::int64_t input_shift = 0;  ///< Iteration i plays the input spikes of i + input_shift.
+  bool mean_voltage = false;     ///< These three are summed in Group::totals.
+  bool mean_current = false;
+  bool receptor_currents = false;
+  /// Group::totals is read after each iteration. A V that is not finite goes there, and is no
+  /// error.
+  bool steered = false;
+
+  bool operator==(const Pace&) const = default;
+};
+
+/// A given spike of an input block.
+struct InputSpike {
+  std::uint32_t iteration = 0;
+  std::uint32_t neuron = 0;  ///< In the population.
+
+  auto operator<=>(const InputSpike&) const = default;
+};
+
+/// A run of neurons of one id in one block, as a model of the engine. It may change between runs;
+/// its groups follow at Group::refresh().
+class PopulationModel final : public NeuronModel {
+ public:
+  ModelContext context;
+  NeuronId first = 0;
+  NeuronId size = 0;
+  NeuronId left_out = 0;  ///< Neurons that no statistic counts.
+  int block = 0;
+  int id = -1;         ///< As in its table, if it has one.
+  bool loaded = true;  ///< Else the block is on other ranks, and all below is unset.
+  Parameters parameters;
+  Pace pace;
+  /// Of an input block, whose neurons do nothing else. Ascending.
+  std::optional<std::vector<InputSpike>> input;
+
+  /// Gives all neurons a value of any parameter of model_type(). A parameter of a current turns it
+  /// on, with typical values for the others. Returns a fault, or nothing.
+  [[nodiscard]] std::string set(std::string_view name, double value);
+
+  [[nodiscard]] InputShape input_shape() const override { return {2, 2}; }
+  [[nodiscard]] bool absorbs_at_once() const override { return true; }
+  [[nodiscard]] double bytes_per_neuron() const override;
+  [[nodiscard]] std::unique_ptr<NeuronGroup> make_group(
+      std::span<const std::uint32_t> members) const override;
+};
+
+/// The model "dtb" of JSON networks.
+ModelType model_type();
+
+/// Sub-steps that a neuron rests after a spike: at least one, or it would never be reset.
+double refractory_sub_steps(double refractory_ms, double dt_ms, int sub_steps);
+
+}  // namespace wireloom::snn::dtb

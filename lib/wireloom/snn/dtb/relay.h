@@ -1,0 +1,101 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "wireloom/base/input_file.h"
+#include "wireloom/snn/engine/exchange.h"
+
+namespace wireloom::snn::dtb {
+
+/// The order in which a rank sends to its peers.
+enum class SendOrder : std::uint8_t {
+  kSequential,  ///< Ascending.
+  kPairwise,    ///< Ascending from the next rank above, and round.
+  kRandom,
+};
+
+/// For pairs of (sender, receiver) blocks that do not talk directly, the block between them.
+using RouteTable = std::map<std::pair<int, int>, int>;
+
+/// Dialect A's JSON; see wireloom-dtb(5).
+RouteTable read_route_table(InputFile file, int blocks);
+
+/// The rank that a message goes to first: its receiver, if it needs no relay.
+using FirstHop = std::function<int(int from, int to)>;
+
+/// A rank follows the routes of its first block.
+FirstHop route_by_table(RouteTable table, std::span<const NeuronId> block_start,
+                        std::span<const std::int32_t> owners, int ranks);
+
+/// Dialect B's: to the same place on the receiver's machine, then across it.
+FirstHop route_by_machine(const std::vector<int>& machines);
+
+/// Seconds on a clock that all of this process shares.
+double clock_seconds();
+
+/// One kind of work in one exchange.
+struct Leg {
+  std::optional<double> start_s;  ///< None if there was no such work.
+  double end_s = 0;
+  std::array<double, 2> seconds{};  ///< With other machines, and within this one.
+  std::array<std::uint64_t, 2> bytes{};
+};
+
+struct Traffic {
+  double start_s = 0;
+  double end_s = 0;
+  Leg sending;    ///< This rank's own spikes.
+  Leg receiving;  ///< All that arrives, for this rank or to pass on.
+  Leg sorting;    ///< Packing what is passed on.
+  Leg routing;    ///< Sending it.
+};
+
+/// Carries each message directly or through one other rank, and measures the traffic.
+class Relay final : public Transport {
+ public:
+  /// Every rank makes one. `receivers` are the ranks that this one sends to. With `merge`, all that
+  /// shares a hop travels as one message. Borrows `world`.
+  Relay(comm::Communicator& world, std::span<const int> receivers, const FirstHop& first_hop,
+        bool merge);
+
+  void set_order(SendOrder order) { order_ = order; }
+  void carry(std::span<const comm::Message> sends, std::span<comm::Message> receives) override;
+
+  /// Of the last carry().
+  [[nodiscard]] const Traffic& traffic() const { return traffic_; }
+
+ private:
+  struct Parcel {
+    int from;
+    int to;
+
+    auto operator<=>(const Parcel&) const = default;
+  };
+
+  // For each peer, the parcels that one hop takes, in an order that both ends know.
+  using Hops = std::map<int, std::vector<Parcel>>;
+
+  [[nodiscard]] std::vector<int> peers_in_order(const Hops& hops);
+  [[nodiscard]] std::vector<comm::Message> wrap(const Hops& hops);
+  void send(const std::vector<comm::Message>& messages, Leg& leg);
+  void receive(const Hops& hops);
+  void record(Leg& leg, const comm::Message& message, double start_s) const;
+
+  comm::Communicator& world_;
+  std::vector<int> machines_;
+  bool merge_;
+  SendOrder order_ = SendOrder::kPairwise;
+  std::uint64_t shuffles_ = 0;
+  std::array<Hops, 2> out_;  // By stage: from the sender, and from the relay.
+  std::array<Hops, 2> in_;
+  std::map<Parcel, std::string> held_;
+  Traffic traffic_;
+};
+
+}  // namespace wireloom::snn::dtb

@@ -1,0 +1,27 @@
+#include "wireloom/snn/dtb/together.h"
+
+#include <new>
+
+#include "wireloom/base/error.h"
+
+namespace wireloom::snn::dtb {
+
+void together(comm::Communicator& world, const std::function<void()>& work) {
+  if (world.size() == 1) return work();
+  std::string outcome;
+  try {
+    work();
+  } catch (const SystemError& error) {
+    outcome = std::string("S") + error.what();
+  } catch (const std::bad_alloc&) {
+    outcome = "Sout of memory";
+  } catch (const std::runtime_error& error) {
+    outcome = std::string("U") + error.what();
+  }
+  for (const std::string& each : world.all_gather(outcome)) {
+    if (each.starts_with('S')) throw SystemError(each.substr(1));
+    if (each.starts_with('U')) throw UsageError(each.substr(1));
+  }
+}
+
+}  // namespace wireloom::snn::dtb

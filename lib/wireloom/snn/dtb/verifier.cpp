@@ -1,0 +1,219 @@
+#include "wireloom/snn/dtb/verifier.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "wireloom/base/random.h"
+#include "wireloom/base/text.h"
+#include "wireloom/snn/engine/bytes.h"
+
+namespace wireloom::snn::dtb {
+namespace {
+
+const PopulationModel* model_of(const Blueprint& blueprint, NeuronId neuron) {
+  return dynamic_cast<const PopulationModel*>(
+      blueprint.populations[blueprint.population_of(neuron)].model.get());
+}
+
+// One from each of `count` equal stretches, so that every part of the network is covered.
+std::vector<NeuronId> choose(const Blueprint& blueprint, std::uint64_t count, std::uint64_t seed) {
+  const std::uint64_t all = blueprint.neuron_count();
+  count = std::min(count, all);
+  std::vector<NeuronId> chosen;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    const std::uint64_t first = i * all / count;
+    chosen.push_back(first + mix_bits(seed, i) % ((i + 1) * all / count - first));
+  }
+  return chosen;
+}
+
+void require_plain_model(const Blueprint& blueprint, const Part& part) {
+  for (const Blueprint::Population& population : blueprint.populations) {
+    if (model_of(blueprint, population.neurons.first) == nullptr || !population.drives.empty() ||
+        part.max_delay > 1) {
+      throw UsageError(
+          "--verify needs a network of the model dtb alone, without inputs, and with delays of one "
+          "step");
+    }
+  }
+}
+
+// NaN must count as the largest difference of all.
+double distance(double a, double b) { return std::isnan(a - b) ? kUnbounded : std::abs(a - b); }
+
+}  // namespace
+
+std::string Verdict::sentence(int first_id) const {
+  return fmt::format(
+      "verified {} over {}: the largest difference is {:.2g} mV (neuron {}) and {:.2g} nA; {} of "
+      "{} disputed",
+      counted(neurons, "neuron"), counted(iterations, "iteration"), voltage_mv,
+      worst_neuron + first_id, current_na, disputed_spikes, counted(spikes, "spike"));
+}
+
+Json Verdict::figures() const {
+  return Json::object({{"neurons", neurons},
+                       {"iterations", iterations},
+                       {"spikes", spikes},
+                       {"disputed_spikes", disputed_spikes},
+                       {"largest_voltage_difference_mv", voltage_mv},
+                       {"largest_current_difference_na", current_na}});
+}
+
+Verdict Verifier::verdict(comm::Communicator& world) const {
+  ByteWriter own;
+  own.put(verdict_);
+  Verdict all;
+  for (const std::string& bytes : world.all_gather(own.bytes)) {
+    const auto part = ByteReader(bytes).get<Verdict>();
+    all.neurons += part.neurons;
+    all.iterations = part.iterations;
+    all.spikes += part.spikes;
+    all.disputed_spikes += part.disputed_spikes;
+    all.current_na = std::max(all.current_na, part.current_na);
+    if (part.voltage_mv > all.voltage_mv) all.worst_neuron = part.worst_neuron;
+    all.voltage_mv = std::max(all.voltage_mv, part.voltage_mv);
+  }
+  return all;
+}
+
+void Verifier::built(const Blueprint& blueprint, const Part& part) {
+  require_plain_model(blueprint, part);
+  std::vector<NeuronId> own;
+  for (const NeuronId neuron : choose(blueprint, wanted_, seed_)) {
+    const Part::Address address = part.find(neuron);
+    const PopulationModel* population = model_of(blueprint, neuron);
+    if (address.slice == nullptr || population->input) continue;
+    auto& group = static_cast<Group&>(*address.slice->group);
+    std::vector<std::uint32_t>& traced = group.traces[Group::kVerifier].neurons;
+    Twin& twin = twins_.emplace_back(Twin{neuron, population, &group, address.index, traced.size(),
+                                          group.state_of(address.index)});
+    twin.state.voltage_mv = (twin.property(kThreshold) + twin.property(kReset)) / 2;
+    gate_mv_.push_back(group.voltage_mv(address.index));
+    traced.push_back(address.index);
+    own.push_back(neuron);
+  }
+  verdict_.neurons = twins_.size();
+  emitted_.resize(blueprint.neuron_count());
+  if (!own.empty()) read_synapses(blueprint, own);
+}
+
+void Verifier::read_synapses(const Blueprint& blueprint, std::span<const NeuronId> neurons) {
+  struct Copy final : SynapseSink {
+    std::vector<Twin>& twins;
+    bool pairs;
+
+    Copy(std::vector<Twin>& to, bool of_pairs) : twins(to), pairs(of_pairs) {}
+    void take(const SynapseBatch& batch) override {
+      for (std::size_t i = 0; i < batch.size; ++i) {
+        const auto receptor =
+            static_cast<int>(InputShape{2, 2}.lane(batch.receptor[i], batch.weight[i]));
+        std::vector<Incoming>& incoming = twins[batch.target[i]].incoming;
+        incoming.push_back({batch.source[i], receptor, batch.weight[i]});
+        if (pairs) incoming.push_back({batch.source[i], receptor + 1, batch.second_weight[i]});
+      }
+    }
+  };
+  std::vector<std::uint32_t> place(blueprint.neuron_count(), kNotHere);
+  for (std::size_t i = 0; i < neurons.size(); ++i) place[neurons[i]] = i;
+  for (const auto& source : blueprint.synapses) {
+    Copy copy(twins_, weight_count(source->description().kind.format) == 2);
+    source->list({neurons, place.data()}, SynapseSource::Detail::kAll, copy);
+  }
+}
+
+void Verifier::changed() {
+  for (Twin& twin : twins_) {
+    const NeuronState state = twin.group->state_of(twin.index);
+    twin.state.gate = state.gate;
+    twin.state.calcium = state.calcium;
+  }
+}
+
+void Verifier::restarted() {
+  for (std::size_t i = 0; i < twins_.size(); ++i) {
+    twins_[i].state = twins_[i].group->state_of(twins_[i].index);
+    gate_mv_[i] = twins_[i].state.voltage_mv;
+  }
+}
+
+void Verifier::spikes_delivered(std::span<const Spike> spikes) {
+  for (const Spike& spike : spikes) emitted_[spike.neuron] = true;
+  for (Twin& twin : twins_) replay(twin);
+  for (const Spike& spike : spikes) emitted_[spike.neuron] = false;
+  ++verdict_.iterations;
+}
+
+double Verifier::Twin::current(const Reading& seen, double gate_mv) const {
+  const auto& currents = population->parameters.currents;
+  const double v = state.voltage_mv;
+  double sum = state.i_syn + property(kExternalCurrent);
+  if (population->pace.background) sum += seen.i_ou;
+  if (const auto& t = currents[kTType]; t && gate_mv >= (*t)[4]) {
+    sum += (*t)[1] * state.gate * ((*t)[5] - v);
+  }
+  if (const auto& ahp = currents[kAdaptation]) sum += (*ahp)[4] * state.calcium * ((*ahp)[3] - v);
+  if (const auto& dopamine = currents[kDopamine]) sum += (*dopamine)[1] * (v - (*dopamine)[0]);
+  return sum;
+}
+
+// Which side of V_th or v_h a neuron is on follows the engine. Otherwise a rounding error at the
+// threshold would show as a difference of a whole reset.
+void Verifier::step_membrane(Twin& twin, const Reading& seen, double gate_mv) {
+  const PopulationModel& population = *twin.population;
+  const double h = population.context.dt_ms / population.pace.sub_steps;
+  NeuronState& s = twin.state;
+  if (s.resting > 0) {
+    s.voltage_mv = twin.property(kReset);
+    s.resting -= 1;
+    verdict_.disputed_spikes += seen.fired ? 1 : 0;
+  } else {
+    const double leak =
+        twin.property(kLeakConductance) * (twin.property(kLeakPotential) - s.voltage_mv);
+    s.voltage_mv += h / twin.property(kCapacitance) * (leak + twin.current(seen, gate_mv));
+    verdict_.disputed_spikes += (s.voltage_mv >= twin.property(kThreshold)) != seen.fired ? 1 : 0;
+    if (seen.fired) {
+      s.voltage_mv = std::min(s.voltage_mv, twin.property(kThreshold));
+      s.resting = refractory_sub_steps(twin.property(kRefractoryTime), population.context.dt_ms,
+                                       population.pace.sub_steps);
+    }
+  }
+  verdict_.spikes += seen.fired ? 1 : 0;
+  if (const auto& t = population.parameters.currents[kTType]) {
+    s.gate += seen.voltage_mv >= (*t)[4] ? -h * s.gate / (*t)[2] : h * (1 - s.gate) / (*t)[3];
+  }
+  if (const auto& ahp = population.parameters.currents[kAdaptation]) {
+    s.calcium = seen.fired ? s.calcium + (*ahp)[2] : s.calcium * (*ahp)[1];
+  }
+}
+
+void Verifier::replay(Twin& twin) {
+  const int sub_steps = twin.population->pace.sub_steps;
+  const double h = twin.population->context.dt_ms / sub_steps;
+  double& gate_mv = gate_mv_[&twin - twins_.data()];
+  NeuronState& s = twin.state;
+  for (int k = 0; k < sub_steps; ++k) {
+    const Reading& seen =
+        twin.group->traces[Group::kVerifier].readings[twin.traced * sub_steps + k];
+    step_membrane(twin, seen, std::exchange(gate_mv, seen.voltage_mv));
+    for (int r = 0; r < kReceptors; ++r) s.open[r] *= std::exp(-h / twin.property(kDecayTime + r));
+    for (std::size_t i = 0; k + 1 == sub_steps && i < twin.incoming.size(); ++i) {
+      const Incoming& synapse = twin.incoming[i];
+      if (emitted_[synapse.source]) s.open[synapse.receptor] += synapse.weight;
+    }
+    s.i_syn = 0;
+    for (int r = 0; r < kReceptors; ++r) {
+      s.i_syn += twin.property(kConductance + r) * (twin.property(kReversal + r) - s.voltage_mv) *
+                 s.open[r];
+    }
+    verdict_.current_na = std::max(verdict_.current_na, distance(s.i_syn, seen.i_syn));
+    if (distance(s.voltage_mv, seen.voltage_mv) <= verdict_.voltage_mv) continue;
+    verdict_.voltage_mv = distance(s.voltage_mv, seen.voltage_mv);
+    verdict_.worst_neuron = twin.neuron;
+  }
+}
+
+}  // namespace wireloom::snn::dtb

@@ -1,0 +1,25 @@
+// The second of two blocks, or a route table for four. Seeds: testdata/dtb/two_blocks/*/.
+
+#include <cstdint>
+
+#include "support/files.h"
+#include "wireloom/snn/dtb/brain.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace wireloom;
+  using namespace wireloom::snn;
+  const std::string bytes(data, data + size);
+  try {
+    if (!bytes.starts_with("PK")) {
+      dtb::read_route_table(InputFile::from_text("fuzz", bytes), 4);
+      return 0;
+    }
+    const std::vector<dtb::BlockOpener> blocks = {
+        [] { return NpzReader(testing::testdata("dtb/two_blocks/single/block_0.npz")); },
+        [&] { return NpzReader::from_bytes("fuzz", bytes); }};
+    dtb::Brain(dtb::read_tables(blocks, {.dt_ms = 1}, 1), {}).run(3, {});
+  } catch (const std::runtime_error&) {
+    return 0;
+  }
+  return 0;
+}

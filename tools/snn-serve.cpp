@@ -1,0 +1,62 @@
+#include <csignal>
+
+#include "rank_threads.h"
+#include "wireloom/base/output_file.h"
+#include "wireloom/cli/command.h"
+#include "wireloom/comm/world.h"
+#include "wireloom/snn/server/serve.h"
+
+int main(int argc, char** argv) {
+  using namespace wireloom;
+  using namespace wireloom::snn;
+  server::ServeOptions options;
+  server::ListenerOptions& listener = options.listener;
+  server::SessionOptions& session = options.session;
+  std::string output = "-";
+
+  cli::Command command("snn-serve", "Steer a Digital Twin Brain simulation over gRPC",
+                       "mpirun -n 4 snn-serve --listen 127.0.0.1:50051 --data-root ~/brains");
+  command.option("--listen HOST:PORT", listener.address,
+                 "where to listen; port 0 takes a free one");
+  command.output(output, "gets the address, once the server listens");
+  command.choice<server::Dialect>("--dialect", options.dialect,
+                                  {{"A", server::Dialect::kA},
+                                   {"B", server::Dialect::kB},
+                                   {"a", server::Dialect::kA},
+                                   {"b", server::Dialect::kB}},
+                                  "the protocol of DTB 2.0, or of its open release of 2024");
+  command.option("--data-root DIR", session.data_root, "clients read and write only under this");
+  command.option("--tls-cert FILE", listener.certificate_file, "the server's certificate, as PEM");
+  command.option("--tls-key FILE", listener.key_file, "its private key");
+  command.option("--token-file FILE", listener.token_file, "the secret that clients must send");
+  command.flag("--insecure", listener.insecure, "listen beyond loopback without TLS and a token");
+  command.option("--client-timeout S", listener.client_timeout_s,
+                 "drop a client that moves no data for this long", cli::kPositive);
+  command.option("--max-request MB", listener.max_request_mb, "the most that requests may hold",
+                 {0.001, 1e9});
+  command.choice<Precision>("--precision", session.precision,
+                            {{"single", Precision::kSingle}, {"double", Precision::kDouble}},
+                            "of the neurons' state");
+  command.option("--verify N", session.brain.verify,
+                 "replay N neurons in a plain version, and log the largest difference");
+  command.seed(session.seed);
+  command.threads(session.brain.threads);
+  command.report();
+
+  return command.run(argc, argv, [&] {
+    comm::Communicator& world = comm::join_world();
+    command.set_rank(world.rank());
+    const int share = tools::share_processors(session.brain.threads, world);
+    session.spare_threads = !command.given("--threads");
+    if (session.spare_threads) session.brain.threads = share;
+    command.catch_interrupts();
+    std::signal(SIGPIPE, SIG_IGN);  // A client that leaves must not take the server with it.
+    const auto announce = [&](const std::string& address) {
+      OutputFile out(output);
+      out.print("{}\n", address);
+      out.commit();
+      command.monitor().note("listening on " + address);
+    };
+    server::serve(options, world, command.monitor(), announce, command.figures());
+  });
+}
