@@ -1,9 +1,11 @@
 #include <csignal>
 
+#include "device_flag.h"
 #include "rank_threads.h"
 #include "wireloom/base/output_file.h"
 #include "wireloom/cli/command.h"
 #include "wireloom/comm/world.h"
+#include "wireloom/snn/gpu/device_backend.h"
 #include "wireloom/snn/server/serve.h"
 
 int main(int argc, char** argv) {
@@ -13,6 +15,7 @@ int main(int argc, char** argv) {
   server::ListenerOptions& listener = options.listener;
   server::SessionOptions& session = options.session;
   std::string output = "-";
+  device::Kind device_kind = device::Kind::kCpu;
 
   cli::Command command("snn-serve", "Steer a Digital Twin Brain simulation over gRPC",
                        "mpirun -n 4 snn-serve --listen 127.0.0.1:50051 --data-root ~/brains");
@@ -41,6 +44,7 @@ int main(int argc, char** argv) {
                  "replay N neurons in a plain version, and log the largest difference");
   command.seed(session.seed);
   command.threads(session.brain.threads);
+  tools::add_device_flag(command, device_kind);
   command.report();
 
   return command.run(argc, argv, [&] {
@@ -49,6 +53,8 @@ int main(int argc, char** argv) {
     const int share = tools::share_processors(session.brain.threads, world);
     session.spare_threads = !command.given("--threads");
     if (session.spare_threads) session.brain.threads = share;
+    const std::unique_ptr<device::Device> device = device::open(device_kind);
+    if (device) session.brain.backend = gpu::backend_maker(*device);
     command.catch_interrupts();
     std::signal(SIGPIPE, SIG_IGN);  // A client that leaves must not take the server with it.
     const auto announce = [&](const std::string& address) {

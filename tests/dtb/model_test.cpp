@@ -8,6 +8,7 @@
 #include "wireloom/base/scanner.h"
 #include "wireloom/snn/dtb/bold.h"
 #include "wireloom/snn/dtb/brain.h"
+#include "wireloom/snn/gpu/device_backend.h"
 
 namespace wireloom::snn::dtb {
 namespace {
@@ -135,6 +136,11 @@ void check_scenarios(const BrainOptions& options) {
 TEST_CASE("the reference scenarios") {
   check_scenarios({.threads = 1, .verify = 80});
   check_scenarios({.threads = 3, .verify = 1000});
+}
+
+TEST_CASE("the reference scenarios on the device") {
+  const auto device = testing::test_device();
+  check_scenarios({.backend = gpu::backend_maker(*device), .verify = 80});
 }
 
 TEST_CASE("the cross-check notices a spike that is lost") {

@@ -42,6 +42,7 @@ TEST_CASE("snn-serve does every operation") {
 TEST_CASE("snn-serve refuses bad calls and changes nothing") { run_python("guards.Refusals"); }
 TEST_CASE("snn-serve outlasts slow and vanishing clients") { run_python("guards.Clients"); }
 TEST_CASE("snn-serve guards its address") { run_python("guards.Access"); }
+TEST_CASE("snn-serve gives the same results on the device") { run_python("operations.Device"); }
 
 TEST_CASE("snn-serve gives the same results on any ranks and routes") {
   if (!skip_without_mpi()) run_python("operations.Ranks");

@@ -158,6 +158,45 @@ TEST_CASE("the model's spikes do not depend on threads, vectors, ranks or a chec
   CHECK(spikes(dir, mpirun(3) + run + " --assign round-robin") == expected);
 }
 
+TEST_CASE("the model takes inputs and delays, also on the device") {
+  const TempDir dir;
+  dir.write("n.json", R"({"dt": 1, "duration": 6, "populations": [
+      {"name": "S", "size": 1, "model": "spike_source", "params": {"times": [1]}},
+      {"name": "A", "size": 1, "model": "dtb", "params": {"noise_rate": 0, "g_L": 0,
+       "g_NMDA": 0.1, "g_GABAa": 0.1, "tau_NMDA": 0, "tau_GABAa": 0}}],
+    "inputs": [{"type": "spikes", "target": "A", "times": [3], "weight": 0.5, "receptor": 2},
+               {"type": "dc", "target": "A", "amplitude": 1, "start": 4}],
+    "projections": [{"source": "S", "target": "A", "rule": "all_to_all", "receptor": 1,
+                     "weight": 0.2, "delay": 2}],
+    "record": {"spikes": "none", "V_m": {"neurons": [2]}}})");
+  for (const std::string& device : {std::string("cpu"), test_device_name()}) {
+    // NMDA adds 0.1 * 57.5 * 0.2, GABAa 0.1 * (-70 + 56.35) * 0.5, and then the current 1.
+    CHECK(shell(dir, "snn-run n.json -o /dev/null --voltages-out - --device " + device +
+                         " | grep '^2' | cut -f 3 | xargs printf '%.2f '")
+              .out == "-57.50 -57.50 -56.35 -56.35 -57.03 -56.03 ");
+  }
+  REQUIRE(shell(dir, fmt::format("snn-run {} --tables-out a", kExample)).status == 0);
+  CHECK(spikes(dir, kBusy + (" --device " + test_device_name())) == spikes(dir, kBusy));
+}
+
+TEST_CASE("a network of several models resumes on the device") {
+  const TempDir dir;
+  dir.write("n.json", R"({"dt": 0.5, "duration": 80, "populations": [
+      {"name": "A", "size": 70, "model": "dtb", "params": {"I_ext": 0.8}},
+      {"name": "B", "size": 50, "model": "iaf_psc_exp", "params": {"I_e": 370}}],
+    "inputs": [{"type": "poisson", "target": "A", "rate": 200, "weight": 0.3}],
+    "projections": [
+      {"source": ["A", "B"], "target": "A", "rule": "fixed_indegree", "indegree": 9,
+       "weight": 0.5, "weight2": 0.25, "delay": {"distribution": "uniform", "min": 0.5, "max": 4}},
+      {"source": "A", "target": "B", "rule": "fixed_indegree", "indegree": 9, "weight": 90}]})");
+  const std::string saving = "snn-run n.json -o s.tsv --checkpoint c --resume --device ";
+  const std::string expected = spikes(dir, "snn-run n.json");
+  CHECK(contains(expected, "\n120\t"));
+  CHECK(spikes(dir,
+               fmt::format("{0}{1} --duration 31.5 && {0}cpu --duration 50 && {0}{1} && cat s.tsv",
+                           saving, test_device_name())) == expected);
+}
+
 TEST_CASE("snn-report gives the BOLD signal of each voxel") {
   const TempDir dir;
   const Outcome report = shell(dir, R"(awk 'BEGIN { for (t = 1; t <= 600; ++t) print 7, t }' |

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "wireloom/base/threads.h"
+#include "wireloom/snn/dtb/together.h"
 #include "wireloom/snn/engine/bytes.h"
 
 namespace wireloom::snn::dtb {
@@ -107,7 +108,7 @@ void Brain::set_samples(std::vector<NeuronId> neurons) {
         std::ranges::lower_bound(trace.neurons, address.index) - trace.neurons.begin();
     own_samples_.push_back({sample, &trace, traced});
   }
-  simulation_->part_changed();
+  or_fatal([&] { simulation_->part_changed(); });
 }
 
 void Brain::set_pace(Pace pace) {
@@ -126,7 +127,7 @@ std::vector<Iteration> Brain::run(int iterations, const RunOptions& options) {
   Activity activity;
   for (int i = 0; i < iterations; ++i) {
     if (meter_) meter_->start_iteration();
-    simulation_->run(1, activity);
+    or_fatal([&] { simulation_->run(1, activity); });
     activity.clear();
     own.put_array(pack_results(options));
   }

@@ -74,7 +74,8 @@ struct IncomingSynapse {
 /// A simulation of Digital Twin Brain's tables that is steered between runs.
 ///
 /// Every rank makes one and calls each method with the same arguments, whose indices must exist.
-/// Results arrive on rank 0. A method that throws does so on all ranks, and has changed nothing.
+/// Results arrive on rank 0. A method that throws, unless it is a Fatal, does so on all ranks and
+/// has changed nothing.
 class Brain {
  public:
   /// `tables` were read with `world`, which it borrows.

@@ -104,7 +104,7 @@ void Brain::refresh(const std::map<std::uint32_t, Changes>& changes) {
                       if (found != changes.end()) groups_[first].second->refresh(found->second);
                     }
                   });
-  simulation_->part_changed();
+  or_fatal([&] { simulation_->part_changed(); });
 }
 
 void Brain::change(std::span<const NeuronChange> changes) {
@@ -225,7 +225,7 @@ void Brain::load(const std::string& path) {
   }
   gamma_calls_ = gamma_calls;
   refresh(everything);
-  checkpoint->restore(*simulation_);
+  or_fatal([&] { checkpoint->restore(*simulation_); });
 }
 
 }  // namespace wireloom::snn::dtb

@@ -2,8 +2,6 @@
 
 #include <new>
 
-#include "wireloom/base/error.h"
-
 namespace wireloom::snn::dtb {
 
 void together(comm::Communicator& world, const std::function<void()>& work) {
@@ -21,6 +19,14 @@ void together(comm::Communicator& world, const std::function<void()>& work) {
   for (const std::string& each : world.all_gather(outcome)) {
     if (each.starts_with('S')) throw SystemError(each.substr(1));
     if (each.starts_with('U')) throw UsageError(each.substr(1));
+  }
+}
+
+void or_fatal(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::runtime_error& error) {
+    throw Fatal(error.what());
   }
 }
 

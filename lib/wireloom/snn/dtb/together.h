@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "wireloom/base/error.h"
 #include "wireloom/comm/communicator.h"
 
 namespace wireloom::snn::dtb {
@@ -10,5 +11,14 @@ namespace wireloom::snn::dtb {
 /// SystemError if the surroundings failed, else a UsageError. `work` must not wait for other ranks
 /// after it may have thrown.
 void together(comm::Communicator& world, const std::function<void()>& work);
+
+/// Something failed half way, or on some ranks only, so that the simulation cannot go on.
+class Fatal : public SystemError {
+ public:
+  using SystemError::SystemError;
+};
+
+/// Runs `work`, and turns its error into a Fatal.
+void or_fatal(const std::function<void()>& work);
 
 }  // namespace wireloom::snn::dtb

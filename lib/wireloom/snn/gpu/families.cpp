@@ -1,6 +1,7 @@
 #include <map>
 
 #include "wireloom/device/launch.h"
+#include "wireloom/snn/dtb/device_family.h"
 #include "wireloom/snn/gpu/family.h"
 #include "wireloom/snn/gpu/neuron_kernels.h"
 #include "wireloom/snn/models/point_group.h"
@@ -163,7 +164,8 @@ void add_point_types(std::vector<FamilyType>& types) {
 }  // namespace
 
 std::vector<FamilyType> family_types() {
-  std::vector<FamilyType> types = {type_of<SourceFamily>()};
+  std::vector<FamilyType> types = dtb::family_types();
+  types.push_back(type_of<SourceFamily>());
 #define WIRELOOM_ADD_TYPES(name)              \
   add_point_types<name::Model, float>(types); \
   add_point_types<name::Model, double>(types);

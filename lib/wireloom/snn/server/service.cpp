@@ -11,6 +11,7 @@
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/text.h"
 #include "wireloom/snn/dtb/half.h"
+#include "wireloom/snn/dtb/together.h"
 #include "wireloom/snn/engine/bytes.h"
 
 // Where the dialects' messages agree on the wire, A's classes serve both.
@@ -556,7 +557,7 @@ Answer Service::call(std::string_view method, std::span<const std::string> reque
   try {
     found->handle(context);
     return std::move(context.answer);
-  } catch (const Fatal&) {
+  } catch (const dtb::Fatal&) {
     throw;
   } catch (const Malformed& error) {
     return {{}, Code::kInvalidArgument, error.what()};
@@ -585,6 +586,8 @@ Answer Service::continue_run(int iterations) {
       }
       answer.replies.push_back(encode_(result));
     }
+  } catch (const dtb::Fatal&) {
+    throw;
   } catch (const std::runtime_error& error) {
     answer = {{}, Code::kAborted, error.what()};
   }

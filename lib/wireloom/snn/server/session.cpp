@@ -75,10 +75,10 @@ void Session::init(const InitOptions& options) {
   try {
     brain_ = std::make_unique<dtb::Brain>(std::move(tables), how, world_, monitor_);
   } catch (const InputError& error) {
-    if (world_.size() > 1) throw Fatal(error.what());
+    if (world_.size() > 1) throw dtb::Fatal(error.what());
     throw BadNetwork(error.what());
   } catch (const std::runtime_error& error) {
-    if (world_.size() > 1) throw Fatal(error.what());
+    if (world_.size() > 1) throw dtb::Fatal(error.what());
     throw;
   }
   measures_ = options.metrics;

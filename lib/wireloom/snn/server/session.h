@@ -35,12 +35,6 @@ class BadNetwork : public UsageError {
   using UsageError::UsageError;
 };
 
-/// The ranks can no longer act as one.
-class Fatal : public SystemError {
- public:
-  using SystemError::SystemError;
-};
-
 /// The server's one simulation, in the protocol's terms but apart from its messages. As with a
 /// Brain, all ranks make the same calls, and one that throws has changed nothing.
 class Session {
