@@ -187,7 +187,8 @@ TEST_CASE("a network of several models resumes on the device") {
     "inputs": [{"type": "poisson", "target": "A", "rate": 200, "weight": 0.3}],
     "projections": [
       {"source": ["A", "B"], "target": "A", "rule": "fixed_indegree", "indegree": 9,
-       "weight": 0.5, "weight2": 0.25, "delay": {"distribution": "uniform", "min": 0.5, "max": 4}},
+       "receptor": 0, "weight": 0.5, "weight2": 0.25,
+       "delay": {"distribution": "uniform", "min": 0.5, "max": 4}},
       {"source": "A", "target": "B", "rule": "fixed_indegree", "indegree": 9, "weight": 90}]})");
   const std::string saving = "snn-run n.json -o s.tsv --checkpoint c --resume --device ";
   const std::string expected = spikes(dir, "snn-run n.json");
