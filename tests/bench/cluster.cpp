@@ -80,7 +80,7 @@ struct Servers {
 // Collectors that play in no time, so that only the carrying counts.
 void ingest() {
   if (testing::skip_without_redis()) return;
-  constexpr std::uint32_t kEpisodes = 8000;
+  constexpr std::uint32_t kEpisodes = 6000;
   constexpr std::size_t kIterations = 3;
   for (const int shards : {1, 2, 4}) {
     const Servers servers(shards, 0);

@@ -178,6 +178,14 @@ TEST_CASE("across network namespaces each kind of job is killed and a cable is p
   run.check_same_as_alone(iterations);
 }
 
+TEST_CASE("binding threads to cores does not change how many there are") {
+  const TempDir dir;
+  const std::string help = "env -u OMP_NUM_THREADS snn-run --help | grep -e --threads";
+  const std::string unbound = shell(dir, help).out;
+  CHECK(contains(unbound, "default"));
+  CHECK(shell(dir, "OMP_PLACES=threads OMP_PROC_BIND=close " + help).out == unbound);
+}
+
 TEST_CASE("snn-run across network namespaces gives the spikes of one process") {
   if (skip_without_mpi() || skip_without_namespaces()) return;
   const TempDir dir;

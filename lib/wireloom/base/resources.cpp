@@ -1,7 +1,7 @@
 #include "wireloom/base/resources.h"
 
 #include <fmt/core.h>
-#include <sched.h>
+#include <omp.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -73,10 +73,8 @@ int default_thread_count() {
     const int count = parse_number<int>(trim(split(wish, ',')[0])).value_or(0);
     if (count > 0) return std::min(count, kMaxThreads);
   }
-  cpu_set_t allowed;
-  const double processors = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                                ? CPU_COUNT(&allowed)
-                                : static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN));
+  // Not this thread's affinity, which OMP_PROC_BIND has narrowed to one place by now.
+  const double processors = omp_get_num_procs();
   return std::max(
       1, static_cast<int>(std::min(processors, std::ceil(own_cgroup_limits().processors))));
 }

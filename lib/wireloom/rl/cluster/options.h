@@ -27,7 +27,7 @@ std::string join(const std::vector<Address>& addresses);
 struct Access {
   std::string user = {};
   std::string password = {};
-  double timeout_s = 5;  ///< For each call, and for connecting.
+  double timeout_s = 5;  ///< Of silence in a call, or while connecting.
 };
 
 struct Options {

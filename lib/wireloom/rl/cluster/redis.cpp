@@ -55,8 +55,8 @@ RedisValue to_value(const redisReply& reply) {
 
 }  // namespace
 
-// hiredis connects, formats and parses. The waiting and sending are ours, so that a call has one
-// deadline, can be cancelled, and raises no SIGPIPE.
+// hiredis connects, formats and parses. The waiting and sending are ours, so that a call has a
+// time-out, can be cancelled, and raises no SIGPIPE.
 class Redis::Impl {
  public:
   Impl(std::string name, Address address, Access access, std::function<bool()> cancelled)
@@ -128,7 +128,9 @@ class Redis::Impl {
     drop(why);
   }
 
-  void wait_for(short events, const Stopwatch& clock, double limit_s) {
+  // The limit is on silence, so that a large policy may take its time over a slow link.
+  void wait_for(short events, double limit_s) {
+    const Stopwatch clock;
     constexpr int kSliceMs = 100;
     pollfd socket{context_->fd, events, 0};
     while (poll(&socket, 1, kSliceMs) <= 0) {
@@ -138,7 +140,6 @@ class Redis::Impl {
   }
 
   std::vector<RawReply> exchange(std::span<const RedisCommand> commands, double blocking_s) {
-    const Stopwatch clock;
     const double limit_s = access_.timeout_s + blocking_s;
     std::string bytes;
     for (const RedisCommand& command : commands) bytes += serialised(command);
@@ -147,7 +148,7 @@ class Redis::Impl {
       if (sent >= 0) {
         rest.remove_prefix(sent);
       } else if (errno == EAGAIN || errno == EINTR) {
-        wait_for(POLLOUT, clock, limit_s);
+        wait_for(POLLOUT, limit_s);
       } else {
         drop(std::generic_category().message(errno));
       }
@@ -162,7 +163,7 @@ class Redis::Impl {
         replies.emplace_back(static_cast<redisReply*>(reply));
         continue;
       }
-      wait_for(POLLIN, clock, limit_s);
+      wait_for(POLLIN, limit_s);
       if (redisBufferRead(context_.get()) != REDIS_OK) drop(context_->errstr);
     }
     return replies;
