@@ -52,23 +52,25 @@ add_library(wireloom::wireloom ALIAS wireloom)
 add_dependencies(wireloom generated-sources)
 target_compile_features(wireloom PUBLIC cxx_std_20)
 target_include_directories(wireloom PUBLIC
-  ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/include)
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR};${CMAKE_CURRENT_BINARY_DIR}/include>")
 target_include_directories(wireloom SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR} ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+# Nothing that the installed headers reach uses what is marked BUILD_INTERFACE.
 target_link_libraries(wireloom
   PUBLIC fmt::fmt
-  PRIVATE CLI11::CLI11 hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
-          PkgConfig::kissfft PkgConfig::zip protobuf::libprotobuf-lite ZLIB::ZLIB)
+  PRIVATE hwy::hwy OpenMP::OpenMP_CXX PkgConfig::kissfft protobuf::libprotobuf-lite ZLIB::ZLIB
+          $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+          $<BUILD_INTERFACE:PkgConfig::zip>)
 # A tool then loads only the shared libraries that its own objects use.
 target_link_options(wireloom INTERFACE LINKER:--as-needed)
 set_source_files_properties(wireloom/base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS WIRELOOM_VERSION="${PROJECT_VERSION}")
 if(hiredis_FOUND)
-  target_link_libraries(wireloom PRIVATE $<LINK_ONLY:PkgConfig::hiredis>)
+  target_link_libraries(wireloom PRIVATE $<BUILD_INTERFACE:$<LINK_ONLY:PkgConfig::hiredis>>)
 endif()
 if(MPI_CXX_FOUND)
   # One file alone sees MPI.
-  target_link_libraries(wireloom PRIVATE $<LINK_ONLY:MPI::MPI_CXX>)
+  target_link_libraries(wireloom PRIVATE $<BUILD_INTERFACE:$<LINK_ONLY:MPI::MPI_CXX>>)
   list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE mpi_includes)
   set_source_files_properties(wireloom/comm/world.cpp PROPERTIES COMPILE_OPTIONS "${mpi_includes}"
     COMPILE_DEFINITIONS "WIRELOOM_HAVE_MPI;${MPI_CXX_COMPILE_DEFINITIONS}")

@@ -30,6 +30,18 @@ foreach(source IN LISTS sources)
 endforeach()
 add_dependencies(test-cli tools)
 add_dependencies(test-results tools)
+if(TARGET manual)
+  add_dependencies(test-results manual)
+endif()
+# For the test that links the installed archive into a program of its own.
+get_directory_property(link_options LINK_OPTIONS)
+get_directory_property(definitions COMPILE_DEFINITIONS)
+list(TRANSFORM definitions PREPEND -D)
+string(JOIN " " flags ${link_options} ${definitions})
+file(CONFIGURE OUTPUT same-toolchain.cmake CONTENT [[
+set(CMAKE_CXX_COMPILER "@CMAKE_CXX_COMPILER@" CACHE FILEPATH "")
+set(CMAKE_CXX_FLAGS "@flags@" CACHE STRING "")
+]] @ONLY)
 if(CUDA_FOUND)
   target_sources(test-device PRIVATE device/kernels.cu)
 endif()
@@ -49,6 +61,8 @@ file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(wireloom-bench EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(wireloom-bench PRIVATE test-support)
 add_dependencies(wireloom-bench tools)
+
+include(device/parity.cmake)
 
 # Without libFuzzer the targets still compile, which keeps them under the linter.
 add_custom_target(fuzzers)

@@ -10,7 +10,9 @@
 #include <stdexcept>
 #include <vector>
 
+#include "wireloom/base/error.h"
 #include "wireloom/base/monitor.h"
+#include "wireloom/device/device.h"
 
 namespace wireloom::bench {
 namespace {
@@ -66,8 +68,8 @@ void print(const Row& row) {
 
 Usage measure_command(const testing::TempDir& folder, std::string_view command, int runs) {
   // A child of this process would inherit its peak memory; a child of GNU time does not.
-  const std::string timed = fmt::format("/usr/bin/time -f %M -o .peak bash -o pipefail -c {}",
-                                        testing::shell_quote(command));
+  const std::string timed =
+      fmt::format("env time -f %M -o .peak bash -o pipefail -c {}", testing::shell_quote(command));
   std::vector<double> seconds;
   std::vector<double> peaks_mb;
   testing::Outcome outcome;
@@ -78,6 +80,16 @@ Usage measure_command(const testing::TempDir& folder, std::string_view command, 
     peaks_mb.push_back(std::stod(folder.read(".peak")) * 1024 / 1e6);
   }
   return {median(seconds), median(peaks_mb), outcome.out};
+}
+
+bool skip_without_gpu() {
+  try {
+    device::open(device::Kind::kCuda);
+    return false;
+  } catch (const SystemError& error) {
+    fmt::print("SKIPPED: {}\n", error.what());
+    return true;
+  }
 }
 
 double median_seconds(int runs, const std::function<void()>& body) {

@@ -36,6 +36,9 @@ struct Usage {
 /// The median wall time and peak memory of a command line (see testing::shell), which must succeed.
 Usage measure_command(const testing::TempDir& folder, std::string_view command, int runs = 1);
 
+/// True, after saying so, if this machine has no usable GPU.
+bool skip_without_gpu();
+
 /// The median time of one call.
 double median_seconds(int runs, const std::function<void()>& body);
 

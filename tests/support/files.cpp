@@ -14,9 +14,21 @@ namespace wireloom::testing {
 
 namespace fs = std::filesystem;
 
-std::string source_path(std::string_view relative) {
-  return fs::path(WIRELOOM_SOURCE_DIR) / relative;
+namespace {
+
+// A bundle of the tests says where it was unpacked.
+fs::path folder(const char* variable, const char* as_built) {
+  const char* chosen = std::getenv(variable);
+  return chosen != nullptr ? chosen : as_built;
 }
+
+}  // namespace
+
+std::string source_path(std::string_view relative) {
+  return folder("WIRELOOM_SOURCE", WIRELOOM_SOURCE_DIR) / relative;
+}
+
+std::string build_folder() { return folder("WIRELOOM_BUILD", WIRELOOM_BUILD_DIR); }
 
 std::string testdata(std::string_view relative) {
   return fs::path(source_path("testdata")) / relative;

@@ -9,6 +9,8 @@ namespace wireloom::testing {
 std::string source_path(std::string_view relative);
 std::string testdata(std::string_view relative);
 
+std::string build_folder();
+
 /// A path below the public data: $WIRELOOM_DATA, or else ../shared/data beside the repository.
 std::string public_data(std::string_view relative);
 

@@ -19,7 +19,7 @@ std::string shell_line(const TempDir& folder, std::string_view command) {
   return fmt::format(
       "cd {} && export BUILD={} SOURCE={} TESTDATA={} DATA={} && PATH=\"$BUILD/bin:$PATH\" "
       "exec bash -o pipefail -c {} </dev/null",
-      shell_quote(folder.path()), shell_quote(WIRELOOM_BUILD_DIR), shell_quote(source_path("")),
+      shell_quote(folder.path()), shell_quote(build_folder()), shell_quote(source_path("")),
       shell_quote(testdata("")), shell_quote(public_data("")), shell_quote(command));
 }
 

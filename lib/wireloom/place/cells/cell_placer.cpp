@@ -40,7 +40,7 @@ class Flow {
               monitor) {
     const NodeRules rules = resolve_rules(floorplan, design.netlist, monitor);
     std::optional<PinNets> own = resolve_nets(floorplan, design.netlist);
-    nets_ = without_nodes(own ? std::move(*own) : pin_nets_of(design.netlist), rules.unplaced_port);
+    nets_ = without_nodes(own ? *own : pin_nets_of(design.netlist), rules.unplaced_port);
     for (NodeId node = 0; node < design.netlist.node_count(); ++node) {
       if (rules[node].fixed) design.placement.fixed[node] = *rules[node].fixed ? 1 : 0;
     }
@@ -140,7 +140,9 @@ class Flow {
     // The overflow must find room nearby, or legalising would shift whole rows.
     if (into_rows()) global.density = std::min(global.density, 1 - kOverflowForRows);
     const int earlier_steps = result_.global.steps;
+    const Stopwatch clock;
     result_.global = place_globally(cells, global, monitor_);
+    result_.global_seconds += clock.seconds();
     result_.global.steps += earlier_steps;
     store_centres(cells, design_.placement);
     if (result_.global.overflow > 1.5 * global.overflow && !monitor_.stop_requested()) {
@@ -220,7 +222,8 @@ Json to_json(const CellResult& result) {
                        {"density", result.global.density},
                        {"bin_columns", result.global.bins.columns},
                        {"bin_rows", result.global.bins.rows},
-                       {"steps", result.global.steps}});
+                       {"steps", result.global.steps},
+                       {"global_seconds", result.global_seconds}});
 }
 
 std::string describe(const CellResult& result) {

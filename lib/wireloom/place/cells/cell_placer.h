@@ -39,6 +39,7 @@ struct CellOptions {
 struct CellResult {
   std::size_t moved = 0;
   GlobalResult global;  ///< Before the cells are legalised.
+  double global_seconds = 0;
   double global_wirelength_um = 0;
   std::optional<double> legalised_wirelength_um;  ///< If cells were put in rows.
   double wirelength_um = 0;

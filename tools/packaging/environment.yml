@@ -1,0 +1,24 @@
+# All that a build needs, without root: see wireloom-install(7).
+name: wireloom
+channels: [conda-forge]
+dependencies:
+  - cxx-compiler
+  - cmake >=3.25
+  - ninja
+  - make
+  - pkg-config
+  - cli11
+  - fmt
+  - kissfft
+  - libhwy
+  - libprotobuf
+  - libzip
+  - nlohmann_json
+  - random123
+  - xxhash
+  - zlib
+  - doctest
+  # Optional. On a cluster, load the site's own MPI instead of this one.
+  - openmpi
+  - libgrpc
+  - libhiredis
