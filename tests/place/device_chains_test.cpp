@@ -17,6 +17,12 @@ place::Problem problem_of(Design& design) {
   return {cost::MoveModel(design.netlist, design.placement, design.settings, {}), std::move(floor)};
 }
 
+Design made_up_chip() {
+  generate::Options chip;
+  chip.macros = 12;
+  return generate::generate(chip);
+}
+
 bool legal(const Design& design) {
   return cost::check_legality(design.netlist, design.placement, design.settings, 0).legal();
 }
@@ -46,9 +52,7 @@ TEST_CASE("many placements get the processor's smoothed costs on the device") {
 
 TEST_CASE("hot chains stay legal, repeat and follow only their own keys on the device") {
   const auto device = test_device();
-  generate::Options chip;
-  chip.macros = 12;
-  Design design = generate::generate(chip);
+  Design design = made_up_chip();
   const place::Problem problem = problem_of(design);
   const place::Poses start = problem.model.poses_in(design.placement);
   const auto shaken = [&](const std::vector<std::uint64_t>& keys, std::size_t wanted) {
@@ -57,29 +61,42 @@ TEST_CASE("hot chains stay legal, repeat and follow only their own keys on the d
     chains.cool({0, 0, {1, 0}}, {2000}, Monitor::silent());
     problem.model.store(chains.poses(wanted), design.placement);
     CHECK(legal(design));
-    return design.placement.centre_um;
+    std::vector<Point> centres;
+    for (const cost::Pose& pose : chains.poses(wanted)) centres.push_back(pose.centre_um);
+    return centres;
   };
   const std::vector<Point> alone = shaken({7}, 0);
   CHECK(shaken({8, 7}, 1) == alone);
   CHECK(shaken({8}, 0) != alone);
 }
 
-TEST_CASE("a search ends legal and near the processor's cost on the device") {
+TEST_CASE("an arbitrary placement cools to about the processor's cost on the device") {
   const auto device = test_device();
-  for (int seed = 0; seed < 4; ++seed) {
-    CAPTURE(seed);
-    place::MacroOptions options;
-    options.effort = 0.3;
-    options.chains = 1;
-    Design expected = random_design(seed);
-    Design found = expected;
-    const double cost = place::place_macros(expected, options).cost.proxy();
-    options.device = device.get();
-    const place::MacroResult result = place::place_macros(found, options);
-    CHECK(legal(found));
-    CHECK(result.cost.proxy() < 1.1 * cost);
-    CHECK(result.cost.proxy() < result.curve.front().cost);
-  }
+  Design design = made_up_chip();
+  const place::Problem problem = problem_of(design);
+  const place::ChainState start =
+      place::start_chain(problem, problem.model.poses_in(design.placement));
+  const place::Cooling cooling{0.3, 1, start.figures.scales};
+  const place::Work work{15'000};
+  const double expected =
+      place::cool(problem, start, cooling, work, RandomStream(1), Monitor::silent()).figures.cost;
+  place::DeviceChains chains(problem, *device, 1);
+  chains.set(0, start.poses, 1);
+  chains.cool(cooling, work, Monitor::silent());
+  const double found = place::start_chain(problem, chains.poses(0)).figures.cost;
+  CHECK(found < 0.8 * start.figures.cost);
+  CHECK(found < 1.1 * expected);
+}
+
+TEST_CASE("a whole search ends legal on the device") {
+  const auto device = test_device();
+  place::MacroOptions options;
+  options.effort = 0.05;
+  options.chains = 5;
+  options.device = device.get();
+  Design design = random_design(1);
+  CHECK(place::place_macros(design, options).chains == 5);
+  CHECK(legal(design));
 }
 
 }  // namespace
