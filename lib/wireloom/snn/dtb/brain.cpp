@@ -115,9 +115,7 @@ void Brain::set_pace(Pace pace) {
   pace.steered = true;
   for (const auto& population : tables_.populations) population->pace = pace;
   if (std::exchange(sub_steps_, pace.sub_steps) == pace.sub_steps) return;
-  std::map<std::uint32_t, Changes> everything;
-  for (const auto& entry : groups_) everything[entry.first] = {};
-  refresh(everything);
+  refresh(std::vector<Changes>(tables_.populations.size()), threads_);
 }
 
 std::vector<Iteration> Brain::run(int iterations, const RunOptions& options) {

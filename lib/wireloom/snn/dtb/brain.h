@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "wireloom/snn/dtb/meter.h"
@@ -112,8 +113,25 @@ class Brain {
   [[nodiscard]] std::optional<Verdict> verdict() const;
 
  private:
-  // New values for pairs of (population, property), until all ranks have accepted them.
-  using Staged = std::map<std::pair<std::uint32_t, int>, PropertyValues>;
+  // What becomes of one property of a population, once all ranks have accepted it.
+  struct Plan {
+    std::uint32_t population = 0;
+    int property = 0;
+    std::optional<PropertyValues> values = {};  // Else the present ones stay.
+    const PopulationChange* draw = nullptr;     // Fills `values`.
+    std::size_t draw_key = 0;
+    double factor = 1;
+  };
+
+  class Plans {
+   public:
+    std::vector<Plan> all;
+
+    Plan& of(std::uint32_t population, int property);
+
+   private:
+    std::unordered_map<std::uint64_t, std::size_t> index_;
+  };
 
   struct Sampled {
     std::size_t sample;
@@ -122,10 +140,12 @@ class Brain {
   };
 
   [[nodiscard]] bool leads(std::uint32_t population) const;
-  PropertyValues& stage(Staged& staged, std::uint32_t population, int property) const;
-  void draw_gamma(const PopulationChange& change, std::size_t index, PropertyValues& out) const;
-  void commit(Staged& staged);
-  void refresh(const std::map<std::uint32_t, Changes>& changes);
+  [[nodiscard]] PropertyValues& present(const Plan& plan) const;
+  void draw_gamma(Plan& plan) const;
+  void check(Plan& plan) const;
+  void commit(std::vector<Plan>& plans);
+  /// `changes` is by population. Small jobs take one thread, as waking others costs more.
+  void refresh(std::span<const Changes> changes, int threads);
   void set_pace(Pace pace);
   [[nodiscard]] std::string pack_results(const RunOptions& options) const;
   [[nodiscard]] Iteration join_results(std::span<const std::string_view> ranks,

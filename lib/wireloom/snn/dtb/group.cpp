@@ -271,7 +271,15 @@ class CpuGroup final : public GroupOf<Real> {
       return;
     }
     varied_[which].resize(padded_);
-    for (std::size_t i = 0; i < padded_; ++i) varied_[which][i] = term(which, i);
+    // Clients change conductances between any two scans, so those are a plain copy.
+    std::size_t copied = 0;
+    if (n_.id_offset.mask == 0 && which != kCapacitance && which != kRefractoryTime &&
+        which < kDecayTime) {
+      copied = members_.size();
+      std::copy_n(&population_.parameters.properties[which].values[members_[0]], copied,
+                  varied_[which].begin());
+    }
+    for (std::size_t i = copied; i < padded_; ++i) varied_[which][i] = term(which, i);
     n_.term[which] = {varied_[which].data(), kEach};
   }
 

@@ -11,6 +11,7 @@
 #include "wireloom/snn/dtb/together.h"
 #include "wireloom/snn/engine/bytes.h"
 #include "wireloom/snn/engine/checkpoint.h"
+#include "wireloom/snn/engine/vectorise.h"
 
 namespace wireloom::snn::dtb {
 namespace {
@@ -19,23 +20,49 @@ constexpr std::uint64_t kGammaStream = 0x67616D6D61;
 constexpr std::size_t kDrawsInAStream = 4096;
 constexpr std::string_view kNotesStart = "wireloom dtb parameters 1\n";
 
-// Marsaglia and Tsang, "A simple method for generating gamma variables" (2000). The rate is 1.
-double draw_standard_gamma(double shape, RandomStream& random) {
-  if (shape < 1) {
-    const double boost = std::pow(random.uniform(), 1 / shape);
-    return draw_standard_gamma(shape + 1, random) * boost;
+/// Marsaglia and Tsang, "A simple method for generating gamma variables" (2000).
+class GammaSampler {
+ public:
+  GammaSampler(double shape, double rate)
+      : shape_(shape),
+        rate_(rate),
+        d_((shape < 1 ? shape + 1 : shape) - 1.0 / 3),
+        c_(1 / std::sqrt(9 * d_)) {}
+
+  double operator()(RandomStream& random) const {
+    const double scale = (shape_ < 1 ? std::pow(random.uniform(), 1 / shape_) : 1) * d_ / rate_;
+    for (;;) {
+      const double x = normal_from_word(random.next32());
+      const double root = 1 + c_ * x;
+      if (root <= 0) continue;
+      const double v = root * root * root;
+      const double u = random.uniform();
+      if (u < 1 - 0.0331 * x * x * x * x) return scale * v;
+      if (std::log(u) < x * x / 2 + d_ * (1 - v + std::log(v))) return scale * v;
+    }
   }
-  const double d = shape - 1.0 / 3;
-  const double c = 1 / std::sqrt(9 * d);
-  for (;;) {
-    const double x = normal_from_word(random.next32());
-    const double root = 1 + c * x;
-    if (root <= 0) continue;
-    const double v = root * root * root;
-    const double u = random.uniform();
-    if (u < 1 - 0.0331 * x * x * x * x) return d * v;
-    if (std::log(u) < x * x / 2 + d * (1 - v + std::log(v))) return d * v;
-  }
+
+ private:
+  double shape_;
+  double rate_;
+  double d_;
+  double c_;
+};
+
+// The least and the greatest. The first is NaN if any value is not finite.
+std::array<double, 2> extremes(std::span<const double> values) {
+  return vectorised([values] {
+    double least = values[0];
+    double most = values[0];
+    double lost = 0;
+#pragma omp simd reduction(min : least) reduction(max : most) reduction(+ : lost)
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      least = values[i] < least ? values[i] : least;
+      most = values[i] > most ? values[i] : most;
+      lost += values[i] * 0;
+    }
+    return std::array{least + lost, most};
+  });
 }
 
 [[noreturn]] void refuse(const PopulationModel& population, std::string_view fault) {
@@ -72,73 +99,85 @@ bool Brain::leads(std::uint32_t population) const {
   return simulation_->owners()[tables_.populations[population]->first] == world_.rank();
 }
 
-PropertyValues& Brain::stage(Staged& staged, std::uint32_t population, int property) const {
-  const PropertyValues& now = tables_.populations[population]->parameters.properties[property];
-  return staged.try_emplace({population, property}, now).first->second;
+Brain::Plan& Brain::Plans::of(std::uint32_t population, int property) {
+  const auto [entry, is_new] =
+      index_.try_emplace(std::uint64_t{population} * kProperties + property, all.size());
+  return is_new ? all.emplace_back(Plan{population, property}) : all[entry->second];
 }
 
-void Brain::commit(Staged& staged) {
-  together(world_, [&] {
-    for (const auto& [place, property] : staged) {
-      for (const double value : property.values) {
-        if (is_allowed(place.second, value)) continue;
-        refuse(*tables_.populations[place.first], property_fault(place.second, value));
-      }
-    }
-  });
-  std::map<std::uint32_t, Changes> changes;
-  for (auto& [place, property] : staged) {
-    tables_.populations[place.first]->parameters.properties[place.second] = std::move(property);
-    changes[place.first].properties.set(place.second);
-  }
-  refresh(changes);
+PropertyValues& Brain::present(const Plan& plan) const {
+  return tables_.populations[plan.population]->parameters.properties[plan.property];
 }
 
-void Brain::refresh(const std::map<std::uint32_t, Changes>& changes) {
-  simulation_->part();
-  constexpr std::size_t kPiecesForAThread = 4;
-  parallel_chunks(groups_.size(), groups_.size() / (kPiecesForAThread * threads_) + 1, threads_,
+void Brain::draw_gamma(Plan& plan) const {
+  const PopulationModel& population = *tables_.populations[plan.population];
+  std::vector<double>& values = plan.values.emplace().values;
+  if (plan.draw->value == 0) return;
+  values.resize(population.size);
+  parallel_chunks(population.size, kDrawsInAStream, threads_,
                   [&](std::size_t first, std::size_t end, int /*worker*/) {
-                    for (; first < end; ++first) {
-                      const auto found = changes.find(groups_[first].first);
-                      if (found != changes.end()) groups_[first].second->refresh(found->second);
-                    }
+                    RandomStream random(population.context.seed,
+                                        {kGammaStream, gamma_calls_, plan.draw_key, first});
+                    const GammaSampler sample(plan.draw->value, plan.draw->rate);
+                    for (; first < end; ++first) values[first] = sample(random);
                   });
+}
+
+void Brain::check(Plan& plan) const {
+  if (plan.draw != nullptr) draw_gamma(plan);
+  for (const double value : extremes(plan.values ? plan.values->values : present(plan).values)) {
+    if (is_allowed(plan.property, value * plan.factor)) continue;
+    refuse(*tables_.populations[plan.population],
+           property_fault(plan.property, value * plan.factor));
+  }
+}
+
+void Brain::commit(std::vector<Plan>& plans) {
+  constexpr std::size_t kValuesForThreads = 200000;
+  std::vector<Changes> changes(tables_.populations.size());
+  std::size_t work = 0;
+  for (const Plan& plan : plans) {
+    changes[plan.population].properties.set(plan.property);
+    work += plan.draw != nullptr ? kValuesForThreads : present(plan).values.size();
+  }
+  const int threads = work < kValuesForThreads ? 1 : threads_;
+  together(world_, [&] {
+    parallel_for(plans.size(), threads, [&](std::size_t i, int /*worker*/) { check(plans[i]); });
+  });
+  parallel_for(plans.size(), threads, [&](std::size_t i, int /*worker*/) {
+    PropertyValues& property = present(plans[i]);
+    if (plans[i].values) property = std::move(*plans[i].values);
+    for (const double factor = plans[i].factor; double& value : property.values) value *= factor;
+  });
+  refresh(changes, threads);
+}
+
+void Brain::refresh(std::span<const Changes> changes, int threads) {
+  simulation_->part();
+  parallel_for(groups_.size(), threads, [&](std::size_t i, int /*worker*/) {
+    groups_[i].second->refresh(changes[groups_[i].first]);
+  });
   or_fatal([&] { simulation_->part_changed(); });
 }
 
 void Brain::change(std::span<const NeuronChange> changes) {
-  Staged staged;
+  Plans plans;
   for (const NeuronChange& change : changes) {
     const std::uint32_t index = tables_.blueprint.population_of(change.neuron);
     const PopulationModel& population = *tables_.populations[index];
     if (!population.loaded) continue;
-    std::vector<double>& values = stage(staged, index, change.property).values;
-    values.resize(population.size, double{values[0]});
-    values[change.neuron - population.first] = change.value;
+    Plan& plan = plans.of(index, change.property);
+    if (!plan.values)
+      plan.values.emplace(present(plan)).values.resize(population.size, present(plan)[0]);
+    plan.values->values[change.neuron - population.first] = change.value;
   }
-  commit(staged);
-}
-
-void Brain::draw_gamma(const PopulationChange& change, std::size_t index,
-                       PropertyValues& out) const {
-  if (change.value == 0) return out.values.assign(1, 0);
-  const PopulationModel& population = *tables_.populations[change.population];
-  out.values.resize(population.size);
-  parallel_chunks(
-      population.size, kDrawsInAStream, threads_,
-      [&](std::size_t first, std::size_t end, int /*worker*/) {
-        RandomStream random(population.context.seed, {kGammaStream, gamma_calls_, index, first});
-        for (; first < end; ++first) {
-          out.values[first] = draw_standard_gamma(change.value, random) / change.rate;
-        }
-      });
+  commit(plans.all);
 }
 
 std::vector<std::vector<float>> Brain::change(std::span<const PopulationChange> changes,
                                               bool report) {
   using Kind = PopulationChange::Kind;
-  Staged staged;
+  Plans plans;
   bool draws = false;
   for (const PopulationChange& change : changes) {
     const PopulationModel& population = *tables_.populations[change.population];
@@ -149,13 +188,16 @@ std::vector<std::vector<float>> Brain::change(std::span<const PopulationChange> 
                                      change.value, change.rate));
     }
     if (!population.loaded) continue;
-    PropertyValues& property = stage(staged, change.population, change.property);
-    if (change.kind == Kind::kAssign) property.values = std::vector{change.value};
-    if (change.kind == Kind::kDrawGamma) draw_gamma(change, &change - changes.data(), property);
-    if (change.kind != Kind::kMultiply) continue;
-    for (double& value : property.values) value *= change.value;
+    Plan& plan = plans.of(change.population, change.property);
+    if (change.kind == Kind::kMultiply) {
+      plan.factor *= change.value;
+      continue;
+    }
+    plan = {change.population, change.property, PropertyValues{{change.value}},
+            change.kind == Kind::kDrawGamma ? &change : nullptr,
+            static_cast<std::size_t>(&change - changes.data())};
   }
-  commit(staged);
+  commit(plans.all);
   gamma_calls_ += draws ? 1 : 0;
   if (!report) return {};
 
@@ -184,12 +226,12 @@ void Brain::change(std::span<const CurrentChange> changes) {
     const std::string fault = current_fault(change.current, change.values);
     if (!fault.empty()) refuse(*tables_.populations[change.population], fault);
   }
-  std::map<std::uint32_t, Changes> changed;
+  std::vector<Changes> changed(tables_.populations.size());
   for (const CurrentChange& change : changes) {
     tables_.populations[change.population]->parameters.currents[change.current] = change.values;
     changed[change.population].restarted.set(change.current, change.current != kBackground);
   }
-  refresh(changed);
+  refresh(changed, threads_);
 }
 
 void Brain::save(const std::string& path) {
@@ -218,13 +260,13 @@ void Brain::load(const std::string& path) {
       if (tables_.populations[p]->loaded) parameters[p] = std::move(saved);
     }
   });
-  std::map<std::uint32_t, Changes> everything;
+  std::vector<Changes> everything(tables_.populations.size());
   for (auto& [population, saved] : parameters) {
     tables_.populations[population]->parameters = std::move(saved);
     everything[population].properties.set();
   }
   gamma_calls_ = gamma_calls;
-  refresh(everything);
+  refresh(everything, threads_);
   or_fatal([&] { checkpoint->restore(*simulation_); });
 }
 
