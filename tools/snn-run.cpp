@@ -1,3 +1,4 @@
+#include <deque>
 #include <filesystem>
 
 #include "device_flag.h"
@@ -100,14 +101,20 @@ class Tool {
     command_.flag("--compress", export_.compress, "deflate the tables");
   }
 
-  void read_input() {
-    if (std::error_code ignored; std::filesystem::is_directory(input_, ignored)) {
-      seed_ = seed_.value_or(1);
-      blueprint_ = dtb::read_directory(input_, settings_, {.seed = *seed_, .precision = precision_},
-                                       engine_.threads, command_.monitor())
-                       .blueprint;
-      return;
+  void read_tables() {
+    for (const std::string& path : dtb::find_block_files(input_)) {
+      claims_.emplace_back(path, FileClaim::Use::kKeep);
     }
+    seed_ = seed_.value_or(1);
+    dtb::Tables tables =
+        dtb::read_directory(input_, settings_, {.seed = *seed_, .precision = precision_},
+                            engine_.threads, command_.monitor());
+    blueprint_ = std::move(tables.blueprint);
+    recording_ = std::move(tables.record);
+  }
+
+  void read_input() {
+    if (std::error_code error; std::filesystem::is_directory(input_, error)) return read_tables();
     Network network = read_network(InputFile(input_, command_.monitor()), model_schemas(),
                                    settings_, command_.monitor());
     network.seed = seed_.value_or(network.seed);
@@ -217,6 +224,7 @@ class Tool {
   std::optional<std::uint32_t> batch_steps_;
   device::Kind device_kind_ = device::Kind::kCpu;
   std::unique_ptr<device::Device> device_;
+  std::deque<FileClaim> claims_;
   std::uint32_t verify_ = 0;
   std::optional<std::string> tables_;
   dtb::ExportOptions export_;

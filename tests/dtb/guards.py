@@ -129,7 +129,7 @@ class Refusals(Case):
 
     def test_damaged_tables_and_routes(self) -> None:
         init = self.server.raw().messages.InitRequest
-        calls = []
+        calls: list[tuple[str, str]] = []
         for array, place, value, cause in (
             ("output_neuron_idx", 700, 60, "row 700: this block has no neuron 60"),
             ("input_block_idx", 3, 1, "is none of the 2 blocks"),

@@ -87,6 +87,16 @@ TEST_CASE("snn-run gives a folder's reference spikes with their times") {
         expected("substeps"));
   CHECK(shell(dir, plain + " | snn-report | cut -f 1 | xargs").out == "population 0 1 2 3 all\n");
 
+  const std::string voltage =
+      " --set record.V_m.neurons=[36] --set record.spikes=none "
+      "--precision double --voltages-out - -o s.tsv | awk '$2 == 200 { printf \"%.3f\", $3 }'";
+  CHECK(shell(dir, plain + voltage).out ==
+        shell(dir,
+              "awk '$1 == 199 && $2 == 35 { printf \"%.3f\", $4 }' "
+              "$TESTDATA/dtb/two_blocks/plain/samples.tsv")
+            .out);
+  CHECK(contains(dir.read("s.tsv"), "# finished 200 0"));
+
   CHECK(shell(dir, plain + " --verify 20 --report r.json").status == 0);
   CHECK(contains(dir.read("r.json"), "largest_voltage_difference_mv"));
 

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .connection import Connection
 
-Array = NDArray[Any]
+if TYPE_CHECKING:
+    from typing import TypeAlias
+
+Array: TypeAlias = NDArray[Any]
 
 # The protocol's number for each of the 22 columns. Columns 1 and 3 cannot change.
 WIRE_IDS = np.array([19, -1, 0, -1, *range(1, 19)])

@@ -14,6 +14,7 @@
 #include "wireloom/base/threads.h"
 #include "wireloom/snn/dtb/together.h"
 #include "wireloom/snn/engine/bytes.h"
+#include "wireloom/snn/network/network_file.h"
 #include "wireloom/snn/network/time_grid.h"
 
 namespace wireloom::snn::dtb {
@@ -113,6 +114,18 @@ bool apply_to_network(const Setting& setting, ModelContext& context, Rebase& reb
     return false;
   }
   return true;
+}
+
+// The settings are those of a JSON network, here one that has a single population.
+Recording read_recording(const Blueprint& blueprint, std::span<const std::string> settings) {
+  const std::string outline = fmt::format(
+      R"({{"dt": {}, "populations": [{{"name": "tables", "size": {}, "model": "dtb"}}]}})",
+      blueprint.dt_ms, blueprint.neuron_count());
+  const ModelSchema schema = model_type().schema;
+  Recording record =
+      read_network(InputFile::from_text("the tables", outline), {&schema, 1}, settings).record;
+  if (record.spikes && !record.spikes->empty()) record.spikes.reset();
+  return record;
 }
 
 }  // namespace
@@ -253,7 +266,12 @@ Tables read_directory(const std::string& directory, std::span<const std::string>
   context.dt_ms = 1;
   Rebase rebase;
   std::vector<Setting> of_populations;
+  std::vector<std::string> of_recording;
   for (const std::string& text : settings) {
+    if (text.starts_with("record")) {
+      of_recording.push_back(text);
+      continue;
+    }
     Setting setting = parse_setting(text);
     if (!apply_to_network(setting, context, rebase)) of_populations.push_back(std::move(setting));
   }
@@ -262,6 +280,7 @@ Tables read_directory(const std::string& directory, std::span<const std::string>
   for (std::size_t b = 0; b < paths.size(); ++b) {
     monitor.input_read(paths[b], tables.blocks[b].fingerprint);
   }
+  if (!of_recording.empty()) tables.record = read_recording(tables.blueprint, of_recording);
   const std::vector<std::int64_t> ids = rebased_ids(tables, rebase);
   for (std::size_t p = 0; p < ids.size(); ++p) {
     tables.blueprint.populations[p].name = std::to_string(ids[p]);

@@ -19,6 +19,7 @@ struct Tables {
   std::vector<std::shared_ptr<PopulationModel>> populations;
   std::vector<NeuronId> block_start;  ///< Each block's first neuron, then the end.
   std::vector<BlockSummary> blocks;
+  Recording record = {};  ///< Of read_directory().
 
   [[nodiscard]] int block_of(NeuronId neuron) const;
 };
@@ -50,8 +51,8 @@ struct Rebase {
 /// Each population's id as DTB's client would show it.
 std::vector<std::int64_t> rebased_ids(const Tables& tables, const Rebase& rebase);
 
-/// For snn-run. Each of `settings` is NAME=VALUE or ID.NAME=VALUE; see wireloom-dtb(5). The
-/// populations are named by their rebased ids.
+/// For snn-run. Each of `settings` is NAME=VALUE, ID.NAME=VALUE or record.PATH=VALUE; see
+/// wireloom-dtb(5). The populations are named by their rebased ids.
 Tables read_directory(const std::string& directory, std::span<const std::string> settings,
                       ModelContext context, int threads, Monitor& monitor = Monitor::silent());
 

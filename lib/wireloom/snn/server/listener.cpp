@@ -12,6 +12,7 @@
 #if WIRELOOM_HAVE_GRPC
 #include <grpc/support/log.h>
 #include <grpcpp/generic/async_generic_service.h>
+#include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
@@ -278,6 +279,9 @@ class GrpcListener final : public Listener, grpc::CallbackGenericService {
     builder.AddListeningPort(options.address, credentials_for(options), &port);
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // Or two servers would share calls.
     builder.SetMaxReceiveMessageSize(std::min<std::size_t>(hub_.max_request_bytes, INT32_MAX));
+    // Bounds the messages that gRPC is still receiving, which we cannot count.
+    builder.SetResourceQuota(
+        grpc::ResourceQuota().Resize(2 * hub_.max_request_bytes + kMaxUnreadBytes));
     builder.RegisterCallbackGenericService(this);
     server_ = builder.BuildAndStart();
     if (!server_ || port == 0) {
