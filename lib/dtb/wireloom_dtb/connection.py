@@ -55,8 +55,8 @@ class Connection:
         try:
             refused = False
             for reply in map(parse, call):
-                refused = getattr(reply, "status", 0) or not getattr(
-                    reply, "success", 1
+                refused = getattr(reply, "status", False) or not getattr(
+                    reply, "success", True
                 )
                 if not refused:
                     yield reply

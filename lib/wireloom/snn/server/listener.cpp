@@ -145,7 +145,8 @@ class Reactor final : public grpc::ServerGenericBidiReactor,
     }
     const std::size_t bytes = buffer_in_.Length() + kBytesForAMessage;
     request_bytes_ += bytes;
-    if ((hub_.request_bytes += bytes) > hub_.max_request_bytes) {
+    const std::size_t all = hub_.request_bytes += bytes;
+    if (all > hub_.max_request_bytes) {
       reading_ = false;
       take_requests();
       hub_.monitor.warn(printable(method_) + ": refused: the requests pass --max-request");

@@ -409,10 +409,8 @@ void set_background(Context& c) {
   const auto r = c.one<a::UpdateOUBackgroundParamRequest>();
   const dtb::CurrentValues values = {as_typed(r.correlation_time()), as_typed(r.mean()),
                                      as_typed(r.deviation())};
-  std::vector<dtb::CurrentChange> changes;
-  for (std::uint32_t p = 0; p < c.session.brain().tables().populations.size(); ++p) {
-    changes.push_back({p, dtb::kBackground, values});
-  }
+  std::vector<dtb::CurrentChange> changes(c.session.brain().tables().populations.size());
+  for (std::uint32_t p = 0; p < changes.size(); ++p) changes[p] = {p, dtb::kBackground, values};
   c.session.brain().change(changes);
   c.reply_done();
 }
