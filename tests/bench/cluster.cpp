@@ -6,7 +6,6 @@
 
 #include <barrier>
 #include <deque>
-#include <semaphore>
 
 #include "bench/runner.h"
 #include "support/cluster_jobs.h"
@@ -159,7 +158,7 @@ void real_learner() {
   rl::Collector player(tasks);
   std::mutex adopting;
   std::string adopted;
-  std::counting_semaphore<> cores(2);
+  std::array<std::mutex, 2> cores;
   JobLog log;
   std::vector<std::jthread> collectors;
   collectors.reserve(kCollectors);
@@ -172,9 +171,9 @@ void real_learner() {
           if (adopted != work->policy->hash) player.adopt(work->policy);
           adopted = work->policy->hash;
         }
-        cores.acquire();
+        std::unique_lock core(cores[work->numbers[0] % 2]);
         const rl::Episode episode = player.play(work->numbers[0]);
-        cores.release();
+        core.unlock();
         link->submit({&episode, 1}, log);
       }
     });
@@ -184,7 +183,7 @@ void real_learner() {
     measure_command(dir,
                     R"(rl-learn --netlist-file "$DATA"/placement/ariane133_ng45/netlist.pb.txt.gz \
                          --init-placement "$DATA"/placement/ariane133_ng45/initial.plc \
-                         --num-episodes-per-iteration 2000 --num-iterations 2 --finish-moves 0 \
+                         --num-episodes-per-iteration 256 --num-iterations 4 --finish-moves 0 \
                          --report r.json )" +
                         flags);
     return Json::parse(dir.read("r.json"), {"r.json"})["figures"];
