@@ -211,7 +211,8 @@ class CpuBackend final : public Backend {
     desk.activity.clear();
     desk.fault.reset();
     const std::size_t each = stations_.size() / desks_.size();
-    for (Station& station : std::span(stations_).subspan(thread * each, each)) {
+    for (std::size_t i = 0; i < each; ++i) {
+      Station& station = stations_[thread * each + (goes_back(now_) ? each - 1 - i : i)];
       station.inbox->post(arrived_, now_);
       for (PlasticTable& plastic : station.shard->plastic) learn(station, plastic);
       if (job_.absorb) absorb(station, desk, true);
@@ -233,17 +234,22 @@ class CpuBackend final : public Backend {
       plastic.catch_up(now_, part_.max_delay);
   }
 
+  /// Every other step starts where the last one ended, with what is still in the cache.
+  [[nodiscard]] bool goes_back(std::int64_t step) const { return step % 2 != 0 && !any_absorbs_; }
+
   template <typename Visit>
   void for_each_chunk(const Shard& shard, const Slice& slice, std::int64_t step, Desk<Real>& desk,
                       Visit visit) {
-    try {
-      for (std::uint32_t begin = 0; begin < slice.size(); begin += kChunkNeurons) {
-        Chunk chunk{step, begin, std::min(kChunkNeurons, slice.size() - begin)};
+    const std::uint32_t chunks = (slice.size() - 1) / kChunkNeurons + 1;
+    for (std::uint32_t i = 0; i < chunks; ++i) {
+      const std::uint32_t begin = (goes_back(step) ? chunks - 1 - i : i) * kChunkNeurons;
+      Chunk chunk{step, begin, std::min(kChunkNeurons, slice.size() - begin)};
+      try {
         visit(chunk);
+      } catch (const NotFinite& fault) {
+        const Fault found{step, shard.neurons[slice.first + fault.neuron]};
+        desk.fault = std::min(found, desk.fault.value_or(found));
       }
-    } catch (const NotFinite& fault) {
-      const Fault found{step, shard.neurons[slice.first + fault.neuron]};
-      desk.fault = std::min(found, desk.fault.value_or(found));
     }
   }
 
@@ -266,21 +272,30 @@ class CpuBackend final : public Backend {
     }
   }
 
+  void step_chunk(const Slice& slice, void* sums, Desk<Real>& desk, Chunk& chunk) {
+    const std::vector<Drive>& drives = blueprint_.populations[slice.population].drives;
+    if (absorbs_[slice.population]) {
+      if (!drives.empty()) desk.lanes.clear(slice, chunk);
+    } else if (!part_.sums.wide && drives.empty() &&
+               slice.group->step_on_sums(
+                   chunk, static_cast<std::int32_t*>(sums) + slice.first_slot + chunk.begin,
+                   slice.size(), narrow_unit_, desk.fired)) {
+      return;
+    } else {
+      harvest(slice, sums, desk, chunk);
+    }
+    for (const Drive& drive : drives) desk.lanes.add(drive, slice, chunk);
+    slice.group->step(chunk, desk.fired);
+  }
+
   void step_shard(Station& station, Desk<Real>& desk, std::int64_t step) {
     Shard& shard = *station.shard;
     void* sums = station.inbox->deliver(step);
-    for (const Slice& slice : shard.slices) {
-      const std::vector<Drive>& drives = blueprint_.populations[slice.population].drives;
+    for (std::size_t i = 0; i < shard.slices.size(); ++i) {
+      const Slice& slice = shard.slices[goes_back(step) ? shard.slices.size() - 1 - i : i];
       desk.fired.clear();
-      for_each_chunk(shard, slice, step, desk, [&](Chunk& chunk) {
-        if (!absorbs_[slice.population]) {
-          harvest(slice, sums, desk, chunk);
-        } else if (!drives.empty()) {
-          desk.lanes.clear(slice, chunk);
-        }
-        for (const Drive& drive : drives) desk.lanes.add(drive, slice, chunk);
-        slice.group->step(chunk, desk.fired);
-      });
+      for_each_chunk(shard, slice, step, desk,
+                     [&](Chunk& chunk) { step_chunk(slice, sums, desk, chunk); });
       for (const std::uint32_t index : desk.fired) {
         desk.activity.spikes.push_back({step + 1, shard.neurons[slice.first + index]});
         for (PlasticTable& table : shard.plastic) table.target_fired(slice.first + index, step + 1);
@@ -298,6 +313,7 @@ class CpuBackend final : public Backend {
   Delivery delivery_;
   std::vector<bool> absorbs_;  // By population.
   bool any_absorbs_ = false;
+  float narrow_unit_ = part_.sums.wide ? 0 : static_cast<float>(1 / part_.sums.scale);
   std::int64_t interval_ = 1;
   std::vector<Station> stations_;
   std::vector<Desk<Real>> desks_;  // By thread.

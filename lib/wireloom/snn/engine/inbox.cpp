@@ -6,6 +6,10 @@
 namespace wireloom::snn {
 namespace {
 
+// How far delivery looks ahead: far for short runs, but no more than memory can have on its way.
+constexpr std::size_t kRunsAhead = 16;
+constexpr std::size_t kBytesAhead = 2048;
+
 template <typename Sum, int kSlotBytes, WeightFormat kFormat>
 void add_records(const std::byte* records, std::size_t count, void* sums, UnitValue unit) {
   constexpr std::size_t kBytes = kSlotBytes + weight_bytes(kFormat);
@@ -73,7 +77,7 @@ std::byte* Inbox::sums_of(std::int64_t step) const {
   return sums_.data() + (delivery_ == Delivery::kRing ? step % part_.max_delay * step_bytes_ : 0);
 }
 
-void Inbox::schedule(std::int64_t step, const Cursor& cursor) {
+inline void Inbox::schedule(std::int64_t step, const Cursor& cursor) {
   std::vector<Cursor>& page = calendar_[step & mask_];
   if (page.capacity() == 0 && !spare_.empty()) {
     page = std::move(spare_.back());
@@ -82,13 +86,31 @@ void Inbox::schedule(std::int64_t step, const Cursor& cursor) {
   page.push_back(cursor);
 }
 
+// In passes over a hundred rows or so, each of which asks memory for what the next one reads.
 void Inbox::post(std::span<const Spike> spikes, std::int64_t now) {
+  constexpr std::size_t kRowsInAPass = 128;
   std::size_t span = 0;
-  for (const Spike& spike : spikes) {
-    if (spike.neuron < borders_[span] || spike.neuron >= borders_[span + 1]) {
-      span = std::ranges::upper_bound(borders_, spike.neuron) - borders_.begin() - 1;
+  for (auto spike = spikes.begin(); spike != spikes.end();) {
+    rows_.clear();
+    for (; spike != spikes.end() && rows_.size() < kRowsInAPass; ++spike) {
+      if (spike->neuron < borders_[span] || spike->neuron >= borders_[span + 1]) {
+        span = std::ranges::upper_bound(borders_, spike->neuron) - borders_.begin() - 1;
+      }
+      for (const std::uint32_t route : routes_of_[span]) {
+        const Table& table = *routes_[route].table;
+        const NeuronId row = spike->neuron - table.kind.sources.first;
+        __builtin_prefetch(&table.row_starts[row]);
+        if (!table.run_starts.empty()) __builtin_prefetch(&table.run_starts[row]);
+        rows_.emplace_back(route, &*spike);
+      }
     }
-    for (const std::uint32_t route : routes_of_[span]) post_row(route, spike, now);
+    for (const auto& [route, source] : rows_) {
+      const Table& table = *routes_[route].table;
+      if (table.run_starts.empty()) continue;
+      __builtin_prefetch(table.runs.data() +
+                         table.run_starts[source->neuron - table.kind.sources.first]);
+    }
+    for (const auto& [route, source] : rows_) post_row(route, *source, now);
   }
 }
 
@@ -121,28 +143,36 @@ void Inbox::post_row(std::uint32_t route, const Spike& spike, std::int64_t now) 
   }
   const DelayRun* run = &table.runs[table.run_starts[row]];
   const DelayRun* last = &table.runs[table.run_starts[row + 1] - 1];
-  if (sent + last->delay < now) return;
-  for (; sent + run->delay < now; ++run) records += run->count * way.record_bytes;
+  for (; sent + run->delay < now; ++run) {
+    if (run == last) return;
+    records += run->count * way.record_bytes;
+  }
   schedule(sent + run->delay, {records, run, last, run->count, route});
+}
+
+inline std::size_t Inbox::prefetch(const Cursor& cursor) const {
+  const std::size_t bytes =
+      std::min(kBytesAhead / 2, cursor.count * routes_[cursor.route].record_bytes);
+  if (cursor.run != nullptr) __builtin_prefetch(cursor.run);
+  __builtin_prefetch(cursor.records);
+  for (std::size_t at = 64; at < bytes; at += 64) __builtin_prefetch(cursor.records + at);
+  __builtin_prefetch(cursor.records + bytes - 1);
+  return bytes;
 }
 
 void* Inbox::deliver(std::int64_t step) {
   std::byte* sums = sums_of(step);
   std::vector<Cursor>& due = calendar_[step & mask_];
+  std::size_t asked = 0;  // Runs up to here are on their way from memory.
+  std::size_t asked_bytes = 0;
   // The page can grow meanwhile, by the rest of a run that was too long for its count.
   for (std::size_t i = 0; i < due.size(); ++i) {
-    constexpr std::size_t kAhead = 4;
-    constexpr std::size_t kLines = 6;
-    if (i + kAhead < due.size()) {
-      const Cursor& coming = due[i + kAhead];
-      const std::size_t last = coming.count * routes_[coming.route].record_bytes - 1;
-      for (std::size_t line = 0; line < kLines; ++line) {
-        __builtin_prefetch(coming.records + std::min(line * 64, last));
-      }
-      __builtin_prefetch(coming.run);
+    for (; asked < std::min(due.size(), i + kRunsAhead) && asked_bytes < kBytesAhead; ++asked) {
+      asked_bytes += prefetch(due[asked]);
     }
     const Cursor cursor = due[i];
     const Route& way = routes_[cursor.route];
+    asked_bytes -= std::min(kBytesAhead / 2, cursor.count * way.record_bytes);
     if (cursor.run != cursor.last_run) {
       const DelayRun* next = cursor.run + 1;
       schedule(step + next->delay - cursor.run->delay,

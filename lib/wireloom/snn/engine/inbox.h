@@ -51,6 +51,7 @@ class Inbox {
 
   void post_row(std::uint32_t route, const Spike& spike, std::int64_t now);
   void schedule(std::int64_t step, const Cursor& cursor);
+  std::size_t prefetch(const Cursor& cursor) const;
   std::byte* sums_of(std::int64_t step) const;
 
   const Part& part_;
@@ -60,7 +61,8 @@ class Inbox {
   // The sources from borders_[i] up to the next border have rows in routes_of_[i].
   std::vector<NeuronId> borders_;
   std::vector<std::vector<std::uint32_t>> routes_of_;
-  std::int64_t mask_;  // Of a step, for the calendars.
+  std::vector<std::pair<std::uint32_t, const Spike*>> rows_;  // Routes and spikes being posted.
+  std::int64_t mask_;                                         // Of a step, for the calendars.
   std::vector<std::vector<Cursor>> calendar_;
   std::vector<std::vector<Cursor>> spare_;  // Emptied pages of it, still in the cache.
   std::vector<std::vector<PlasticEvent>> plastic_;

@@ -51,8 +51,9 @@ Simulation::Simulation(Blueprint blueprint, const EngineOptions& options, comm::
   if (world.size() == 1) batch_steps_ = std::max(batch_steps_, backend_->solo_batch_steps());
   if (options.batch_steps != 0) batch_steps_ = std::min(batch_steps_, options.batch_steps);
   for (const Blueprint::Population& population : blueprint_.populations) {
-    if (population.model->absorbs_at_once()) batch_steps_ = 1;
+    absorbs_ = absorbs_ || population.model->absorbs_at_once();
   }
+  if (absorbs_) batch_steps_ = 1;
   timings_.build_s = clock.seconds();
 }
 
@@ -73,15 +74,16 @@ void Simulation::run(std::int64_t steps, Activity& out) {
     for (const Spike& spike : batch_) {
       if (spike.stamp + part_.max_delay > end) recent_.push_back(spike);
     }
-    charge(timings_.advance_s);
+    if (world_.size() > 1 || absorbs_) charge(timings_.advance_s);
     if (world_.size() > 1) {
       exchange_->run(step_, batch_);
       charge(timings_.exchange_s);
     }
     step_ += count;
     backend_->receive(batch_);
-    charge(timings_.receive_s);
+    if (absorbs_) charge(timings_.receive_s);
   }
+  charge(timings_.advance_s);
   while (!recent_.empty() && recent_.front().stamp + part_.max_delay <= step_) recent_.pop_front();
 }
 

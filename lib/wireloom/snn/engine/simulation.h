@@ -83,6 +83,7 @@ class Simulation {
   std::unique_ptr<Backend> backend_;
   std::optional<Exchange> exchange_;
   std::uint32_t batch_steps_ = 1;
+  bool absorbs_ = false;  // Some model does, at once.
   std::int64_t step_ = 0;
   std::deque<Spike> recent_;  // This rank's spikes that may still be on their way.
   std::vector<Spike> batch_;

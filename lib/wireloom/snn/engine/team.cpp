@@ -3,6 +3,7 @@
 #include <omp.h>
 #include <sched.h>
 
+#include <span>
 #include <system_error>
 #include <utility>
 
@@ -84,11 +85,17 @@ void Team::dismiss() {
 
 void Team::run(const std::function<void(int)>& task) {
   [[maybe_unused]] const FlushDenormals flush;
-  for (Seat& seat : seats_) {
+  if (seats_.size() == 1) return task(0);
+  for (Seat& seat : std::span(seats_).subspan(1)) {
     seat.task = &task;
     if (seat.state.exchange(State::kOffered) == State::kAsleep) seat.state.notify_one();
   }
-  for (std::size_t index = 0; index < seats_.size(); ++index) try_task(static_cast<int>(index));
+  try {
+    task(0);
+  } catch (...) {
+    seats_[0].error = std::current_exception();
+  }
+  for (std::size_t index = 1; index < seats_.size(); ++index) try_task(static_cast<int>(index));
   std::exception_ptr first_error;
   for (Seat& seat : seats_) {
     while (!spin_until([&] { return seat.state != State::kTaken; }, 1)) {

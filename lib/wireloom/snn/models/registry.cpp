@@ -46,6 +46,7 @@ class PointPopulation : public NeuronModel {
     }
   }
 
+  [[noreturn]] void fail(std::string_view message) const { population_.origin.fail(message); }
   [[nodiscard]] bool shares_dynamics() const { return shared_; }
 
  private:
@@ -83,6 +84,9 @@ class PointModel final : public PointPopulation {
     group->refractory.resize(members.size());
     const std::vector<double> current = values(Model::kCurrent, members);
     group->current.assign(current.begin(), current.end());
+    if (!std::ranges::all_of(group->current, [](Real pa) { return std::isfinite(pa); })) {
+      fail(std::string(Model::kCurrent) + " is too large for this precision");
+    }
     group->one_current = std::ranges::min(current) == std::ranges::max(current);
     const std::vector<double> voltage = values(Model::kVoltage, members);
     for (std::size_t i = 0; i < members.size(); ++i) {
