@@ -56,6 +56,7 @@ target_sources(test-view PRIVATE view/browser.cpp)
 add_dependencies(test-view plc-view plc-cost)
 add_dependencies(test-spikes snn-report snn-run)
 add_dependencies(test-dtb snn-run snn-serve snn-report)
+add_dependencies(test-snn snn-run partition-graph)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(wireloom-bench EXCLUDE_FROM_ALL ${sources})

@@ -54,6 +54,8 @@ Inbox::Inbox(const Part& part, const Shard& shard, Delivery delivery)
       mask_(std::bit_ceil(part.max_delay) - 1),
       calendar_(mask_ + 1),
       plastic_(shard.plastic.empty() ? 0 : mask_ + 1) {
+  may_clear_ = !part.sums.wide && delivery == Delivery::kDelayAware &&
+               std::ranges::all_of(shard.slices, [](const Slice& s) { return s.shape.width == 1; });
   const std::size_t sum_bytes = part.sums.wide ? 8 : 4;
   step_bytes_ = shard.slot_count * sum_bytes;
   sums_ = PageBuffer(step_bytes_ * (delivery == Delivery::kRing ? part.max_delay : 1));
@@ -179,12 +181,12 @@ void* Inbox::deliver(std::int64_t step) {
                {cursor.records + cursor.count * way.record_bytes, next, cursor.last_run,
                 next->count, cursor.route});
     }
+    delivered_count_ += cursor.count;
     way.add(cursor.records, cursor.count, sums + way.sum_offset, way.unit);
   }
-  if (!due.empty()) {
-    due.clear();
-    spare_.emplace_back().swap(due);
-  }
+  if (!due.empty()) delivered_.swap(due);
+  constexpr std::size_t kBytesLikeASynapse = 48;
+  will_clear_ = may_clear_ && delivered_count_ * kBytesLikeASynapse < step_bytes_;
   if (!plastic_.empty()) {
     for (const PlasticEvent& event : plastic_[step & mask_]) {
       reinterpret_cast<std::int64_t*>(sums)[event.slot] +=
@@ -193,6 +195,22 @@ void* Inbox::deliver(std::int64_t step) {
     plastic_[step & mask_].clear();
   }
   return sums;
+}
+
+void Inbox::end_step() {
+  for (std::size_t i = 0; will_clear_ && i < delivered_.size(); ++i) {
+    const Cursor cursor = delivered_[i];
+    const Route way = routes_[cursor.route];
+    auto* sums = reinterpret_cast<std::int32_t*>(sums_.data() + way.sum_offset);
+    const std::uint32_t mask = way.table->slot_bytes == 2 ? 0xFFFF : 0xFFFFFF;
+    for (std::size_t k = 0; k < cursor.count; ++k) {
+      sums[load_bytes<std::uint32_t>(cursor.records + k * way.record_bytes) & mask] = 0;
+    }
+  }
+  delivered_count_ = 0;
+  if (delivered_.empty()) return;
+  delivered_.clear();
+  spare_.emplace_back().swap(delivered_);
 }
 
 std::vector<PlasticEvent> Inbox::plastic_events() const {

@@ -107,6 +107,10 @@ class Loader {
     std::vector<SavedTrace> traces;
   };
 
+  [[nodiscard]] bool is_trace(const PlasticTable::Trace& trace) const {
+    return trace.stamp >= 0 && trace.stamp <= step_ && trace.value >= 0 && trace.value < 0x1p62;
+  }
+
   void read_neurons(ByteReader& in) {
     const auto population = in.get<std::uint32_t>();
     require(population < blueprint_.populations.size());
@@ -139,7 +143,7 @@ class Loader {
       if (at.slice != nullptr) plastic_[{at.shard, origin}].synapses.push_back(synapse);
     }
     for (SavedTrace saved : in.get_array<SavedTrace>()) {
-      require(saved.trace.stamp > 0 && saved.trace.stamp <= step_);
+      require(is_trace(saved.trace));
       const Part::Address at = part_.find(static_cast<NeuronId>(saved.neuron));
       if (at.slice == nullptr) continue;
       saved.neuron = at.slice->first + at.index;
@@ -169,8 +173,8 @@ class Loader {
     const Table& table = plastic.table;
     for (std::size_t i = 0; i < records.size(); ++i) {
       const SavedSynapse& synapse = saved.synapses[i];
-      require(synapse.ends() == own[records[i]].ends() && synapse.last_sent.stamp >= 0 &&
-              synapse.last_sent.stamp <= step_);
+      require(synapse.ends() == own[records[i]].ends());
+      require(synapse.progress >= 0 && synapse.progress <= 1 && is_trace(synapse.last_sent));
       std::memcpy(table.record(records[i]) + table.slot_bytes, &synapse.weight, sizeof(double));
       plastic.progress[records[i]] = synapse.progress;
       plastic.last_sent[synapse.source - table.kind.sources.first] = synapse.last_sent;

@@ -18,6 +18,7 @@
 //   Dynamics<Real, bool>  a neuron's constants, made from its Parameters, with
 //     kPorts              its inputs: excitatory and inhibitory, or one for both
 //     kVariables          its state; variable 0 is V - rest_mv, and the others start at 0
+//     refractory_steps    what a spike, and only a spike, sets `refractory` to
 //     step(state, refractory, input, current)
 //                         one step, true if the neuron fires. It runs in vectors and on a GPU, so
 //                         it selects rather than branches.
