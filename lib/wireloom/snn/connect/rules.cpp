@@ -146,8 +146,9 @@ class PairRule::Lister {
   }
 
   /// Adds `count` pairs, which `make(number, source, target, seed)` fills in. It is vectorised.
+  /// With `sift`, a target may be kNotHere.
   template <typename Make>
-  void add_many(std::uint64_t count, Make make) {
+  void add_many(std::uint64_t count, Make make, bool sift = false) {
     for (std::uint64_t done = 0; done < count;) {
       const std::size_t size = std::min<std::uint64_t>(kCapacity - batch_.size, count - done);
       vectorised([=, source = &batch_.source[batch_.size], target = &batch_.target[batch_.size],
@@ -156,9 +157,22 @@ class PairRule::Lister {
         for (std::size_t i = 0; i < size; ++i) make(done + i, source[i], target[i], seed[i]);
       });
       done += size;
-      batch_.size += size;
-      if (batch_.size == kCapacity) flush();
+      batch_.size = sift ? sifted(batch_.size, batch_.size + size) : batch_.size + size;
+      if (batch_.size > kCapacity * 7 / 8) flush();
     }
+  }
+
+  /// Keeps the wanted pairs of a stretch of the batch, and returns its new end.
+  std::size_t sifted(std::size_t first, std::size_t end) {
+    std::size_t kept = first;
+    for (std::size_t i = first; i < end; ++i) {
+      const std::uint32_t target = batch_.target[i];
+      batch_.source[kept] = batch_.source[i];
+      batch_.target[kept] = target;
+      seeds_[kept] = seeds_[i];
+      kept += target != kNotHere ? 1 : 0;
+    }
+    return kept;
   }
 
   void all_to_all() {
@@ -284,15 +298,17 @@ class PairRule::Lister {
     const NeuronRange from{sources_[tile.sources.first], sources_[tile.sources.end - 1] + 1};
     const NeuronRange to{targets_[tile.targets.first], targets_[tile.targets.end - 1] + 1};
     const bool plain = from.size() == tile.sources.size() && to.size() == tile.targets.size() &&
-                       wanted_.within(to).size() == to.size() &&
                        allowed_pairs(tile) == static_cast<double>(tile.area());
     if (plain) {
-      return add_many(count, [=, key = tile.key, first = wanted_.find(to.first)](
-                                 std::uint64_t k, auto& source, auto& target, auto& seed) {
-        seed = word_at(key, k);
-        source = from.first + below(seed >> 32U, from.size());
-        target = first + below(seed, to.size());
-      });
+      return add_many(
+          count,
+          [=, key = tile.key, wanted = wanted_](std::uint64_t k, auto& source, auto& target,
+                                                auto& seed) {
+            seed = word_at(key, k);
+            source = from.first + below(seed >> 32U, from.size());
+            target = wanted.find(to.first + below(seed, to.size()));
+          },
+          wanted_.within(to).size() < to.size());
     }
     for (std::uint64_t k = 0; count > 0; ++k) {
       const std::uint64_t word = word_at(tile.key, k);

@@ -33,7 +33,8 @@ struct Targets {
   /// Its index in `neurons`, or kNotHere.
   [[nodiscard]] std::uint32_t find(NeuronId neuron) const {
     const std::uint32_t index = place[neuron] - first;
-    return index < neurons.size() ? index : kNotHere;
+    // No branch, since at the edge of a shard the answer is a coin's toss.
+    return index | (0U - (index >= static_cast<std::uint32_t>(neurons.size()) ? 1U : 0U));
   }
 
   [[nodiscard]] std::span<const NeuronId> within(NeuronRange range) const {

@@ -53,6 +53,7 @@ Inbox::Inbox(const Part& part, const Shard& shard, Delivery delivery)
       borders_{0, kNotHere},
       mask_(std::bit_ceil(part.max_delay) - 1),
       calendar_(mask_ + 1),
+      singles_(mask_ + 1),
       plastic_(shard.plastic.empty() ? 0 : mask_ + 1) {
   may_clear_ = !part.sums.wide && delivery == Delivery::kDelayAware &&
                std::ranges::all_of(shard.slices, [](const Slice& s) { return s.shape.width == 1; });
@@ -63,6 +64,7 @@ Inbox::Inbox(const Part& part, const Shard& shard, Delivery delivery)
     routes_.push_back(
         {&table, part.sums.wide ? kernel_for<std::int64_t>(table) : kernel_for<std::int32_t>(table),
          table.unit_value(part.sums.scale), table.first_slot * sum_bytes, table.record_bytes()});
+    if (!part.sums.wide) most_singles_ += table.size() / 8;
     borders_.insert(borders_.end(), {table.kind.sources.first, table.kind.sources.end});
   }
   std::ranges::sort(borders_);
@@ -109,8 +111,11 @@ void Inbox::post(std::span<const Spike> spikes, std::int64_t now) {
     for (const auto& [route, source] : rows_) {
       const Table& table = *routes_[route].table;
       if (table.run_starts.empty()) continue;
-      __builtin_prefetch(table.runs.data() +
-                         table.run_starts[source->neuron - table.kind.sources.first]);
+      const NeuronId row = source->neuron - table.kind.sources.first;
+      if (table.row_starts[row] == table.row_starts[row + 1]) continue;
+      __builtin_prefetch(&table.runs[table.run_starts[row]]);
+      __builtin_prefetch(table.records.data() +
+                         table.row_starts[row] * routes_[route].record_bytes);
     }
     for (const auto& [route, source] : rows_) post_row(route, *source, now);
   }
@@ -149,7 +154,29 @@ void Inbox::post_row(std::uint32_t route, const Spike& spike, std::int64_t now) 
     if (run == last) return;
     records += run->count * way.record_bytes;
   }
+  constexpr std::uint64_t kShortRun = 6;
+  if (count < kShortRun * (last - run + 1) && singles_.size() < most_singles_ &&
+      weight_count(table.kind.format) == 1) {
+    return post_singly(way, sent, records, run, last);
+  }
   schedule(sent + run->delay, {records, run, last, run->count, route});
+}
+
+void Inbox::post_singly(const Route& way, std::int64_t sent, const std::byte* records,
+                        const DelayRun* run, const DelayRun* last) {
+  const std::uint32_t first_slot = way.table->first_slot;
+  const int slot_bytes = way.table->slot_bytes;
+  const WeightFormat format = way.table->kind.format;
+  const std::size_t record_bytes = way.record_bytes;
+  const UnitValue unit = way.unit;
+  // One loop with no branch on a run's length, which cannot be foreseen.
+  for (std::uint32_t done = 0; run <= last; records += record_bytes) {
+    singles_.add(sent + run->delay, first_slot + record_slot(records, slot_bytes),
+                 static_cast<std::int32_t>(fixed_weight(records + slot_bytes, format, 0, unit)));
+    const std::uint32_t ends = ++done == run->count ? 1 : 0;
+    done &= ends - 1;
+    run += ends;
+  }
 }
 
 inline std::size_t Inbox::prefetch(const Cursor& cursor) const {
@@ -186,7 +213,8 @@ void* Inbox::deliver(std::int64_t step) {
   }
   if (!due.empty()) delivered_.swap(due);
   constexpr std::size_t kBytesLikeASynapse = 48;
-  will_clear_ = may_clear_ && delivered_count_ * kBytesLikeASynapse < step_bytes_;
+  const bool singles = singles_.deliver(step, reinterpret_cast<std::int32_t*>(sums));
+  will_clear_ = may_clear_ && !singles && delivered_count_ * kBytesLikeASynapse < step_bytes_;
   if (!plastic_.empty()) {
     for (const PlasticEvent& event : plastic_[step & mask_]) {
       reinterpret_cast<std::int64_t*>(sums)[event.slot] +=

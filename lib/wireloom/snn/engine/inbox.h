@@ -5,13 +5,16 @@
 #include <vector>
 
 #include "wireloom/snn/engine/backend.h"
+#include "wireloom/snn/engine/event_calendar.h"
 
 namespace wireloom::snn {
 
 /// Takes spikes to the sums of one shard.
 ///
 /// Delay-aware delivery (ENLARGE; Qu et al. 2023) keeps a calendar of the runs of synapses that are
-/// due in each step, so that a lane needs only one sum, and all of them stay in the cache.
+/// due in each step, so that a lane needs only one sum, and all of them stay in the cache. A row
+/// whose runs are very short would come from memory again for each, so it is read once, and its
+/// synapses go into a calendar one by one.
 class Inbox {
  public:
   Inbox(const Part& part, const Shard& shard, Delivery delivery);
@@ -54,6 +57,8 @@ class Inbox {
   };
 
   void post_row(std::uint32_t route, const Spike& spike, std::int64_t now);
+  void post_singly(const Route& way, std::int64_t sent, const std::byte* records,
+                   const DelayRun* run, const DelayRun* last);
   void schedule(std::int64_t step, const Cursor& cursor);
   std::size_t prefetch(const Cursor& cursor) const;
   std::byte* sums_of(std::int64_t step) const;
@@ -68,6 +73,8 @@ class Inbox {
   std::vector<std::pair<std::uint32_t, const Spike*>> rows_;  // Routes and spikes being posted.
   std::int64_t mask_;                                         // Of a step, for the calendars.
   std::vector<std::vector<Cursor>> calendar_;
+  EventCalendar singles_;
+  std::size_t most_singles_ = 0;   // A burst must not double the memory.
   std::vector<Cursor> delivered_;  // Its page of this step.
   std::uint64_t delivered_count_ = 0;
   bool may_clear_;

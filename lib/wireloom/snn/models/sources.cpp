@@ -25,6 +25,12 @@ class PoissonSource final : public SourceModel {
  public:
   PoissonSource(Population population, const ModelContext& context)
       : population_(std::move(population)), context_(context) {
+    for (const char* name : {"start", "stop"}) {
+      const auto time = population_.parameters.find(name);
+      if (time != population_.parameters.end() && time->second.is_constant()) {
+        check_on_grid(name, time->second.mean);
+      }
+    }
     const auto rate = population_.parameters.find("rate");
     if (rate == population_.parameters.end()) return;
     const Value& hz = rate->second;
@@ -63,17 +69,17 @@ class PoissonSource final : public SourceModel {
   }
 
  private:
+  void check_on_grid(std::string_view name, double ms) const {
+    if (ms > TimeGrid::kMaxMs || (ms >= 0 && TimeGrid(context_.dt_ms).is_whole_steps(ms))) return;
+    population_.origin.fail(fmt::format("{} must be a whole number of steps of {} ms, but is {}",
+                                        name, context_.dt_ms, ms));
+  }
+
   [[nodiscard]] std::vector<std::int64_t> steps(std::string_view name, double fallback,
                                                 std::span<const std::uint32_t> members) const {
     const TimeGrid grid(context_.dt_ms);
-    const auto given = population_.parameters.find(name);
-    const bool exact = given != population_.parameters.end() && given->second.is_constant();
     std::vector<std::int64_t> result;
     for (const double ms : parameter_values(population_, name, fallback, context_.seed, members)) {
-      if (exact && ms <= TimeGrid::kMaxMs && (ms < 0 || !grid.is_whole_steps(ms))) {
-        population_.origin.fail(fmt::format(
-            "{} must be a whole number of steps of {} ms, but is {}", name, context_.dt_ms, ms));
-      }
       result.push_back(grid.steps(ms));
     }
     return result;
