@@ -2,89 +2,18 @@
 
 #include <algorithm>
 #include <optional>
-#include <tuple>
+#include <utility>
 
 #include "wireloom/base/resources.h"
 #include "wireloom/snn/engine/backend.h"
 #include "wireloom/snn/engine/inbox.h"
+#include "wireloom/snn/engine/lanes.h"
+#include "wireloom/snn/engine/rounds.h"
 #include "wireloom/snn/engine/team.h"
-#include "wireloom/snn/engine/vectorise.h"
 #include "wireloom/snn/network/time_grid.h"
 
 namespace wireloom::snn {
 namespace {
-
-/// The inputs of a chunk of neurons, as numbers in the run's precision.
-template <typename Real>
-class Lanes {
- public:
-  /// Takes the chunk's sums, and leaves zeros.
-  template <typename Sum>
-  void harvest(const Slice& slice, Sum* sums, double scale, Chunk& chunk) {
-    const auto unit = static_cast<Real>(1 / scale);
-    const std::size_t count = chunk.count;
-    for (std::uint32_t lane = 0; lane < slice.shape.lanes(); lane += slice.shape.width) {
-      Sum* from = sums + slice.slot(chunk.begin, lane);
-      Real* to = lanes_[lane].data();
-      chunk.lanes[lane] = to;
-      if (slice.shape.width == 1) {
-        vectorised([=] {
-          WIRELOOM_INDEPENDENT_ITERATIONS
-          for (std::size_t i = 0; i < count; ++i) {
-            to[i] = static_cast<Real>(from[i]) * unit;
-            from[i] = 0;
-          }
-        });
-        continue;
-      }
-      Real* second = lanes_[lane + 1].data();
-      chunk.lanes[lane + 1] = second;
-      vectorised([=] {
-        WIRELOOM_INDEPENDENT_ITERATIONS
-        for (std::size_t i = 0; i < count; ++i) {
-          to[i] = static_cast<Real>(from[2 * i]) * unit;
-          second[i] = static_cast<Real>(from[2 * i + 1]) * unit;
-          from[2 * i] = 0;
-          from[2 * i + 1] = 0;
-        }
-      });
-    }
-  }
-
-  void clear(const Slice& slice, Chunk& chunk) {
-    for (std::uint32_t lane = 0; lane < slice.shape.lanes(); ++lane) {
-      std::fill_n(lanes_[lane].begin(), chunk.count, 0);
-      chunk.lanes[lane] = lanes_[lane].data();
-    }
-  }
-
-  void add(const Drive& drive, const Slice& slice, Chunk& chunk) {
-    std::int32_t* counts = counts_.data();
-    if (drive.kind == Input::Kind::kSpikes) {
-      const std::size_t spikes = drive.spikes_in(chunk.step);
-      if (spikes == 0) return;
-      std::fill_n(counts, chunk.count, spikes);
-    } else if (!drive.acts_in(chunk.step)) {
-      return;
-    } else if (drive.kind == Input::Kind::kDc) {
-      chunk.current_pa += drive.amount;
-      return;
-    } else {
-      drive.table.draw(step_key(drive.stream, chunk.step), &slice.members[chunk.begin], chunk.count,
-                       counts);
-    }
-    vectorised([=, count = std::size_t{chunk.count}, to = lanes_[drive.lane].data(),
-                amount = static_cast<Real>(drive.amount)] {
-      WIRELOOM_INDEPENDENT_ITERATIONS
-      for (std::size_t i = 0; i < count; ++i) to[i] += static_cast<Real>(counts[i]) * amount;
-    });
-  }
-
- private:
-  // The extra line keeps the lanes from sharing sets of the cache.
-  alignas(64) std::array<std::array<Real, kChunkNeurons + 16>, kMaxLanes> lanes_;
-  alignas(64) std::array<std::int32_t, kChunkNeurons> counts_;
-};
 
 struct Probe {
   NeuronId neuron;
@@ -120,7 +49,8 @@ class CpuBackend final : public Backend {
         delivery_(delivery),
         stations_(part.shards.size()),
         desks_(part.threads),
-        team_(part.threads) {
+        team_(part.threads),
+        rounds_(part.threads) {
     for (const Blueprint::Population& population : blueprint.populations) {
       absorbs_.push_back(population.model->absorbs_at_once());
       any_absorbs_ = any_absorbs_ || absorbs_.back();
@@ -131,9 +61,17 @@ class CpuBackend final : public Backend {
     }
   }
 
+  [[nodiscard]] std::uint32_t solo_batch_steps() const override {
+    constexpr std::uint32_t kSteps = 1000;
+    return is_solo() ? kSteps : 0;
+  }
+
   void advance(std::int64_t first_step, std::uint32_t steps, Activity& out) override {
     now_ = first_step;
-    work({.end_step = first_step + steps});
+    const std::int64_t rounds = is_solo() ? (steps + part_.min_delay - 1) / part_.min_delay : 0;
+    if (rounds > 0) rounds_.start(rounds);
+    work({.end_step = first_step + steps, .in_rounds = rounds > 0});
+    if (rounds > 0) rounds_.collect(rounds - 1, arrived_);
     now_ += steps;
     for (const Desk<Real>& desk : desks_) {
       const Activity& own = desk.activity;
@@ -143,6 +81,7 @@ class CpuBackend final : public Backend {
   }
 
   void receive(std::span<const Spike> spikes) override {
+    if (is_solo()) return;
     arrived_.insert(arrived_.end(), spikes.begin(), spikes.end());
     if (any_absorbs_) work({.absorb = true});
   }
@@ -193,7 +132,10 @@ class CpuBackend final : public Backend {
   struct Job {
     std::int64_t end_step = 0;
     bool absorb = false;
+    bool in_rounds = false;
   };
+
+  [[nodiscard]] bool is_solo() const { return !any_absorbs_ && part_.has_all_neurons(); }
 
   void work(const Job& job) {
     job_ = job;
@@ -206,22 +148,30 @@ class CpuBackend final : public Backend {
     if (first) fail_not_finite(blueprint_, first->second, first->first);
   }
 
-  void work_at(int thread) {
+  std::span<const Spike> take_turn(int thread, std::int64_t round, std::span<const Spike> arrived) {
     Desk<Real>& desk = desks_[thread];
-    desk.activity.clear();
-    desk.fault.reset();
+    if (round == 0) {
+      desk.activity.clear();
+      desk.fault.reset();
+      arrived = arrived_;
+    }
+    const std::size_t known = desk.activity.spikes.size();
+    const std::int64_t now = now_ + round * part_.min_delay;
+    const std::int64_t end = std::min(job_.end_step, now + part_.min_delay);
     const std::size_t each = stations_.size() / desks_.size();
     for (std::size_t i = 0; i < each; ++i) {
-      Station& station = stations_[thread * each + (goes_back(now_) ? each - 1 - i : i)];
-      station.inbox->post(arrived_, now_);
-      for (PlasticTable& plastic : station.shard->plastic) learn(station, plastic);
+      Station& station = stations_[thread * each + (goes_back(now) ? each - 1 - i : i)];
+      station.inbox->post(arrived, now);
+      for (PlasticTable& plastic : station.shard->plastic) learn(station, plastic, arrived, now);
       if (job_.absorb) absorb(station, desk, true);
-      for (std::int64_t step = now_; step < job_.end_step; ++step) step_shard(station, desk, step);
+      for (std::int64_t step = now; step < end; ++step) step_shard(station, desk, step);
     }
+    return std::span(desk.activity.spikes).subspan(known);
   }
 
-  void learn(Station& station, PlasticTable& plastic) {
-    for (const Spike& spike : arrived_) {
+  void learn(Station& station, PlasticTable& plastic, std::span<const Spike> arrived,
+             std::int64_t now) {
+    for (const Spike& spike : arrived) {
       station.plastic_events.clear();
       plastic.send(spike, station.plastic_events);
       for (const PlasticEvent& event : station.plastic_events) station.inbox->post(event);
@@ -230,8 +180,7 @@ class CpuBackend final : public Backend {
           station.plastic_events.size();
     }
     constexpr std::int64_t kStepsBetweenCatchingUp = 10000;
-    if (now_ >= plastic.caught_up + kStepsBetweenCatchingUp)
-      plastic.catch_up(now_, part_.max_delay);
+    if (now >= plastic.caught_up + kStepsBetweenCatchingUp) plastic.catch_up(now, part_.max_delay);
   }
 
   /// Every other step starts where the last one ended, with what is still in the cache.
@@ -327,8 +276,12 @@ class CpuBackend final : public Backend {
   std::int64_t interval_ = 1;
   std::vector<Station> stations_;
   std::vector<Desk<Real>> desks_;  // By thread.
-  const std::function<void(int)> task_ = [this](int thread) { work_at(thread); };
+  const std::function<void(int)> task_ = [this](int thread) {
+    job_.in_rounds ? rounds_.work(thread, turn_) : static_cast<void>(take_turn(thread, 0, {}));
+  };
+  const Rounds::Turn turn_ = std::bind_front(&CpuBackend::take_turn, this);
   Team team_;
+  Rounds rounds_;
   alignas(128) std::int64_t now_ = 0;  // From here on, what changes in each step.
   Job job_;
   std::vector<Spike> arrived_;

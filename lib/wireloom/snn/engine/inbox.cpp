@@ -48,8 +48,7 @@ auto kernel_for(const Table& table) {
 Inbox::Inbox(const Part& part, const Shard& shard, Delivery delivery)
     : part_(part),
       delivery_(delivery),
-      has_all_neurons_(part.shards.back().first_place + part.shards.back().neurons.size() ==
-                       part.place.size()),
+      has_all_neurons_(part.has_all_neurons()),
       borders_{0, kNotHere},
       mask_(std::bit_ceil(part.max_delay) - 1),
       calendar_(mask_ + 1),

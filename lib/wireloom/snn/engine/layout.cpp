@@ -97,7 +97,7 @@ std::vector<std::vector<NeuronId>> cut_into_shards(const Blueprint& blueprint,
 
 int useful_threads(const Blueprint& blueprint, int ranks, int available) {
   constexpr double kSynapsesLikeANeuron = 500;
-  constexpr double kNeuronsForAThread = 4000;
+  constexpr double kNeuronsForAThread = 2000;
   const double work =
       blueprint.neuron_count() + blueprint.expected_synapses() / kSynapsesLikeANeuron;
   return static_cast<int>(

@@ -86,6 +86,10 @@ struct Part {
   [[nodiscard]] Targets targets(const Shard& shard) const {
     return {shard.neurons, place.data(), shard.first_place};
   }
+  [[nodiscard]] NeuronId neuron_count() const {
+    return shards.back().first_place + shards.back().neurons.size();
+  }
+  [[nodiscard]] bool has_all_neurons() const { return neuron_count() == place.size(); }
   [[nodiscard]] std::uint64_t synapse_count() const;
   [[nodiscard]] std::uint64_t synapse_bytes() const;
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "wireloom/base/error.h"
-#include "wireloom/base/monitor.h"
+#include "wireloom/snn/engine/spin.h"
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
@@ -28,27 +28,6 @@ class FlushDenormals {
   unsigned saved_ = _mm_getcsr();
 #endif
 };
-
-/// Spins at first, then lets other threads have the processor between looks. False if `done` is
-/// still false after `limit_s`.
-template <typename Done>
-bool spin_until(Done done, double limit_s) {
-  constexpr int kLooks = 256;
-  const auto look = [&] {
-    for (int i = 0; i < kLooks; ++i) {
-      if (done()) return true;
-#ifdef __x86_64__
-      _mm_pause();
-#endif
-    }
-    return false;
-  };
-  if (look()) return true;
-  for (const Stopwatch waited; waited.seconds() < limit_s; std::this_thread::yield()) {
-    if (look()) return true;
-  }
-  return false;
-}
 
 /// OpenMP has bound the main thread to one place, which a new thread would otherwise share.
 void take_place(int index) {

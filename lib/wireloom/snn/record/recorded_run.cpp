@@ -17,11 +17,11 @@ OutputFile* pointer_to(std::optional<OutputFile>& file) { return file ? &*file :
 /// neurons can fire in each without filling the memory.
 std::int64_t steps_in_a_piece(const Simulation& simulation) {
   constexpr std::int64_t kMostSpikes = 1 << 23;
-  constexpr std::int64_t kMostSteps = 500;
+  constexpr std::int64_t kMostSteps = 1000;
   const std::int64_t steps = std::clamp<std::int64_t>(
       kMostSpikes / std::max(1U, simulation.blueprint().neuron_count()), 1, kMostSteps);
-  const std::int64_t batch = std::min<std::int64_t>(simulation.batch_steps(), kMostSteps);
-  return std::max(batch, steps / batch * batch);
+  const std::int64_t batch = std::min<std::int64_t>(simulation.batch_steps(), steps);
+  return steps / batch * batch;
 }
 
 struct RankFigures {
@@ -44,7 +44,7 @@ RankFigures own_figures(Simulation& simulation) {
   const Exchange& exchange = simulation.exchange();
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  return {part.shards.back().first_place + part.shards.back().neurons.size(),
+  return {part.neuron_count(),
           part.synapse_count(),
           part.synapse_bytes(),
           simulation.events().local + simulation.events().remote,

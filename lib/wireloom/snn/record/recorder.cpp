@@ -8,6 +8,11 @@
 #include "wireloom/snn/engine/bytes.h"
 
 namespace wireloom::snn {
+namespace {
+
+constexpr std::size_t kLongestTime = 17;  // With TimeGrid::kMaxMs.
+
+}  // namespace
 
 RecordFilter::RecordFilter(const Blueprint& blueprint, const Recording& recording)
     : start_(TimeGrid(blueprint.dt_ms).steps(recording.start_ms)),
@@ -60,11 +65,12 @@ void Recorder::write_head(Stream& stream, std::string_view kind, std::string_vie
   stream.file->write(columns);
 }
 
-std::string Recorder::time_text(std::int64_t stamp) const {
+char* Recorder::write_time(char* out, std::int64_t stamp) const {
   const std::int64_t tics = stamp * grid_.tics_per_step();
-  std::string text = std::to_string(tics / 1000) + std::to_string(1000 + tics % 1000);
-  text[text.size() - 4] = '.';
-  return text;
+  char* point = std::to_chars(out, out + kLongestTime, tics / 1000).ptr;
+  char* end = std::to_chars(point, point + 4, 1000 + tics % 1000).ptr;
+  *point = '.';
+  return end;
 }
 
 void Recorder::write(Activity& activity) {
@@ -83,7 +89,7 @@ void Recorder::write_spikes(const std::vector<Spike>& spikes) {
 
   constexpr std::size_t kLongestId = 10;
   constexpr std::size_t kTailBytes = 24;
-  text_.resize(spikes.size() * (kLongestId + time_text(last.stamp).size() + 2) + kTailBytes);
+  text_.resize(spikes.size() * (kLongestId + kLongestTime + 2) + kTailBytes);
   char* out = text_.data();
   std::size_t begin = 0;
   for (std::size_t k = 0; k + 1 < ends.size(); begin = ends[k++]) {
@@ -92,7 +98,7 @@ void Recorder::write_spikes(const std::vector<Spike>& spikes) {
     if (!std::ranges::is_sorted(senders)) std::ranges::sort(senders);
     std::array<char, kTailBytes> tail = {'\t'};
     const std::size_t length =
-        time_text(first.stamp + static_cast<std::int64_t>(k)).copy(&tail[1], kTailBytes - 2) + 2;
+        write_time(&tail[1], first.stamp + static_cast<std::int64_t>(k)) + 1 - tail.data();
     tail[length - 1] = '\n';
     for (const NeuronId neuron : senders) {
       out = std::to_chars(out, out + kLongestId, neuron + 1).ptr;
@@ -109,8 +115,10 @@ void Recorder::write_samples(std::vector<VoltageSample>& samples) {
   const int decimals = blueprint_.precision == Precision::kSingle ? 6 : 9;
   text_.clear();
   for (const VoltageSample& sample : samples) {
-    fmt::format_to(std::back_inserter(text_), "{}\t{}\t{:.{}f}\n", sample.neuron + 1,
-                   time_text(sample.stamp), sample.voltage_mv, decimals);
+    std::array<char, kLongestTime + 4> time;
+    const std::string_view ms(time.data(), write_time(time.data(), sample.stamp));
+    fmt::format_to(std::back_inserter(text_), "{}\t{}\t{:.{}f}\n", sample.neuron + 1, ms,
+                   sample.voltage_mv, decimals);
   }
   emit(voltages_, samples.size());
 }

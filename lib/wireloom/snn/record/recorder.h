@@ -59,7 +59,7 @@ class Recorder {
   void write_spikes(const std::vector<Spike>& spikes);
   void write_samples(std::vector<VoltageSample>& samples);
   void emit(Stream& stream, std::size_t rows);
-  [[nodiscard]] std::string time_text(std::int64_t stamp) const;
+  char* write_time(char* out, std::int64_t stamp) const;
   [[nodiscard]] std::string settings() const;
 
   const Blueprint& blueprint_;
