@@ -62,9 +62,9 @@ def run(brain: BlockWrapper, iterations: int, runs: int = 1) -> tuple[float, flo
     ) / brain.total_neurons
 
 
-def peak_bytes(server: Server) -> int:
+def memory_bytes(server: Server, kind: str) -> int:
     status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
+    return 1024 * int(re.findall(rf"{kind}:\s*(\d+)", status)[0])
 
 
 def time_changes(brain: BlockWrapper, size: str) -> None:
@@ -126,8 +126,9 @@ def large() -> None:
         run(brain, 60)
         slowdown, rate = run(brain, 30, 3)
         row(f"{what}, at {rate:.1f} Hz", "slowdown", slowdown, 50)
-        each = peak_bytes(server) / brain.total_neurons / SYNAPSES
-        row(f"{what}: the server's peak memory", "bytes a synapse", each, 8)
+        for kind, when in (("VmRSS", "running"), ("VmHWM", "at its peak")):
+            each = memory_bytes(server, kind) / brain.total_neurons / SYNAPSES
+            row(f"{what}: the whole server, {when}", "bytes a synapse", each, 8)
         if (voxels, weights) == (500, "uint8"):
             time_changes(brain, "5 million")
         server.stop()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import shlex
 import subprocess
@@ -28,6 +29,7 @@ class Server:
             self.process = subprocess.Popen(
                 [*launcher, *command, "--data-root", str(root), *flags], stderr=log
             )
+        atexit.register(self.process.terminate)
         while not announced.exists():
             if self.process.poll() is not None:
                 raise RuntimeError(self.log())

@@ -134,11 +134,13 @@ void Brain::check(Plan& plan) const {
 
 void Brain::commit(std::vector<Plan>& plans) {
   constexpr std::size_t kValuesForThreads = 200000;
+  constexpr std::size_t kValuesLikeADraw = 20;
   std::vector<Changes> changes(tables_.populations.size());
   std::size_t work = 0;
   for (const Plan& plan : plans) {
     changes[plan.population].properties.set(plan.property);
-    work += plan.draw != nullptr ? kValuesForThreads : present(plan).values.size();
+    work += plan.draw != nullptr ? kValuesLikeADraw * tables_.populations[plan.population]->size
+                                 : present(plan).values.size();
   }
   const int threads = work < kValuesForThreads ? 1 : threads_;
   together(world_, [&] {
