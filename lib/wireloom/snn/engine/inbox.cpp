@@ -10,17 +10,34 @@ namespace {
 constexpr std::size_t kRunsAhead = 16;
 constexpr std::size_t kBytesAhead = 2048;
 
+// Sums beyond this size miss the cache, and so are asked for a run ahead.
+constexpr std::size_t kCachedSumBytes = 512 << 10;
+constexpr std::uint32_t kSumsAhead = 256;
+
+// `coming` are records of the same table. Asking for one of their sums with each addition keeps
+// memory busier than asking for all at once.
 template <typename Sum, int kSlotBytes, WeightFormat kFormat>
-void add_records(const std::byte* records, std::size_t count, void* sums, UnitValue unit) {
+void add_records(const std::byte* records, std::size_t count, void* sums, UnitValue unit,
+                 const std::byte* coming, std::size_t coming_count) {
   constexpr std::size_t kBytes = kSlotBytes + weight_bytes(kFormat);
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::byte* record = records + i * kBytes;
-    Sum* sum = static_cast<Sum*>(sums) + record_slot(record, kSlotBytes);
+  const auto sum_of = [sums](const std::byte* record) {
+    return static_cast<Sum*>(sums) + record_slot(record, kSlotBytes);
+  };
+  const auto add = [&](const std::byte* record) {
+    Sum* sum = sum_of(record);
     for (int k = 0; k < weight_count(kFormat); ++k) {
       sum[k] += static_cast<Sum>(fixed_weight(record + kSlotBytes, kFormat, k, unit));
     }
+  };
+  std::size_t i = 0;
+  if constexpr (kSlotBytes > 2) {
+    for (; i < coming_count; ++i) {
+      __builtin_prefetch(sum_of(coming + i * kBytes), 1);
+      if (i < count) add(records + i * kBytes);
+    }
   }
+#pragma GCC unroll 4
+  for (; i < count; ++i) add(records + i * kBytes);
 }
 
 template <typename Sum, int kSlotBytes>
@@ -133,7 +150,8 @@ void Inbox::post_row(std::uint32_t route, const Spike& spike, std::int64_t now) 
   if (delivery_ == Delivery::kRing) {
     return table.for_each_run(spike.neuron, [&](auto begin, auto end, std::uint32_t delay) {
       if (sent + delay < now) return;
-      way.add(table.record(begin), end - begin, sums_of(sent + delay) + way.sum_offset, way.unit);
+      way.add(table.record(begin), end - begin, sums_of(sent + delay) + way.sum_offset, way.unit,
+              nullptr, 0);
     });
   }
   const std::byte* records = table.records.data() + first * way.record_bytes;
@@ -208,7 +226,10 @@ void* Inbox::deliver(std::int64_t step) {
                 next->count, cursor.route});
     }
     delivered_count_ += cursor.count;
-    way.add(cursor.records, cursor.count, sums + way.sum_offset, way.unit);
+    const Cursor& coming = due[std::min(i + 1, due.size() - 1)];
+    const bool asks = step_bytes_ > kCachedSumBytes && coming.route == cursor.route;
+    way.add(cursor.records, cursor.count, sums + way.sum_offset, way.unit, coming.records,
+            asks ? std::min(coming.count, kSumsAhead) : 0);
   }
   if (!due.empty()) delivered_.swap(due);
   constexpr std::size_t kBytesLikeASynapse = 48;

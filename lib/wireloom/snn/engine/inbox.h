@@ -36,7 +36,8 @@ class Inbox {
   EventCounts events;
 
  private:
-  using Kernel = void (*)(const std::byte* records, std::size_t count, void* sums, UnitValue unit);
+  using Kernel = void (*)(const std::byte* records, std::size_t count, void* sums, UnitValue unit,
+                          const std::byte* coming, std::size_t coming_count);
 
   /// A table, ready for use.
   struct Route {
