@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wireloom/tabular/model.h"
+
+namespace wireloom::tabular {
+
+/// How an environment's states lie on a map, for pictures.
+struct Grid {
+  struct Cell {
+    Id state = kNoId;
+    std::string mark{};      ///< Written in its corner.
+    bool wall_east = false;
+  };
+  struct Panel {
+    std::string title;
+    std::vector<Cell> cells;  ///< Row by row, from the top.
+  };
+
+  int columns = 0;
+  int rows = 0;
+  int panels_across = 1;
+  std::vector<Panel> panels{};
+  std::vector<std::string> action_names{};  ///< "left", "north" and the like become arrows.
+};
+
+struct Start {
+  Id state;
+  double probability;
+};
+
+/// A world with known rules. States and actions are numbered in the order of their names.
+struct Environment {
+  std::string name;
+  Names states;
+  Names actions;
+  Model model;
+  std::vector<Start> starts;
+  std::uint32_t step_limit = 1000;
+  Grid grid;  ///< Without panels if there is no map.
+};
+
+/// frozenlake4x4, frozenlake8x8 or taxi, also under Gymnasium's names.
+std::optional<Environment> built_in_environment(std::string_view name);
+
+/// Draws starts and outcomes: the first, in the table's order, whose running sum of probabilities
+/// exceeds `u`. Borrows the environment.
+class Chooser {
+ public:
+  explicit Chooser(const Environment& environment);
+
+  [[nodiscard]] Id start(double u) const;
+  [[nodiscard]] std::size_t outcome(Id pair, double u) const;  ///< Into the model's outcomes.
+
+ private:
+  const Environment& environment_;
+  std::vector<double> start_sums_;
+  std::vector<double> outcome_sums_;
+};
+
+}  // namespace wireloom::tabular

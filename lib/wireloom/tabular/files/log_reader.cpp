@@ -1,0 +1,207 @@
+#include "wireloom/tabular/files/log_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "wireloom/base/resources.h"
+#include "wireloom/tabular/files/sheet.h"
+
+namespace wireloom::tabular {
+namespace {
+
+enum : std::size_t { kState, kAction, kReward, kNextState, kTerminated, kTruncated, kAgent };
+
+std::vector<Sheet::Column> log_columns() {
+  return {{{"state", "observation", "obs", "observations", "states", "s"}},
+          {{"action", "actions", "a"}},
+          {{"reward", "rewards", "r"}},
+          {{"next_state", "next_observation", "next_obs", "next_observations", "next_states",
+            "new_state", "s'"}},
+          {{"terminated", "terminal", "terminals", "terminations", "is_terminal", "done", "dones"},
+           false},
+          {{"truncated", "truncations", "timeout", "timeouts"}, false},
+          {{"agent", "agent_id"}, false}};
+}
+
+// Interns the names in a column, and watches for the stray word among numbers that is likely a slip.
+class NameReader {
+ public:
+  NameReader(const Sheet& sheet, Names& names) : sheet_(sheet), names_(names) {}
+
+  Id read(std::size_t column) {
+    const Id known = names_.size();
+    const Id id = names_.intern(sheet_.label(column));
+    if (id == known) check_new(column, id);
+    return id;
+  }
+
+  void warn_of_strays(Monitor& monitor) const {
+    if (labels_ > 0 && numbers_ > labels_) monitor.warn(first_label_);
+  }
+
+ private:
+  void check_new(std::size_t column, Id id) {
+    if (names_.number(id)) {
+      ++numbers_;
+      return;
+    }
+    if (!sheet_.has_header()) sheet_.fail_cell(column, "a whole number");
+    if (labels_++ > 0) return;
+    first_label_ = at_location(
+        sheet_.location(), fmt::format("{}: {} stands among whole numbers, and is taken for a label",
+                                       sheet_.name(column), quote_excerpt(names_[id])));
+  }
+
+  const Sheet& sheet_;
+  Names& names_;
+  std::size_t numbers_ = 0;
+  std::size_t labels_ = 0;
+  std::string first_label_;
+};
+
+Transition read_row(Sheet& sheet, NameReader& states, NameReader& actions) {
+  Transition row{};
+  row.state = states.read(kState);
+  row.action = actions.read(kAction);
+  row.reward = sheet.number(kReward) + 0.0;  // No negative zero.
+  if (std::abs(row.reward) > kMaxReward) sheet.fail_cell(kReward, "a number within 1e30 of zero");
+  row.terminated = sheet.flag(kTerminated);
+  // `done` is set for both kinds of end, so `truncated` tells them apart.
+  if (sheet.flag(kTruncated) && sheet.name(kTerminated).starts_with("done")) row.terminated = false;
+  row.next_state =
+      row.terminated && sheet.text(kNextState).empty() ? row.state : states.read(kNextState);
+  return row;
+}
+
+}  // namespace
+
+LogReader::LogReader(LogOptions options, Monitor& monitor) : options_(options), monitor_(monitor) {
+  if (options_.actions) log_.actions = Names::counting(*options_.actions);
+}
+
+void LogReader::add(InputFile file) {
+  const std::string name = file.name();
+  Sheet sheet(std::move(file), log_columns(), monitor_, true);
+  if (sheet.name(kTerminated).starts_with("done") && !sheet.has(kTruncated)) {
+    monitor_.warn(at_location(sheet.location(),
+                              "taking done for terminated; if it also marks time limits, values "
+                              "will be wrong: add a column named truncated"));
+  }
+  const bool by_agent = options_.multi_agent && !options_.equal_agents;
+  if (files_++ == 0) agents_are_named_ = sheet.has(kAgent);
+  if (by_agent && agents_are_named_ != sheet.has(kAgent)) {
+    sheet.fail("either every log or none must have a column named agent");
+  }
+  if (!by_agent && sheet.has(kAgent) && files_ == 1) {
+    monitor_.note("the agent column is not used; --multi-agent gives each agent its own table");
+  }
+  const Id file_agent = by_agent && !agents_are_named_ ? log_.agents.intern(name) : 0;
+
+  NameReader states(sheet, log_.state_names);
+  NameReader actions(sheet, log_.actions);
+  std::size_t rows = log_.rows.size();
+  const std::size_t rows_before = rows;
+  while (sheet.next_row()) {
+    log_.rows.push_back(read_row(sheet, states, actions));
+    if (options_.actions && log_.actions.size() > *options_.actions) {
+      sheet.fail_cell(kAction, fmt::format("a number below {} (--actions)", *options_.actions));
+    }
+    if (by_agent) {
+      agent_of_row_.push_back(agents_are_named_ ? log_.agents.intern(sheet.label(kAgent))
+                                                : file_agent);
+    }
+    if (++rows % (1U << 20U) == 0) {
+      if (rows > kMaxRows) sheet.fail(fmt::format("a log may have {} rows", kMaxRows));
+      require_memory(40.0 * rows + 120.0 * log_.state_names.size(),
+                     fmt::format("a log of over {} rows", rows));
+    }
+  }
+  if (rows == rows_before) throw InputError({name}, "the log has no rows");
+  states.warn_of_strays(monitor_);
+  actions.warn_of_strays(monitor_);
+}
+
+void LogReader::group_rows_by_agent() {
+  // Files keep the order in which they were named.
+  if (agents_are_named_) {
+    const std::vector<Id> new_id = log_.agents.sort();
+    for (Id& agent : agent_of_row_) agent = new_id[agent];
+  }
+  std::vector<std::size_t>& first = log_.agent_first_row;
+  first.assign(log_.agents.size() + 1, 0);
+  for (const Id agent : agent_of_row_) ++first[agent + 1];
+  std::partial_sum(first.begin(), first.end(), first.begin());
+  if (std::ranges::is_sorted(agent_of_row_)) return;
+  require_memory(2.2 * sizeof(Transition) * log_.rows.size(), "sorting the log by agent");
+  std::deque<Transition> grouped(log_.rows.size());
+  std::vector<std::size_t> next = first;
+  auto agent = agent_of_row_.begin();
+  for (const Transition& row : log_.rows) grouped[next[*agent++]++] = row;
+  log_.rows = std::move(grouped);
+}
+
+// Gives each agent states of its own, in the order of their names.
+void LogReader::separate_states() {
+  const std::vector<Id> new_name = log_.state_names.sort();
+  const std::vector<Id> new_action = log_.actions.sort();
+  std::vector<Id> state_of(new_name.size(), kNoId);
+  std::vector<Id> seen;
+  log_.agent_first_state = {0};
+  for (std::size_t agent = 0; agent + 1 < log_.agent_first_row.size(); ++agent) {
+    const auto begin = log_.rows.begin() + log_.agent_first_row[agent];
+    const auto end = log_.rows.begin() + log_.agent_first_row[agent + 1];
+    std::for_each(begin, end, [&](const Transition& row) {
+      for (const Id name : {row.state, row.next_state}) {
+        if (state_of[name] != kNoId) continue;
+        state_of[name] = 0;
+        seen.push_back(name);
+      }
+    });
+    std::ranges::sort(seen, {}, [&](Id name) { return new_name[name]; });
+    for (const Id name : seen) {
+      state_of[name] = log_.states();
+      log_.name_of_state.push_back(new_name[name]);
+    }
+    std::for_each(begin, end, [&](Transition& row) {
+      row.state = state_of[row.state];
+      row.action = new_action[row.action];
+      row.next_state = state_of[row.next_state];
+    });
+    for (const Id name : seen) state_of[name] = kNoId;
+    seen.clear();
+    log_.agent_first_state.push_back(log_.states());
+  }
+}
+
+Log LogReader::finish() && {
+  const std::size_t rows = log_.rows.size();
+  if (options_.multi_agent && !options_.equal_agents) {
+    if (!agents_are_named_ && files_ == 1) {
+      throw UsageError("--multi-agent needs a column named agent, several logs, or --agents N");
+    }
+    group_rows_by_agent();
+  } else {
+    const Id pieces = options_.equal_agents.value_or(1);
+    if (pieces > rows) {
+      throw UsageError(fmt::format("--agents {} is more than the log's {}", pieces,
+                                   counted(rows, "row")));
+    }
+    if (options_.equal_agents) log_.agents = Names::counting(pieces);
+    for (Id piece = 0; piece <= pieces; ++piece) {
+      log_.agent_first_row.push_back(piece_start(rows, pieces, piece));
+    }
+  }
+  separate_states();
+  return std::move(log_);
+}
+
+Log read_log(InputFile file, const LogOptions& options, Monitor& monitor) {
+  LogReader reader(options, monitor);
+  reader.add(std::move(file));
+  return std::move(reader).finish();
+}
+
+}  // namespace wireloom::tabular

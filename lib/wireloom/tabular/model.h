@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "wireloom/tabular/pairs.h"
+
+namespace wireloom::tabular {
+
+struct Outcome {
+  double probability;
+  double reward;
+  Id next_state;
+  bool terminated;
+};
+
+/// A Markov decision process. A state without pairs is terminal.
+struct Model {
+  Pairs pairs;
+  std::vector<std::size_t> first_outcome;  ///< For each pair, and one more.
+  std::vector<Outcome> outcomes;
+
+  [[nodiscard]] Id states() const { return pairs.first.size() - 1; }
+  [[nodiscard]] std::span<const Outcome> outcomes_of(Id pair) const {
+    return {outcomes.data() + first_outcome[pair], outcomes.data() + first_outcome[pair + 1]};
+  }
+
+  /// The pair's expected reward, plus the discounted value of where it leads.
+  [[nodiscard]] double backup(Id pair, std::span<const double> values, double gamma) const {
+    double sum = 0;
+    for (const Outcome& outcome : outcomes_of(pair)) {
+      const double rest = outcome.terminated ? 0 : gamma * values[outcome.next_state];
+      sum += outcome.probability * (outcome.reward + rest);
+    }
+    return sum;
+  }
+};
+
+/// Value iteration over the states from `first` to before `end`, which must lead to no others.
+/// With `policy`, a pair for each state, it finds that policy's values; else the best. False if
+/// they had not settled, as when gamma is 1 and an episode need not end.
+bool iterate_values(const Model& model, double gamma, Id first, Id end, std::span<double> values,
+                    std::span<const Id> policy = {}, Monitor& monitor = Monitor::silent());
+
+/// Whether `value` wins over `best`, which came earlier. Within a part in 10^9 it is a tie, which
+/// the lower action keeps.
+inline bool beats(double value, double best) {
+  return value > best + 1e-9 * (best < 0 ? -best : best);
+}
+
+/// Certainty equivalence: takes the log's frequencies for the true probabilities, and returns the
+/// best value of each pair under them. Throws a CheckFailure if there are none.
+std::vector<double> solve_logged_model(const Log& log, const Pairs& pairs, double gamma,
+                                       int threads, Monitor& monitor = Monitor::silent());
+
+}  // namespace wireloom::tabular

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "wireloom/base/file_claim.h"
+#include "wireloom/cli/command.h"
+#include "wireloom/tabular/files/environment_file.h"
+
+namespace wireloom::tools {
+
+/// The flags with which pim-collect and pim-eval name an environment.
+class EnvironmentFlags {
+ public:
+  explicit EnvironmentFlags(cli::Command& command) : command_(command) {
+    command.option("--env NAME", name_, "frozenlake4x4, frozenlake8x8, taxi, or a transition table");
+    command.option("--start FILE", starts_, "the start states and their probabilities");
+    command.option("--step-limit N", step_limit_, "steps after which an episode is cut short", {1, 1e7});
+  }
+
+  /// Call before opening outputs, none of which may then replace its files.
+  tabular::Environment load() {
+    if (!name_) throw UsageError("name the environment with --env");
+    Monitor& monitor = command_.monitor();
+    std::optional<tabular::Environment> environment = tabular::built_in_environment(*name_);
+    if (!environment) environment = read_table(monitor);
+    if (starts_) {
+      starts_claim_.emplace(*starts_, FileClaim::Use::kKeep);
+      read_starts(InputFile(*starts_, monitor), *environment, monitor);
+    }
+    if (step_limit_) environment->step_limit = *step_limit_;
+    return std::move(*environment);
+  }
+
+ private:
+  tabular::Environment read_table(Monitor& monitor) {
+    std::error_code ignored;
+    if (*name_ != "-" && !std::filesystem::exists(*name_, ignored)) {
+      throw UsageError(fmt::format("--env: expected frozenlake4x4, frozenlake8x8, taxi or a file, found {}",
+                                   quote_excerpt(*name_)));
+    }
+    table_claim_.emplace(*name_, FileClaim::Use::kKeep);
+    tabular::Environment table = tabular::read_environment(InputFile(*name_, monitor), monitor);
+    if (!starts_) starts_ = tabular::starts_beside(*name_);
+    if (!starts_) {
+      monitor.note(fmt::format("episodes start in state {}, the table's first; --start gives others",
+                               quote_excerpt(table.states[table.starts[0].state])));
+    }
+    if (!step_limit_) {
+      monitor.note(fmt::format("episodes last at most {} steps; see --step-limit", table.step_limit));
+    }
+    return table;
+  }
+
+  cli::Command& command_;
+  std::optional<std::string> name_;
+  std::optional<std::string> starts_;
+  std::optional<std::uint32_t> step_limit_;
+  std::optional<FileClaim> table_claim_;
+  std::optional<FileClaim> starts_claim_;
+};
+
+}  // namespace wireloom::tools

@@ -1,0 +1,145 @@
+#include "environment_flags.h"
+#include "wireloom/base/threads.h"
+#include "wireloom/tabular/files/sheet.h"
+#include "wireloom/tabular/policy_picture.h"
+
+namespace {
+
+using namespace wireloom;
+using namespace wireloom::tabular;
+
+class Tool {
+ public:
+  Tool() {
+    command_.option("TABLE", input_, "a Q-table from pim-qlearn");
+    command_.output(output_, "the figures, a row for each table");
+    command_.flag("--json", json_, "write an object a line instead");
+    command_.option("--gamma G", gamma_, "the discount of the optimum (the table's, else 0.95)", {0, 1});
+    command_.option("--episodes N", options_.episodes, "episodes for the sampled return; 0 for none", {0, 1e12});
+    command_.option("--agent NAME", agent_, "judge only this agent's table");
+    command_.option("--min-return R", min_return_, "fail if an exact return is below this");
+    command_.option("--max-gap R", max_gap_, "fail if a gap to the optimum is above this");
+    command_.option("--plot FILE", plot_, "draw the policy on the map, as SVG");
+    command_.option("--columns N", columns_, "the map's width, for a table of your own", {1, 1000});
+    command_.option("--moves LIST", moves_, "what its actions do, as in left,down,right,up");
+    command_.seed(options_.seed);
+    command_.threads(threads_);
+    command_.report();
+  }
+
+  int run(int argc, char** argv) {
+    return command_.run(argc, argv, [&] { evaluate(); });
+  }
+
+ private:
+  void evaluate() {
+    if (options_.episodes == 1) throw UsageError("--episodes: an interval needs at least 2");
+    Environment environment = environment_flags_.load();
+    const FileClaim claim(input_, FileClaim::Use::kKeep);
+    OutputFile out(output_);
+    std::optional<OutputFile> picture;
+    if (plot_) {
+      find_map(environment);
+      picture.emplace(*plot_);
+    }
+    Monitor& monitor = command_.monitor();
+    const Policies policies = read_policies(InputFile(input_, monitor), environment, monitor);
+    const std::vector<Id> chosen = choose_agents(policies);
+    options_.gamma = gamma_.value_or(policies.gamma.value_or(options_.gamma));
+
+    const Judge judge(environment, options_, monitor);
+    std::vector<Verdict> verdicts(chosen.size());
+    parallel_for(chosen.size(), threads_, [&](std::size_t i, int worker) {
+      if (worker == 0) monitor.progress(1.0 * i / chosen.size(), "judging");
+      verdicts[i] = judge.judge(policies.choices[chosen[i]], threads_);
+    });
+    Json rows = Json::array();
+    for (std::size_t i = 0; i < chosen.size(); ++i) {
+      Json row = judge.describe(verdicts[i]);
+      if (policies.agents.size() > 0) row.set("agent", policies.agents[chosen[i]]);
+      write_row(out, row, i == 0);
+      rows.push(std::move(row));
+    }
+    command_.figures() = chosen.size() == 1 ? rows.items()[0] : Json::object({{"agents", rows}});
+    if (picture) draw_policy(*picture, environment, policies.choices[chosen[0]], judge, verdicts[0]);
+    OutputFile::commit_together({&out, picture ? &*picture : nullptr});
+    check(verdicts, rows);
+  }
+
+  void find_map(Environment& environment) const {
+    if (columns_) {
+      environment.grid = numbered_grid(environment, *columns_,
+                                       moves_ ? cli::parse_list<std::string>(*moves_, 0)
+                                              : environment.grid.action_names);
+    }
+    if (environment.grid.panels.empty()) {
+      throw UsageError("--plot needs the width of this environment's map: give --columns");
+    }
+  }
+
+  [[nodiscard]] std::vector<Id> choose_agents(const Policies& policies) const {
+    std::vector<Id> chosen;
+    const std::optional<Id> named = agent_ ? policies.agents.find(*agent_) : std::nullopt;
+    if (agent_ && !named) throw UsageError("the table has no agent " + quote_excerpt(*agent_));
+    for (Id agent = 0; agent < policies.choices.size(); ++agent) {
+      if (!named || agent == *named) chosen.push_back(agent);
+    }
+    if (plot_ && chosen.size() > 1) throw UsageError("--plot draws one policy: give --agent");
+    return chosen;
+  }
+
+  void write_row(OutputFile& out, const Json& row, bool is_first) const {
+    if (json_) return out.write(row.dump() + '\n');
+    std::string header;
+    std::string cells;
+    for (const std::string& key : row.keys()) {
+      const Json value = row[key];
+      header += key + '\t';
+      cells += value.number() ? fmt::format("{:.9g}", *value.number()) : as_cell(value.text().value_or(""));
+      cells += '\t';
+    }
+    header.back() = cells.back() = '\n';
+    out.write(is_first ? header + cells : cells);
+  }
+
+  void check(const std::vector<Verdict>& verdicts, const Json& rows) {
+    const double unlisted = std::ranges::max(verdicts, {}, &Verdict::unlisted_chance).unlisted_chance;
+    if (unlisted > 0) {
+      command_.monitor().warn(fmt::format(
+          "{}{:.3g}% of episodes meet a state that the table lacks, and take the lowest action there",
+          verdicts.size() > 1 ? "up to " : "", 100 * unlisted));
+    }
+    std::vector<std::string> failures;
+    for (const Json& row : rows.items()) {
+      const auto agent = row["agent"].text();
+      const std::string whose = agent ? fmt::format("agent {}: ", quote_excerpt(*agent)) : "";
+      if (const double exact = *row["exact_return"].number(); min_return_ && exact < *min_return_) {
+        failures.push_back(fmt::format("{}the return {:.6g} is below {}", whose, exact, *min_return_));
+      }
+      if (const double gap = *row["gap"].number(); max_gap_ && gap > *max_gap_) {
+        failures.push_back(fmt::format("{}the gap {:.6g} is above {}", whose, gap, *max_gap_));
+      }
+    }
+    if (!failures.empty()) throw CheckFailure(failures);
+  }
+
+  cli::Command command_{"pim-eval", "Judge the policy of a Q-table in an environment",
+                        "pim-eval --env taxi q.tsv --plot policy.svg"};
+  tools::EnvironmentFlags environment_flags_{command_};
+  std::string input_ = "-";
+  std::string output_ = "-";
+  JudgeOptions options_;
+  std::optional<double> gamma_;
+  std::optional<double> min_return_;
+  std::optional<double> max_gap_;
+  std::optional<std::string> agent_;
+  std::optional<std::string> plot_;
+  std::optional<std::string> moves_;
+  std::optional<int> columns_;
+  bool json_ = false;
+  int threads_ = 1;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) { return Tool().run(argc, argv); }
