@@ -13,9 +13,11 @@ namespace wireloom::tools {
 class EnvironmentFlags {
  public:
   explicit EnvironmentFlags(cli::Command& command) : command_(command) {
-    command.option("--env NAME", name_, "frozenlake4x4, frozenlake8x8, taxi, or a transition table");
+    command.option("--env NAME", name_,
+                   "frozenlake4x4, frozenlake8x8, taxi, or a transition table");
     command.option("--start FILE", starts_, "the start states and their probabilities");
-    command.option("--step-limit N", step_limit_, "steps after which an episode is cut short", {1, 1e7});
+    command.option("--step-limit N", step_limit_, "steps after which an episode is cut short",
+                   {1, 1e7});
   }
 
   /// Call before opening outputs, none of which may then replace its files.
@@ -36,18 +38,21 @@ class EnvironmentFlags {
   tabular::Environment read_table(Monitor& monitor) {
     std::error_code ignored;
     if (*name_ != "-" && !std::filesystem::exists(*name_, ignored)) {
-      throw UsageError(fmt::format("--env: expected frozenlake4x4, frozenlake8x8, taxi or a file, found {}",
-                                   quote_excerpt(*name_)));
+      throw UsageError(
+          fmt::format("--env: expected frozenlake4x4, frozenlake8x8, taxi or a file, found {}",
+                      quote_excerpt(*name_)));
     }
     table_claim_.emplace(*name_, FileClaim::Use::kKeep);
     tabular::Environment table = tabular::read_environment(InputFile(*name_, monitor), monitor);
     if (!starts_) starts_ = tabular::starts_beside(*name_);
     if (!starts_) {
-      monitor.note(fmt::format("episodes start in state {}, the table's first; --start gives others",
-                               quote_excerpt(table.states[table.starts[0].state])));
+      monitor.note(
+          fmt::format("episodes start in state {}, the table's first; --start gives others",
+                      quote_excerpt(table.states[table.starts[0].state])));
     }
     if (!step_limit_) {
-      monitor.note(fmt::format("episodes last at most {} steps; see --step-limit", table.step_limit));
+      monitor.note(
+          fmt::format("episodes last at most {} steps; see --step-limit", table.step_limit));
     }
     return table;
   }

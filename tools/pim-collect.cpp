@@ -19,7 +19,8 @@ int main(int argc, char** argv) {
       "--format", format,
       {{"tsv", LogFormat::kTsv}, {"csv", LogFormat::kCsv}, {"swiftrl", LogFormat::kSwiftRl}},
       "the log's format (csv if the output is named so, else tsv)");
-  command.choice<Show>("--show", show, {{"transitions", Show::kTransitions}, {"starts", Show::kStarts}},
+  command.choice<Show>("--show", show,
+                       {{"transitions", Show::kTransitions}, {"starts", Show::kStarts}},
                        "write this table of the environment instead of a log");
   command.seed(options.seed);
   command.report();

@@ -14,8 +14,10 @@ class Tool {
     command_.option("TABLE", input_, "a Q-table from pim-qlearn");
     command_.output(output_, "the figures, a row for each table");
     command_.flag("--json", json_, "write an object a line instead");
-    command_.option("--gamma G", gamma_, "the discount of the optimum (the table's, else 0.95)", {0, 1});
-    command_.option("--episodes N", options_.episodes, "episodes for the sampled return; 0 for none", {0, 1e12});
+    command_.option("--gamma G", gamma_, "the discount of the optimum (the table's, else 0.95)",
+                    {0, 1});
+    command_.option("--episodes N", options_.episodes,
+                    "episodes for the sampled return; 0 for none", {0, 1e12});
     command_.option("--agent NAME", agent_, "judge only this agent's table");
     command_.option("--min-return R", min_return_, "fail if an exact return is below this");
     command_.option("--max-gap R", max_gap_, "fail if a gap to the optimum is above this");
@@ -61,16 +63,17 @@ class Tool {
       rows.push(std::move(row));
     }
     command_.figures() = chosen.size() == 1 ? rows.items()[0] : Json::object({{"agents", rows}});
-    if (picture) draw_policy(*picture, environment, policies.choices[chosen[0]], judge, verdicts[0]);
+    if (picture)
+      draw_policy(*picture, environment, policies.choices[chosen[0]], judge, verdicts[0]);
     OutputFile::commit_together({&out, picture ? &*picture : nullptr});
     check(verdicts, rows);
   }
 
   void find_map(Environment& environment) const {
     if (columns_) {
-      environment.grid = numbered_grid(environment, *columns_,
-                                       moves_ ? cli::parse_list<std::string>(*moves_, 0)
-                                              : environment.grid.action_names);
+      environment.grid = numbered_grid(
+          environment, *columns_,
+          moves_ ? cli::parse_list<std::string>(*moves_, 0) : environment.grid.action_names);
     }
     if (environment.grid.panels.empty()) {
       throw UsageError("--plot needs the width of this environment's map: give --columns");
@@ -95,7 +98,8 @@ class Tool {
     for (const std::string& key : row.keys()) {
       const Json value = row[key];
       header += key + '\t';
-      cells += value.number() ? fmt::format("{:.9g}", *value.number()) : as_cell(value.text().value_or(""));
+      cells += value.number() ? fmt::format("{:.9g}", *value.number())
+                              : as_cell(value.text().value_or(""));
       cells += '\t';
     }
     header.back() = cells.back() = '\n';
@@ -103,18 +107,21 @@ class Tool {
   }
 
   void check(const std::vector<Verdict>& verdicts, const Json& rows) {
-    const double unlisted = std::ranges::max(verdicts, {}, &Verdict::unlisted_chance).unlisted_chance;
+    const double unlisted =
+        std::ranges::max(verdicts, {}, &Verdict::unlisted_chance).unlisted_chance;
     if (unlisted > 0) {
-      command_.monitor().warn(fmt::format(
-          "{}{:.3g}% of episodes meet a state that the table lacks, and take the lowest action there",
-          verdicts.size() > 1 ? "up to " : "", 100 * unlisted));
+      command_.monitor().warn(
+          fmt::format("{}{:.3g}% of episodes meet a state that the table lacks, and take the "
+                      "lowest action there",
+                      verdicts.size() > 1 ? "up to " : "", 100 * unlisted));
     }
     std::vector<std::string> failures;
     for (const Json& row : rows.items()) {
       const auto agent = row["agent"].text();
       const std::string whose = agent ? fmt::format("agent {}: ", quote_excerpt(*agent)) : "";
       if (const double exact = *row["exact_return"].number(); min_return_ && exact < *min_return_) {
-        failures.push_back(fmt::format("{}the return {:.6g} is below {}", whose, exact, *min_return_));
+        failures.push_back(
+            fmt::format("{}the return {:.6g} is below {}", whose, exact, *min_return_));
       }
       if (const double gap = *row["gap"].number(); max_gap_ && gap > *max_gap_) {
         failures.push_back(fmt::format("{}the gap {:.6g} is above {}", whose, gap, *max_gap_));

@@ -65,7 +65,8 @@ std::uint64_t collect(const Environment& environment, const CollectOptions& opti
   if (bare) {
     check_swiftrl_can_hold(environment, monitor);
   } else {
-    out.print("state{0}action{0}reward{0}next_state{0}terminated{0}truncated{0}episode\n", separator);
+    out.print("state{0}action{0}reward{0}next_state{0}terminated{0}truncated{0}episode\n",
+              separator);
   }
   const Model& model = environment.model;
   const Chooser chooser(environment);
@@ -84,7 +85,8 @@ std::uint64_t collect(const Environment& environment, const CollectOptions& opti
     const std::string ordinary_end = row_end(false, false);
     Id state = chooser.start(uniform());
     for (std::uint32_t step = 1;; ++step) {
-      const Id pair = model.pairs.first[state] + static_cast<Id>(uniform() * model.pairs.choices(state));
+      const Id pair =
+          model.pairs.first[state] + static_cast<Id>(uniform() * model.pairs.choices(state));
       const std::size_t chosen = chooser.outcome(pair, uniform());
       const Outcome& outcome = model.outcomes[chosen];
       out.write(texts[chosen]);

@@ -101,9 +101,9 @@ std::vector<Outcome> taxi_rules(Id state, Id action) {
 
 Grid::Panel taxi_panel(Id passenger, Id destination) {
   Grid::Panel panel;
-  panel.title = passenger == kAboard
-                    ? fmt::format("aboard, to {}", kStopNames[destination])
-                    : fmt::format("waiting at {}, to {}", kStopNames[passenger], kStopNames[destination]);
+  panel.title = passenger == kAboard ? fmt::format("aboard, to {}", kStopNames[destination])
+                                     : fmt::format("waiting at {}, to {}", kStopNames[passenger],
+                                                   kStopNames[destination]);
   for (Id cell = 0; cell < 25; ++cell) {
     panel.cells.push_back({taxi_state(cell, passenger, destination), "", has_wall_east(cell)});
   }
@@ -135,7 +135,8 @@ std::size_t first_above(std::span<const double> sums, double u) {
 
 std::optional<Environment> built_in_environment(std::string_view name) {
   const auto is = [&](std::initializer_list<std::string_view> names) {
-    return std::ranges::any_of(names, [&](auto known) { return equals_ignoring_case(name, known); });
+    return std::ranges::any_of(names,
+                               [&](auto known) { return equals_ignoring_case(name, known); });
   };
   if (is({"frozenlake4x4", "frozenlake", "FrozenLake-v1"})) {
     return frozen_lake(4, "SFFFFHFHFFFHHFFG", 100);

@@ -13,7 +13,7 @@ namespace wireloom::tabular {
 struct Grid {
   struct Cell {
     Id state = kNoId;
-    std::string mark{};      ///< Written in its corner.
+    std::string mark{};  ///< Written in its corner.
     bool wall_east = false;
   };
   struct Panel {

@@ -52,7 +52,9 @@ Id best_pair(const Model& model, Id state, std::span<const double> values, doubl
 }
 
 // Drops the noise of the last digits, so that 7.93 reads so.
-double rounded(double value) { return parse_number<double>(fmt::format("{:.12g}", value)).value_or(value) + 0.0; }
+double rounded(double value) {
+  return parse_number<double>(fmt::format("{:.12g}", value)).value_or(value) + 0.0;
+}
 
 }  // namespace
 
@@ -63,9 +65,10 @@ Judge::Judge(const Environment& environment, JudgeOptions options, Monitor& moni
       optimal_values_(environment.model.states()) {
   const Model& model = environment.model;
   if (!iterate_values(model, options.gamma, 0, model.states(), optimal_values_, {}, monitor)) {
-    throw UsageError(fmt::format("{} has no optimum at gamma {}, since its episodes need not end; "
-                                 "lower --gamma",
-                                 environment.name, options.gamma));
+    throw UsageError(
+        fmt::format("{} has no optimum at gamma {}, since its episodes need not end; "
+                    "lower --gamma",
+                    environment.name, options.gamma));
   }
   optimal_value_ = start_mean(optimal_values_);
   std::vector<Id> policy(model.states());

@@ -49,10 +49,10 @@ std::string Run::sentence() const {
   return fmt::format(
       "{}, {}, {}, {:.3g} updates{}; {} {:.3g} s (load {:.3g}, kernel {:.3g}, sync {:.3g}, "
       "retrieve {:.3g}, aggregate {:.3g})",
-      counted(options.cores, "core"), counted(options.episodes, "episode"), counted(rounds, "round"),
-      1.0 * updates, dpus > 0 ? " on " + counted(dpus, "DPU") : "", modelled ? "modelled time" : "took",
-      phases.total_s(), phases.load_s, phases.kernel_s, phases.sync_s, phases.retrieve_s,
-      phases.aggregate_s);
+      counted(options.cores, "core"), counted(options.episodes, "episode"),
+      counted(rounds, "round"), 1.0 * updates, dpus > 0 ? " on " + counted(dpus, "DPU") : "",
+      modelled ? "modelled time" : "took", phases.total_s(), phases.load_s, phases.kernel_s,
+      phases.sync_s, phases.retrieve_s, phases.aggregate_s);
 }
 
 Json Run::json() const {
@@ -75,19 +75,22 @@ void check_fit(const Problem& problem, const Platform& platform) {
 
 Run learn(const Problem& problem, const Platform& platform, Monitor& monitor) {
   if (platform.backend == BackendKind::kCpu) {
-    const auto backend = platform.device != nullptr ? make_gpu_backend(problem, *platform.device)
-                                                    : make_cpu_backend(problem, platform.threads, monitor);
+    const auto backend = platform.device != nullptr
+                             ? make_gpu_backend(problem, *platform.device)
+                             : make_cpu_backend(problem, platform.threads, monitor);
     return run_on(problem, *backend, monitor);
   }
   const upmem::Layout layout = layout_of(problem, platform);
   const auto run_on_dpus = [&](upmem::Machine& machine) {
-    Run run = run_on(problem, *upmem::make_host(problem, layout, machine, platform.threads), monitor);
+    Run run =
+        run_on(problem, *upmem::make_host(problem, layout, machine, platform.threads), monitor);
     run.dpus = layout.dpus;
     run.tasklets = layout.arguments.tasklets;
     run.cycles = machine.cycles();
     return run;
   };
-  if (platform.backend == BackendKind::kUpmem) return run_on_dpus(*upmem::open_hardware(layout.dpus));
+  if (platform.backend == BackendKind::kUpmem)
+    return run_on_dpus(*upmem::open_hardware(layout.dpus));
 
   upmem::ModelMachine machine(layout, platform.machine, platform.threads, monitor);
   Run run = run_on_dpus(machine);
@@ -113,7 +116,8 @@ Run estimate(const Problem& problem, const Platform& platform) {
 }
 
 void verify(const Problem& problem, const Platform& platform, const Run& run, Monitor& monitor) {
-  const Run plain = run_on(problem, *make_cpu_backend(problem, platform.threads, monitor, false), monitor);
+  const Run plain =
+      run_on(problem, *make_cpu_backend(problem, platform.threads, monitor, false), monitor);
   if (monitor.stop_requested()) return;
   if (plain.table != run.table) throw CheckFailure("the table differs from the plain version's");
   monitor.note("the table equals the plain version's, bit for bit");

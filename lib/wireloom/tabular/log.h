@@ -29,8 +29,9 @@ struct Log {
   Names actions;
   std::vector<Id> name_of_state;  ///< Into state_names.
 
-  Names agents;                             ///< Empty unless the agents learn apart.
-  std::vector<std::size_t> agent_first_row;  ///< These two have one more entry than there are tables.
+  Names agents;  ///< Empty unless the agents learn apart.
+  std::vector<std::size_t>
+      agent_first_row;  ///< These two have one more entry than there are tables.
   std::vector<Id> agent_first_state;
 
   [[nodiscard]] Id states() const { return static_cast<Id>(name_of_state.size()); }

@@ -62,7 +62,8 @@ bool iterate_values(const Model& model, double gamma, Id first, Id end, std::spa
                        model.first_outcome[model.pairs.first[first]];
   // The error shrinks by gamma in a sweep. Near 1 that promises nothing, so effort is the limit.
   const double promised = gamma < 1 ? 10 + 40 / (1 - gamma) : 1e18;
-  const double sweeps = std::min(promised + (end - first), std::max(5000.0, std::min(1e7, 2e9 / terms)));
+  const double sweeps =
+      std::min(promised + (end - first), std::max(5000.0, std::min(1e7, 2e9 / terms)));
   const double settled = std::max(kTolerance * (1 - gamma), kRoundingNoise);
   for (std::int64_t sweep = 0; sweep < sweeps && !monitor.stop_requested(); ++sweep) {
     double change = 0;
@@ -90,11 +91,12 @@ std::vector<double> solve_logged_model(const Log& log, const Pairs& pairs, doubl
   const Model model = logged_model(log, pairs);
   std::vector<double> values(log.states());
   parallel_for(log.tables(), threads, [&](std::size_t table, int) {
-    if (!iterate_values(model, gamma, log.agent_first_state[table], log.agent_first_state[table + 1],
-                        values, {}, monitor) &&
+    if (!iterate_values(model, gamma, log.agent_first_state[table],
+                        log.agent_first_state[table + 1], values, {}, monitor) &&
         !monitor.stop_requested()) {
       throw CheckFailure(fmt::format(
-          "the values do not settle at gamma {}, since episodes need not end; lower --gamma", gamma));
+          "the values do not settle at gamma {}, since episodes need not end; lower --gamma",
+          gamma));
     }
   });
   std::vector<double> q(pairs.size());

@@ -44,15 +44,9 @@ Names Names::counting(Id count) {
   return names;
 }
 
-Id Names::intern_new(std::string_view name) {
+Id Names::intern(std::string_view name) {
   std::string spare;
-  name = canonical(name, spare);
-  const Id id = table_.intern(name);
-  if (const Id number = small_number(name); number != kNoId) {
-    if (number >= by_number_.size()) by_number_.resize(number + 1, kNoId);
-    by_number_[number] = id;
-  }
-  return id;
+  return table_.intern(canonical(name, spare));
 }
 
 std::optional<Id> Names::find(std::string_view name) const {

@@ -19,11 +19,7 @@ class Names {
   /// "0", "1", and so on.
   static Names counting(Id count);
 
-  Id intern(std::string_view name) {
-    const Id number = small_number(name);
-    return number < by_number_.size() && by_number_[number] != kNoId ? by_number_[number]
-                                                                     : intern_new(name);
-  }
+  Id intern(std::string_view name);
 
   [[nodiscard]] std::optional<Id> find(std::string_view name) const;
   [[nodiscard]] std::string_view operator[](Id id) const { return table_[id]; }
@@ -36,21 +32,7 @@ class Names {
   std::vector<Id> sort();
 
  private:
-  // Most logs name things by small numbers, which need no hashing.
-  static Id small_number(std::string_view name) {
-    if (name.empty() || name.size() > 5 || (name[0] == '0' && name.size() > 1)) return kNoId;
-    Id number = 0;
-    for (const char c : name) {
-      if (c < '0' || c > '9') return kNoId;
-      number = 10 * number + (c - '0');
-    }
-    return number;
-  }
-
-  Id intern_new(std::string_view name);
-
   NameTable table_;
-  std::vector<Id> by_number_;
 };
 
 }  // namespace wireloom::tabular

@@ -25,7 +25,7 @@ struct Options {
   std::uint32_t stride = 4;
   std::int32_t scale = 10000;
   std::uint32_t seed = 42;
-  std::uint32_t cores = 0;     ///< 0 suits the log's size, here and below.
+  std::uint32_t cores = 0;  ///< 0 suits the log's size, here and below.
   std::uint32_t episodes = 0;
   std::uint32_t tau = 1;  ///< Episodes between merges.
 };

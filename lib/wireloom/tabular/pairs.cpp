@@ -33,7 +33,8 @@ void count_in_grid(const Log& log, Unseen unseen, Pairs& pairs) {
 void count_by_sorting(const Log& log, Pairs& pairs) {
   std::vector<std::uint64_t> keys;
   keys.reserve(log.rows.size());
-  for (const Transition& row : log.rows) keys.push_back(std::uint64_t{row.state} << 32U | row.action);
+  for (const Transition& row : log.rows)
+    keys.push_back(std::uint64_t{row.state} << 32U | row.action);
   std::ranges::sort(keys);
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (i == 0 || keys[i] != keys[i - 1]) add_pair(pairs, keys[i] >> 32U, keys[i] & kNoId, 0);
@@ -46,8 +47,8 @@ void count_by_sorting(const Log& log, Pairs& pairs) {
 Pairs find_pairs(const Log& log, Unseen unseen) {
   const double grid = static_cast<double>(log.states()) * log.actions.size();
   if (unseen == Unseen::kZero) {
-    const std::string table = fmt::format("a full table of {} states by {} actions", log.states(),
-                                          log.actions.size());
+    const std::string table =
+        fmt::format("a full table of {} states by {} actions", log.states(), log.actions.size());
     if (grid > kMaxPairs) {
       throw UsageError(table + " is too large; --unseen mask keeps only the pairs in the log");
     }
@@ -103,9 +104,10 @@ void Coverage::report(Monitor& monitor) const {
     }
   }
   if (4 * rare_pairs > pairs_seen) {
-    monitor.warn(fmt::format("the log is thin: {:.0f}% of its pairs have fewer than {} rows, so "
-                             "the policy may be poor",
-                             100.0 * rare_pairs / pairs_seen, kRare));
+    monitor.warn(
+        fmt::format("the log is thin: {:.0f}% of its pairs have fewer than {} rows, so "
+                    "the policy may be poor",
+                    100.0 * rare_pairs / pairs_seen, kRare));
   }
 }
 

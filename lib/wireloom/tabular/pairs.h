@@ -30,8 +30,8 @@ struct Pairs {
   [[nodiscard]] Id of(const Transition& row) const {
     const Id guess = first[row.state] + row.action;
     if (row.action < choices(row.state) && action[guess] == row.action) return guess;
-    return std::lower_bound(action.begin() + first[row.state], action.begin() + first[row.state + 1],
-                            row.action) -
+    return std::lower_bound(action.begin() + first[row.state],
+                            action.begin() + first[row.state + 1], row.action) -
            action.begin();
   }
 };

@@ -54,10 +54,12 @@ class Picture {
         R"(font-family="sans-serif" font-size="13" fill="{2}">)"
         "\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n",
         std::max(480, kMargin + across * step_x), bottom + 64, kInk);
-    out_.print("<text x=\"{}\" y=\"28\" font-size=\"17\" font-weight=\"bold\">Policy on {}</text>\n",
-               kMargin, escape_markup(environment_.name));
-    out_.print("<text x=\"{}\" y=\"49\">exact return {:.4g}; the optimal policy's is {:.4g}</text>\n",
-               kMargin, verdict.exact_return, judge_.optimal_return());
+    out_.print(
+        "<text x=\"{}\" y=\"28\" font-size=\"17\" font-weight=\"bold\">Policy on {}</text>\n",
+        kMargin, escape_markup(environment_.name));
+    out_.print(
+        "<text x=\"{}\" y=\"49\">exact return {:.4g}; the optimal policy's is {:.4g}</text>\n",
+        kMargin, verdict.exact_return, judge_.optimal_return());
     for (int panel = 0; panel < panels; ++panel) {
       draw_panel(grid_.panels[panel], kMargin + panel % across * step_x,
                  kHeading + title + panel / across * step_y);
@@ -72,7 +74,9 @@ class Picture {
 
   [[nodiscard]] bool is_terminal(Id state) const {
     const Model& model = environment_.model;
-    const auto outcome = [&](Id pair) { return model.outcomes.begin() + model.first_outcome[pair]; };
+    const auto outcome = [&](Id pair) {
+      return model.outcomes.begin() + model.first_outcome[pair];
+    };
     return std::all_of(outcome(model.pairs.first[state]), outcome(model.pairs.first[state + 1]),
                        [&](const Outcome& o) { return o.terminated && o.next_state == state; });
   }
@@ -87,8 +91,9 @@ class Picture {
       if (panel.cells[cell].state != kNoId) draw_cell(panel.cells[cell], x, y);
       if (panel.cells[cell].wall_east) walls += fmt::format("M{} {}v{}", x + side_, y, side_);
     }
-    out_.print("<path d=\"M0 0H{}V{}H0z{}\" fill=\"none\" stroke=\"{}\" stroke-width=\"2.5\"/></g>\n",
-               grid_.columns * side_, grid_.rows * side_, walls, kInk);
+    out_.print(
+        "<path d=\"M0 0H{}V{}H0z{}\" fill=\"none\" stroke=\"{}\" stroke-width=\"2.5\"/></g>\n",
+        grid_.columns * side_, grid_.rows * side_, walls, kInk);
   }
 
   void draw_cell(const Grid::Cell& cell, int x, int y) {
@@ -102,7 +107,8 @@ class Picture {
     out_.print(R"(<rect width="{0}" height="{0}" fill="{1}" stroke="white"/>)", side_, fill);
     const int font = std::clamp(side_ / 6, 9, 14);
     if (!cell.mark.empty()) {
-      out_.print(R"(<text x="3" y="{0}" font-size="{0}" dy="2">{1}</text>)", font, escape_markup(cell.mark));
+      out_.print(R"(<text x="3" y="{0}" font-size="{0}" dy="2">{1}</text>)", font,
+                 escape_markup(cell.mark));
     }
     if (choice != nullptr) {
       draw_action(grid_.action_names[environment_.model.pairs.action[choice->pair]],
@@ -132,14 +138,15 @@ class Picture {
   void draw_legend(int top) {
     constexpr int kSwatches = 20;
     for (int i = 0; i < kSwatches; ++i) {
-      out_.print("<rect x=\"{}\" y=\"{}\" width=\"10\" height=\"14\" fill=\"{}\"/>", kMargin + 10 * i,
-                 top, colour(i / (kSwatches - 1.0)));
+      out_.print("<rect x=\"{}\" y=\"{}\" width=\"10\" height=\"14\" fill=\"{}\"/>",
+                 kMargin + 10 * i, top, colour(i / (kSwatches - 1.0)));
     }
     out_.print("\n<text x=\"{}\" y=\"{}\">Q of the chosen action, {:.3g} to {:.3g}</text>\n",
                kMargin + 10 * kSwatches + 8, top + 12, low_, high_);
-    out_.print("<text x=\"{}\" y=\"{}\" xml:space=\"preserve\">black: an optimal action;  <tspan "
-               "fill=\"{}\">blue: a worse one</tspan>;  ?: not in the table</text>\n",
-               kMargin, top + 38, kMistake);
+    out_.print(
+        "<text x=\"{}\" y=\"{}\" xml:space=\"preserve\">black: an optimal action;  <tspan "
+        "fill=\"{}\">blue: a worse one</tspan>;  ?: not in the table</text>\n",
+        kMargin, top + 38, kMistake);
   }
 
   OutputFile& out_;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "wireloom/base/resources.h"
 #include "wireloom/base/text.h"
@@ -15,7 +17,8 @@ namespace {
 // log sees each pair seldom in a pass, so it gets more passes.
 void choose_schedule(const Log& log, Options& options) {
   const std::size_t rows = log.rows.size();
-  if (options.episodes == 0) options.episodes = std::clamp<std::size_t>(100'000'000 / rows, 100, 5000);
+  if (options.episodes == 0)
+    options.episodes = std::clamp<std::size_t>(100'000'000 / rows, 100, 5000);
   if (log.multi_agent()) {
     options.cores = log.agents.size();
     options.tau = options.episodes;
@@ -36,7 +39,8 @@ bool scale_fits(double scale, double largest_reward, double gamma) {
          std::round(largest_reward * scale) * scale / gap < 0x1p30;
 }
 
-void check_fixed_point(const Log& log, const Options& options, Monitor& monitor) {
+// Returns the largest reward, in size.
+double check_fixed_point(const Log& log, const Options& options, Monitor& monitor) {
   const double scale = options.scale;
   const auto is_distorted = [&](double value) {
     return std::abs(std::round(value * scale) - value * scale) > 0.01 * std::abs(value * scale);
@@ -69,27 +73,40 @@ void check_fixed_point(const Log& log, const Options& options, Monitor& monitor)
     monitor.warn(fmt::format("{} {} becomes {} at scale {}; raise --scale", what, value,
                              std::round(value * scale) / scale, options.scale));
   }
+  return largest;
 }
 
 Word to_word(double value, const Options& options) {
-  if (options.number == Number::kInt32) return static_cast<Word>(std::lround(value * options.scale));
+  if (options.number == Number::kInt32)
+    return static_cast<Word>(std::lround(value * options.scale));
   return std::bit_cast<Word>(static_cast<float>(value) + 0.0F);
 }
 
-Rule make_rule(const Options& options) {
+Rule make_rule(const Options& options, double largest_reward) {
   const auto rate = [&](double value) {
-    const Word word = to_word(value, options);
-    const std::uint64_t fraction = (static_cast<std::uint64_t>(word) << 32U) / options.scale;
-    return Rate{word, static_cast<std::uint32_t>(std::min<std::uint64_t>(fraction, UINT32_MAX))};
+    Rate made{to_word(value, options), 0, false};
+    if (options.number != Number::kInt32) return made;
+    const double scale = options.scale;
+    made.fraction =
+        std::min<std::uint64_t>((std::uint64_t{1} << 32U) * made.value / options.scale, UINT32_MAX);
+    // A fraction that is rounded up errs by at most x / 2^32, and exact results lie gcd / scale
+    // apart.
+    const double largest_factor =
+        2 * std::round(largest_reward * scale) * scale / (scale - to_word(options.gamma, options)) +
+        2;
+    made.one_product = made.value < options.scale &&
+                       largest_factor * scale < 0x1p32 * std::gcd(made.value, options.scale);
+    return made;
   };
-  return {.alpha = rate(options.alpha),
-          .gamma = rate(options.gamma),
-          .scale = static_cast<std::uint32_t>(options.scale),
-          .explore_up_to = static_cast<std::uint32_t>(std::min(options.epsilon * 0x1p32, 0x1p32 - 1)),
-          .always_explores = options.epsilon >= 1,
-          .fixed_point = options.number == Number::kInt32,
-          .sarsa = options.algorithm == Algorithm::kSarsa,
-          .random_rows = options.sampling == Sampling::kRandom};
+  return {
+      .alpha = rate(options.alpha),
+      .gamma = rate(options.gamma),
+      .scale = static_cast<std::uint32_t>(options.scale),
+      .explore_up_to = static_cast<std::uint32_t>(std::min(options.epsilon * 0x1p32, 0x1p32 - 1)),
+      .always_explores = options.epsilon >= 1,
+      .fixed_point = options.number == Number::kInt32,
+      .sarsa = options.algorithm == Algorithm::kSarsa,
+      .random_rows = options.sampling == Sampling::kRandom};
 }
 
 Chunk cut_chunk(const Problem& problem, std::size_t core) {
@@ -155,10 +172,12 @@ void merge_range(const Problem& problem, std::span<const Word> values, std::span
   for (const Chunk& chunk : problem.chunks) {
     const std::span<const Visit> visits = problem.visits_of(chunk);
     const Word* value = values.data() + chunk.first_visit;
-    const std::size_t from = std::ranges::lower_bound(visits, begin, {}, &Visit::pair) - visits.begin();
+    const std::size_t from =
+        std::ranges::lower_bound(visits, begin, {}, &Visit::pair) - visits.begin();
     if (by_visits) {
       for (std::size_t i = from; i < visits.size() && visits[i].pair < end; ++i) {
-        sums[visits[i].pair - begin] += static_cast<Sum>(Arithmetic::value(value[i])) * visits[i].rows;
+        sums[visits[i].pair - begin] +=
+            static_cast<Sum>(Arithmetic::value(value[i])) * visits[i].rows;
       }
       continue;
     }
@@ -179,13 +198,14 @@ void merge_range(const Problem& problem, std::span<const Word> values, std::span
 Problem make_problem(const Log& log, const Pairs& pairs, Options options, int threads,
                      Monitor& monitor) {
   choose_schedule(log, options);
-  if (options.number == Number::kInt32) check_fixed_point(log, options, monitor);
+  const double largest_reward =
+      options.number == Number::kInt32 ? check_fixed_point(log, options, monitor) : 0;
   const double visits = std::min<double>(log.rows.size(), 1.0 * pairs.size() * options.cores);
   require_memory((sizeof(Transition) + sizeof(Step) + 2.0) * log.rows.size() + 20 * visits +
                      100.0 * options.cores + (20.0 + 4 * threads) * pairs.size(),
                  fmt::format("learning from {} rows on {} cores", log.rows.size(), options.cores));
 
-  Problem problem{log, pairs, options, make_rule(options)};
+  Problem problem{log, pairs, options, make_rule(options, largest_reward)};
   problem.chunks.resize(options.cores);
   problem.steps.resize(log.rows.size());
   std::vector<std::vector<Visit>> visits_by_core(options.cores);
@@ -201,7 +221,8 @@ Problem make_problem(const Log& log, const Pairs& pairs, Options options, int th
     total += problem.chunks[core].visits = visits_by_core[core].size();
   }
   problem.visits.reserve(total);
-  for (const auto& own : visits_by_core) problem.visits.insert(problem.visits.end(), own.begin(), own.end());
+  for (const auto& own : visits_by_core)
+    problem.visits.insert(problem.visits.end(), own.begin(), own.end());
   return problem;
 }
 

@@ -43,6 +43,7 @@ WIRELOOM_HOST_DEVICE inline std::uint32_t high_product(std::uint32_t a, std::uin
 struct Rate {
   Word value;
   std::uint32_t fraction;  ///< In fixed point, value / scale in units of 2^-32, rounded down.
+  bool one_product;        ///< No value is large enough to need times() to check its remainder.
 };
 
 /// The constants of the learning rule.
@@ -114,7 +115,8 @@ WIRELOOM_HOST_DEVICE inline Word run_step(const Rule& rule, Step step, Table tab
     }
   }
   typename Arithmetic::Value next = step.choices > 0 ? Arithmetic::value(table[step.next]) : 0;
-  for (std::uint32_t choice = 1; choice < (kMostChoices > 0 ? kMostChoices : step.choices); ++choice) {
+  for (std::uint32_t choice = 1; choice < (kMostChoices > 0 ? kMostChoices : step.choices);
+       ++choice) {
     if (choice >= step.choices) continue;
     const auto other = Arithmetic::value(table[step.next + choice]);
     next = other > next ? other : next;

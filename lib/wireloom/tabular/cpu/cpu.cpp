@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::uint32_t kMaxLaneEntries = 1U << 16U;
 constexpr std::uint32_t kMaxWidth = 64;
+constexpr std::size_t kCacheBytes = 1 << 20;
 
 /// Cores that one thread runs together: in lanes if `steps` is filled, else one after another.
 ///
@@ -25,8 +26,9 @@ struct Block {
   std::vector<std::uint32_t> rows;
   std::vector<std::uint32_t> start;
   std::vector<std::uint32_t> random;
-  std::vector<Id> source;              // For each entry of the lanes' tables, one of the shared.
-  std::vector<std::uint32_t> visited;  // For each visit of the cores, an entry of the lanes' tables.
+  std::vector<Id> source;  // For each entry of the lanes' tables, one of the shared.
+  std::vector<std::uint32_t>
+      visited;  // For each visit of the cores, an entry of the lanes' tables.
   std::uint32_t positions = 0;
 };
 
@@ -114,10 +116,15 @@ class CpuBackend final : public Backend {
     std::vector<std::uint32_t> order(problem_.chunks.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](auto core) { return problem_.chunks[core].steps; });
-    std::size_t size = lanes ? block_lanes() : 1;
-    for (std::size_t first = 0; first < order.size(); first += size) {
-      const auto end = order.begin() + std::min(order.size(), first + size);
-      blocks_.emplace_back().cores.assign(order.begin() + first, end);
+    const std::size_t groups = (order.size() - 1) / kGroupLanes + 1;
+    const std::size_t each = (groups - 1) / (groups_in_block() * threads_) + 1;
+    blocks_.resize(std::min(groups, each * threads_));
+    const auto first = [&](std::size_t block) {
+      return order.begin() +
+             std::min(order.size(), kGroupLanes * piece_start(groups, blocks_.size(), block));
+    };
+    for (std::size_t block = 0; block < blocks_.size(); ++block) {
+      blocks_[block].cores.assign(first(block), first(block + 1));
     }
     parallel_for(blocks_.size(), threads_, [&](std::size_t index, int worker) {
       if (lanes) pack(blocks_[index], workers_[worker].row_of_state);
@@ -139,10 +146,13 @@ class CpuBackend final : public Backend {
   }
 
   // More lanes hide more latency, until their rows and tables outgrow the cache.
-  [[nodiscard]] std::size_t block_lanes() const {
-    if (getenv("LANES")) return atoi(getenv("LANES"));
-    const std::size_t groups = problem_.chunks.size() / (kGroupLanes * threads_);
-    return kGroupLanes * std::clamp<std::size_t>(groups, 1, 2);
+  [[nodiscard]] std::size_t groups_in_block() const {
+    if (getenv("LANES")) return atoi(getenv("LANES")) / 16;
+    if (!problem_.rule.random_rows) return 3;
+    const Chunk& chunk = problem_.chunks[0];
+    const std::size_t lane_bytes =
+        sizeof(LaneStep) * chunk.steps + sizeof(Word) * std::min(chunk.steps, chunk.pairs);
+    return std::clamp<std::size_t>(kCacheBytes / (kGroupLanes * lane_bytes), 1, 3);
   }
 
   void pack(Block& block, std::vector<std::uint32_t>& row_of_state) const {
@@ -224,9 +234,11 @@ class CpuBackend final : public Backend {
   }
 
   void run_in_lanes(Block& block, std::uint32_t episodes, Worker& worker) {
-    if (worker.lane_tables.size() < block.source.size()) worker.lane_tables.resize(block.source.size());
+    if (worker.lane_tables.size() < block.source.size())
+      worker.lane_tables.resize(block.source.size());
     Word* const tables = worker.lane_tables.data();
-    std::ranges::transform(block.source, tables, [shared = table_.data()](Id at) { return shared[at]; });
+    std::ranges::transform(block.source, tables,
+                           [shared = table_.data()](Id at) { return shared[at]; });
     const LaneBlock lanes = {.steps = block.steps.data(),
                              .rows = block.rows.data(),
                              .start = block.start.data(),

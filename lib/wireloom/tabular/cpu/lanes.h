@@ -9,11 +9,11 @@
 namespace wireloom::tabular {
 
 constexpr std::uint32_t kGroupLanes = 16;
-constexpr std::uint32_t kMaxBlockLanes = 64;
 
 /// A Step in a lane's own table, whose rows are padded to the block's width with kNever.
 struct LaneStep {
-  std::uint32_t offsets;  ///< Low half: the pair. High half: the next row, for SARSA plus its choices less 1.
+  std::uint32_t
+      offsets;  ///< Low half: the pair. High half: the next row, for SARSA plus its choices less 1.
   Word reward;
 };
 

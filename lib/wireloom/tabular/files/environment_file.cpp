@@ -30,7 +30,8 @@ void normalise(std::span<Entry> entries, const Location& where, std::string_view
   double sum = 0;
   for (const Entry& entry : entries) sum += entry.probability;
   if (std::abs(sum - 1) > 1.5e-3) {
-    throw InputError(where, fmt::format("the probabilities of {} add up to {:.6g}, not 1", what, sum));
+    throw InputError(where,
+                     fmt::format("the probabilities of {} add up to {:.6g}, not 1", what, sum));
   }
   if (std::abs(sum - 1) < 1e-12) return;
   for (Entry& entry : entries) entry.probability /= sum;
@@ -92,7 +93,8 @@ Environment read_environment(InputFile file, Monitor& monitor) {
     const Outcome outcome = {read_probability(sheet, kProbability), sheet.number(kReward) + 0.0,
                              environment.states.intern(sheet.label(kNextState)),
                              sheet.flag(kTerminated)};
-    if (std::abs(outcome.reward) > kMaxReward) sheet.fail_cell(kReward, "a number within 1e30 of zero");
+    if (std::abs(outcome.reward) > kMaxReward)
+      sheet.fail_cell(kReward, "a number within 1e30 of zero");
     rows.push_back({state, action, outcome, sheet.location().line});
     if (rows.size() % (1U << 20U) == 0) require_memory(300.0 * rows.size(), "the transition table");
   }
@@ -106,9 +108,8 @@ Environment read_environment(InputFile file, Monitor& monitor) {
     row.outcome.next_state = new_state[row.outcome.next_state];
   }
   environment.starts = {{rows[0].state, 1}};
-  std::ranges::sort(rows, {}, [](const TableRow& row) {
-    return std::tuple(row.state, row.action, row.line);
-  });
+  std::ranges::sort(
+      rows, {}, [](const TableRow& row) { return std::tuple(row.state, row.action, row.line); });
   build_model(rows, environment);
   end_at_dead_ends(environment, sheet.has(kTerminated), monitor);
   return environment;
@@ -134,7 +135,8 @@ void write_transitions(OutputFile& out, const Environment& environment) {
   out.write("state\taction\tnext_state\tprobability\treward\tterminated\n");
   for (Id pair = 0; pair < model.pairs.size(); ++pair) {
     for (const Outcome& outcome : model.outcomes_of(pair)) {
-      out.print("{}\t{}\t{}\t{:.17g}\t{}\t{:d}\n", as_cell(environment.states[model.pairs.state[pair]]),
+      out.print("{}\t{}\t{}\t{:.17g}\t{}\t{:d}\n",
+                as_cell(environment.states[model.pairs.state[pair]]),
                 as_cell(environment.actions[model.pairs.action[pair]]),
                 as_cell(environment.states[outcome.next_state]), outcome.probability,
                 format_decimal(outcome.reward), outcome.terminated);

@@ -26,16 +26,14 @@ std::vector<Sheet::Column> log_columns() {
           {{"agent", "agent_id"}, false}};
 }
 
-// Interns the names in a column, and watches for the stray word among numbers that is likely a slip.
+// Interns the names in a column, and watches for the stray word among numbers that is likely a
+// slip.
 class NameReader {
  public:
   NameReader(const Sheet& sheet, Names& names) : sheet_(sheet), names_(names) {}
 
   Id read(std::size_t column) {
-    const Id known = names_.size();
-    const Id id = names_.intern(sheet_.label(column));
-    if (id == known) check_new(column, id);
-    return id;
+    return cache_.get(sheet_.text(column), [&] { return intern(column); });
   }
 
   void warn_of_strays(Monitor& monitor) const {
@@ -43,6 +41,13 @@ class NameReader {
   }
 
  private:
+  [[gnu::noinline]] Id intern(std::size_t column) {
+    const Id known = names_.size();
+    const Id id = names_.intern(sheet_.label(column));
+    if (id == known) check_new(column, id);
+    return id;
+  }
+
   void check_new(std::size_t column, Id id) {
     if (names_.number(id)) {
       ++numbers_;
@@ -50,13 +55,15 @@ class NameReader {
     }
     if (!sheet_.has_header()) sheet_.fail_cell(column, "a whole number");
     if (labels_++ > 0) return;
-    first_label_ = at_location(
-        sheet_.location(), fmt::format("{}: {} stands among whole numbers, and is taken for a label",
-                                       sheet_.name(column), quote_excerpt(names_[id])));
+    first_label_ =
+        at_location(sheet_.location(),
+                    fmt::format("{}: {} stands among whole numbers, and is taken for a label",
+                                sheet_.name(column), quote_excerpt(names_[id])));
   }
 
   const Sheet& sheet_;
   Names& names_;
+  TextCache<Id> cache_;
   std::size_t numbers_ = 0;
   std::size_t labels_ = 0;
   std::string first_label_;
@@ -186,8 +193,8 @@ Log LogReader::finish() && {
   } else {
     const Id pieces = options_.equal_agents.value_or(1);
     if (pieces > rows) {
-      throw UsageError(fmt::format("--agents {} is more than the log's {}", pieces,
-                                   counted(rows, "row")));
+      throw UsageError(
+          fmt::format("--agents {} is more than the log's {}", pieces, counted(rows, "row")));
     }
     if (options_.equal_agents) log_.agents = Names::counting(pieces);
     for (Id piece = 0; piece <= pieces; ++piece) {

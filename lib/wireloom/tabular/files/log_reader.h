@@ -8,9 +8,9 @@
 namespace wireloom::tabular {
 
 struct LogOptions {
-  bool multi_agent = false;       ///< By the `agent` column, or else an agent for each file.
-  std::optional<Id> equal_agents;  ///< Cut the rows into so many agents instead.
-  std::optional<Id> actions;      ///< The actions are 0 to this, less one, logged or not.
+  bool multi_agent = false;        ///< By the `agent` column, or else an agent for each file.
+  std::optional<Id> equal_agents{};  ///< Cut the rows into so many agents instead.
+  std::optional<Id> actions{};       ///< The actions are 0 to this, less one, logged or not.
 };
 
 /// Reads one log from any number of files: SwiftRL's, or tables with named columns.

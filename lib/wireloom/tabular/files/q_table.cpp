@@ -39,8 +39,9 @@ std::vector<Entry> read_entries(Sheet& sheet, const Environment& environment, Na
       entries.push_back({agent, {*state, pair, q}, sheet.location().line});
       if (entries.size() % (1U << 20U) == 0) require_memory(100.0 * entries.size(), "the Q-table");
     } else if (pairs.choices(*state) > 0 && !std::exchange(warned, true)) {
-      monitor.warn(at_location(sheet.location(), "that action is not open in that state; it and "
-                                                 "any others like it are passed over"));
+      monitor.warn(at_location(sheet.location(),
+                               "that action is not open in that state; it and "
+                               "any others like it are passed over"));
     }
   }
   return entries;
@@ -70,7 +71,8 @@ void write_q_table(OutputFile& out, const Log& log, const Pairs& pairs, std::spa
     const std::string agent = log.multi_agent() ? '\t' + as_cell(log.agents[table]) : "";
     for (Id pair = pairs.first[log.agent_first_state[table]];
          pair < pairs.first[log.agent_first_state[table + 1]]; ++pair) {
-      out.print("{}\t{}\t", states[log.name_of_state[pairs.state[pair]]], actions[pairs.action[pair]]);
+      out.print("{}\t{}\t", states[log.name_of_state[pairs.state[pair]]],
+                actions[pairs.action[pair]]);
       if (single) {
         out.print("{}", static_cast<float>(q[pair]));
       } else {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <utility>
 
 #include "wireloom/base/numbers.h"
@@ -33,9 +34,11 @@ std::string_view tidy_ends(std::string_view cell) {
   }
 }
 
-inline std::string_view tidy(std::string_view cell) {
-  const auto plain = [](char c) { return static_cast<signed char>(c) > '\''; };
-  return cell.empty() || (plain(cell.front()) && plain(cell.back())) ? cell : tidy_ends(cell);
+// No blank, quotation mark, #, apostrophe or part of a longer character.
+bool is_plain(char c) { return static_cast<signed char>(c) > '\''; }
+
+std::string_view tidy(std::string_view cell) {
+  return cell.empty() || (is_plain(cell.front()) && is_plain(cell.back())) ? cell : tidy_ends(cell);
 }
 
 // "Next State", "next-state" and "nextState" are all next_state.
@@ -70,7 +73,8 @@ void Sheet::find_header(Monitor& monitor, bool header_optional) {
   std::string wanted;
   std::size_t required = 0;
   for (const Column& column : columns_) {
-    if (column.required) wanted += fmt::format("{}{}", required++ == 0 ? "" : ", ", column.names[0]);
+    if (column.required)
+      wanted += fmt::format("{}{}", required++ == 0 ? "" : ", ", column.names[0]);
   }
   std::vector<std::string> titles;
   Location fault_at{lines_.file().name()};
@@ -85,8 +89,8 @@ void Sheet::find_header(Monitor& monitor, bool header_optional) {
     if (comment) read_stamp(line = trim(line.substr(line.find('#') + 1)));
     const std::size_t matched = match_header(line);
     // NumPy writes its header as a comment, but a sentence that names the columns is no header.
-    if (matched == required && (!comment || separator_ != ' ' ||
-                                cells_.size() <= columns_.size())) {
+    if (matched == required &&
+        (!comment || separator_ != ' ' || cells_.size() <= columns_.size())) {
       return accept_header(titles);
     }
     if (comment) continue;
@@ -99,13 +103,13 @@ void Sheet::find_header(Monitor& monitor, bool header_optional) {
     if (titles.empty() || matched > most_matched) {
       most_matched = matched;
       fault_at = location();
-      fault = fmt::format("expected a header with the columns {}{}, found {}", wanted,
-                          header_optional ? " (or a row of those numbers)" : "",
-                          quote_excerpt(line));
+      fault =
+          fmt::format("expected a header with the columns {}{}, found {}", wanted,
+                      header_optional ? " (or a row of those numbers)" : "", quote_excerpt(line));
       for (std::size_t column = 0; column < columns_.size() && 2 * matched >= required; ++column) {
         if (has(column) || !columns_[column].required) continue;
-        fault = fmt::format("no column is named {}; the header needs {}",
-                            columns_[column].names[0], wanted);
+        fault = fmt::format("no column is named {}; the header needs {}", columns_[column].names[0],
+                            wanted);
       }
     }
     titles.emplace_back(line);
@@ -155,8 +159,8 @@ bool Sheet::match_numbers(std::string_view line) {
 
 void Sheet::accept_header(const std::vector<std::string>& titles) {
   header_.assign(cells_.begin(), cells_.end());
+  while (header_.back().empty()) header_.pop_back();
   width_ = header_.size();
-  while (header_[width_ - 1].empty()) --width_;
   for (std::size_t column = 0; column < columns_.size(); ++column) {
     if (has(column) && std::ranges::count(header_, heading_key(name(column)), heading_key) > 1) {
       fail(fmt::format("two columns are named {}", name(column)));
@@ -176,7 +180,8 @@ void Sheet::read_stamp(std::string_view comment) {
   if (!comment.starts_with("Wireloom ")) return;
   const auto value_of = [&](std::string_view key) {
     const std::size_t at = comment.find(key);
-    const std::string_view rest = at == std::string_view::npos ? "" : comment.substr(at + key.size());
+    const std::string_view rest =
+        at == std::string_view::npos ? "" : comment.substr(at + key.size());
     return rest.substr(0, rest.find_first_of("\t,;| \""));
   };
   const std::string_view version = value_of("version ");
@@ -203,11 +208,35 @@ bool Sheet::split(std::string_view line) {
   }
 }
 
+// The common row, which needs no tidying, cut without a branch on its bytes. False for any other.
+bool Sheet::split_plain(std::string_view line) {
+  std::array<std::uint8_t, 256> ends;
+  if (line.size() >= ends.size() || cells_.size() != width_) return false;
+  const char separator = separator_;
+  std::size_t count = 0;
+  std::size_t odd_bytes = 0;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    ends[count] = static_cast<std::uint8_t>(at);
+    count += line[at] == separator ? 1 : 0;
+    odd_bytes += is_plain(line[at]) ? 0 : 1;
+  }
+  if (count + 1 != width_ || odd_bytes != (is_plain(separator) ? 0 : count)) return false;
+  ends[count] = static_cast<std::uint8_t>(line.size());
+  std::size_t begin = 0;
+  for (std::size_t cell = 0; cell <= count; begin = ends[cell++] + 1) {
+    if (ends[cell] == begin) return false;
+    cells_[cell] = {line.data() + begin, ends[cell] - begin};
+  }
+  return true;
+}
+
 bool Sheet::split_quoted(std::string_view line) {
   cells_.clear();
   unquoted_.clear();
   unquoted_.reserve(line.size());  // So that the views stay valid.
-  const auto separates = [&](char c) { return c == separator_ || (separator_ == ' ' && c == '\t'); };
+  const auto separates = [&](char c) {
+    return c == separator_ || (separator_ == ' ' && c == '\t');
+  };
   for (std::size_t at = 0; at <= line.size(); ++at) {
     const std::size_t begin = unquoted_.size();
     while (at < line.size() && line[at] == ' ' && separator_ != ' ') ++at;
@@ -256,20 +285,23 @@ bool Sheet::next_row() {
   if (std::exchange(row_is_waiting_, false)) return true;
   while (lines_.next_line()) {
     row_line_ = lines_.line_number();
-    if (is_comment()) continue;
-    split_row();
-    if (std::ranges::all_of(cells_, is_empty)) continue;
-    if (cells_.size() != width_) check_width();
-    // Files that were joined repeat their header.
-    if (has_header() && cells_.back() == header_.back() && std::ranges::equal(cells_, header_)) {
-      continue;
+    if (!split_plain(lines_.line())) {
+      if (is_comment()) continue;
+      split_row();
+      if (std::ranges::all_of(cells_, is_empty)) continue;
+      check_width();
+      cells_.resize(width_);
     }
+    // Files that were joined repeat their header.
+    if (has_header() &&
+        std::ranges::equal(cells_ | std::views::reverse, header_ | std::views::reverse))
+      continue;
     return true;
   }
   return false;
 }
 
-double Sheet::number(std::size_t column) {
+double Sheet::parse(std::size_t column) {
   const std::string_view cell = text(column);
   if (const auto whole = parse_number<int>(cell)) return *whole;
   if (const auto value = parse_number<double>(cell); value && decimal_mark_ == '.') return *value;
@@ -298,10 +330,9 @@ double Sheet::unusual_number(std::size_t column) {
   return *value;
 }
 
-bool Sheet::flag(std::size_t column) const {
-  if (!has(column)) return false;
+bool Sheet::parse_flag(std::size_t column) const {
   const std::string_view cell = text(column);
-  if (cell.empty() || cell == "0") return false;
+  if (cell.empty()) return false;
   if (cell == "1") return true;
   constexpr std::array<std::string_view, 12> kWords = {"false", "true", "no",  "yes", "f",   "t",
                                                        "n",     "y",    "0.0", "1.0", "0,0", "1,0"};

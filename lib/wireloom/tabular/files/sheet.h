@@ -8,6 +8,7 @@
 
 #include "wireloom/base/monitor.h"
 #include "wireloom/base/scanner.h"
+#include "wireloom/tabular/files/text_cache.h"
 
 namespace wireloom::tabular {
 
@@ -47,10 +48,14 @@ class Sheet {
     return text(column);
   }
 
-  double number(std::size_t column);
+  double number(std::size_t column) {
+    return numbers_.get(text(column), [&] { return parse(column); });
+  }
 
   /// False if the column is absent or the cell empty.
-  [[nodiscard]] bool flag(std::size_t column) const;
+  [[nodiscard]] bool flag(std::size_t column) const {
+    return has(column) && text(column) != "0" && parse_flag(column);
+  }
 
   [[nodiscard]] Location location() const { return {lines_.file().name(), row_line_}; }
   [[noreturn]] void fail(std::string_view message) const;
@@ -65,10 +70,13 @@ class Sheet {
   void accept_header(const std::vector<std::string>& titles);
   void read_stamp(std::string_view comment);
   bool split(std::string_view line);
+  bool split_plain(std::string_view line);
   bool split_quoted(std::string_view line);
   void split_row();
   bool is_comment();
   void check_width() const;
+  double parse(std::size_t column);
+  [[nodiscard]] bool parse_flag(std::size_t column) const;
   double unusual_number(std::size_t column);
 
   Scanner lines_;
@@ -78,6 +86,7 @@ class Sheet {
   std::vector<std::string> header_;
   std::vector<std::string_view> cells_;
   std::string unquoted_;
+  TextCache<double> numbers_;
   std::optional<double> gamma_;
   std::size_t width_ = 0;
   std::int64_t row_line_ = 0;

@@ -28,7 +28,8 @@ class GpuBackend final : public Backend {
     // A thread's updates wait on each other, so a few threads in fast memory beat a full warp.
     const std::size_t fitting = device::kMaxSharedBytes / (entries_ * sizeof(Word));
     const bool in_shared = fitting > 0 && most_choices_ <= ShortStep::kMostChoices;
-    const std::size_t threads = std::min({kWarp, in_shared ? fitting : kWarp, problem.chunks.size()});
+    const std::size_t threads =
+        std::min({kWarp, in_shared ? fitting : kWarp, problem.chunks.size()});
     grid_ = {(problem.chunks.size() - 1) / threads + 1, static_cast<int>(threads),
              in_shared ? device::Block::shared_bytes<Word>(entries_ * threads) : 0};
     if (in_shared) {
@@ -119,8 +120,9 @@ class GpuBackend final : public Backend {
     if (problem_.log.multi_agent()) return;
 
     using Merger = gpu::MergeTables<Arithmetic>;
-    for_each_block(device_, {entries_, Merger::kMaxThreads, Merger::kTile * sizeof(typename Merger::Sum)},
-                   Merger{results_, weights_, total_weights_, table_, static_cast<int>(cores_.size())});
+    for_each_block(
+        device_, {entries_, Merger::kMaxThreads, Merger::kTile * sizeof(typename Merger::Sum)},
+        Merger{results_, weights_, total_weights_, table_, static_cast<int>(cores_.size())});
     device_.wait();
     measured_.aggregate_s += clock.seconds() - kernel_s;
   }

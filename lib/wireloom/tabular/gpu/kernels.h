@@ -6,7 +6,8 @@
 #include "wireloom/tabular/update.h"
 
 // A thread for each core. Steps lie as [block][position][thread] and tables as [entry][core], so
-// that the threads of a warp read neighbouring words of global memory, and separate banks of shared.
+// that the threads of a warp read neighbouring words of global memory, and separate banks of
+// shared.
 namespace wireloom::tabular::gpu {
 
 /// A Step of a table that fits in shared memory, in half the bytes.
@@ -38,7 +39,9 @@ struct Column {
   Index first;
   Index stride;
 
-  WIRELOOM_HOST_DEVICE Word& operator[](std::uint32_t entry) const { return words[first + entry * stride]; }
+  WIRELOOM_HOST_DEVICE Word& operator[](std::uint32_t entry) const {
+    return words[first + entry * stride];
+  }
 };
 
 /// Every core runs `episodes` from the shared table, and leaves its own in `results`. With

@@ -59,7 +59,8 @@ class Hardware final : public Machine {
   }
 
   void launch(const DpuArguments& arguments) override {
-    check(dpu_broadcast_to(set_, "wireloom_arguments", 0, &arguments, sizeof arguments, DPU_XFER_DEFAULT),
+    check(dpu_broadcast_to(set_, "wireloom_arguments", 0, &arguments, sizeof arguments,
+                           DPU_XFER_DEFAULT),
           "send the arguments");
     check(dpu_launch(set_, DPU_SYNCHRONOUS), "run the kernel");
     std::vector<std::uint64_t> cycles(std::size_t{dpus_} * kDpuMaxTasklets);

@@ -60,7 +60,8 @@ class Host final : public Backend {
       const Chunk& chunk = problem_.chunks[core];
       cores[core] = {chunk.steps, first_random_state(problem_.options.seed, core)};
       std::ranges::transform(problem_.steps_of(chunk), &rows[core * slot_rows], [&](Step step) {
-        return DpuRow{step.pair - chunk.first_pair, step.next - chunk.first_pair, step.choices, step.reward};
+        return DpuRow{step.pair - chunk.first_pair, step.next - chunk.first_pair, step.choices,
+                      step.reward};
       });
     }
     machine_.push(arguments_.cores_offset, std::as_writable_bytes(std::span(cores)));
@@ -70,9 +71,10 @@ class Host final : public Backend {
   void aggregate() {
     for (std::size_t core = 0; core < problem_.chunks.size(); ++core) {
       const Chunk& chunk = problem_.chunks[core];
-      std::ranges::transform(problem_.visits_of(chunk), &values_[chunk.first_visit], [&](Visit visit) {
-        return results_[core * slot_words_ + visit.pair - chunk.first_pair];
-      });
+      std::ranges::transform(problem_.visits_of(chunk), &values_[chunk.first_visit],
+                             [&](Visit visit) {
+                               return results_[core * slot_words_ + visit.pair - chunk.first_pair];
+                             });
     }
     merge_tables(problem_, values_, table_, threads_);
   }
@@ -96,11 +98,13 @@ Layout plan_layout(const Problem& problem, std::uint32_t most_dpus, std::uint32_
   const std::uint64_t rows = std::ranges::max(problem.chunks, {}, &Chunk::steps).steps;
   const std::uint64_t table_bytes = (pairs * sizeof(Word) + 7) / 8 * 8;
   const std::uint64_t buffer_bytes = kDpuBlockRows * sizeof(DpuRow);
-  const std::uint64_t fitting = std::min<std::uint64_t>(kDpuArenaBytes / (table_bytes + buffer_bytes), kDpuMaxTasklets);
+  const std::uint64_t fitting =
+      std::min<std::uint64_t>(kDpuArenaBytes / (table_bytes + buffer_bytes), kDpuMaxTasklets);
   if (fitting == 0) {
-    throw UsageError(fmt::format("a table of {} entries does not fit in a DPU's WRAM, which holds {}; "
-                                 "use --backend cpu",
-                                 pairs, (kDpuArenaBytes - buffer_bytes) / sizeof(Word)));
+    throw UsageError(
+        fmt::format("a table of {} entries does not fit in a DPU's WRAM, which holds {}; "
+                    "use --backend cpu",
+                    pairs, (kDpuArenaBytes - buffer_bytes) / sizeof(Word)));
   }
   if (tasklets > fitting) {
     throw UsageError(fmt::format("WRAM holds {} of {} entries; lower --tasklets",
@@ -109,17 +113,19 @@ Layout plan_layout(const Problem& problem, std::uint32_t most_dpus, std::uint32_
   if (tasklets == 0) tasklets = std::min<std::uint64_t>((cores - 1) / most_dpus + 1, fitting);
   const std::uint32_t dpus = (cores - 1) / tasklets + 1;
   if (dpus > most_dpus) {
-    throw UsageError(fmt::format("{} cores at {} each need {} DPUs, and the machine has {}; see "
-                                 "--dpus, --tasklets and --profile",
-                                 cores, counted(tasklets, "tasklet"), dpus, most_dpus));
+    throw UsageError(
+        fmt::format("{} cores at {} each need {} DPUs, and the machine has {}; see "
+                    "--dpus, --tasklets and --profile",
+                    cores, counted(tasklets, "tasklet"), dpus, most_dpus));
   }
   const std::uint64_t cores_offset = table_bytes * (1 + tasklets);
   const std::uint64_t chunks_offset = cores_offset + tasklets * sizeof(DpuCore);
   const std::uint64_t mram_bytes = chunks_offset + tasklets * rows * sizeof(DpuRow);
   if (mram_bytes > kDpuMramBytes) {
-    throw UsageError(fmt::format("a chunk of {} rows does not fit in a DPU's MRAM, which holds {} for "
-                                 "each tasklet; raise --cores",
-                                 rows, (kDpuMramBytes - chunks_offset) / tasklets / sizeof(DpuRow)));
+    throw UsageError(
+        fmt::format("a chunk of {} rows does not fit in a DPU's MRAM, which holds {} for "
+                    "each tasklet; raise --cores",
+                    rows, (kDpuMramBytes - chunks_offset) / tasklets / sizeof(DpuRow)));
   }
   require_memory(2.0 * dpus * mram_bytes + 48.0 * problem.steps.size(),
                  fmt::format("the memories of {} DPUs", dpus));

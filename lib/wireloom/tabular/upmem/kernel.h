@@ -101,7 +101,8 @@ static inline void dpu_update(struct DpuPort* port, const struct DpuArguments* a
       row.choices = 1;
     }
   }
-  const int32_t next = row.choices > 0 ? dpu_best(port, arguments, table + row.next, row.choices) : 0;
+  const int32_t next =
+      row.choices > 0 ? dpu_best(port, arguments, table + row.next, row.choices) : 0;
   const int32_t q = table[row.pair];
   if (arguments->fixed_point) {
     const int32_t target = row.reward + dpu_times(port, (uint32_t)arguments->gamma,

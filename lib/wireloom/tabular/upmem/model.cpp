@@ -24,9 +24,11 @@ struct DpuPort {
   std::span<std::byte> wram;
   Operations done{};
 
-  std::byte* start_dma(std::uint32_t offset, const void* near, std::uint32_t bytes, std::uint32_t cycles) {
+  std::byte* start_dma(std::uint32_t offset, const void* near, std::uint32_t bytes,
+                       std::uint32_t cycles) {
     const std::size_t place = static_cast<const std::byte*>(near) - wram.data();
-    if (bytes > kDpuMaxDmaBytes || place % 8 != 0 || place > wram.size() || place + bytes > wram.size()) {
+    if (bytes > kDpuMaxDmaBytes || place % 8 != 0 || place > wram.size() ||
+        place + bytes > wram.size()) {
       throw std::logic_error("a transfer breaks the rules of WRAM");
     }
     ++done.dma_transfers;
@@ -45,7 +47,9 @@ inline void dpu_write(DpuPort* port, const void* wram, std::uint32_t offset, std
   std::memcpy(port->start_dma(offset, wram, bytes, port->parameters.dma_write_cycles), wram, bytes);
 }
 
-inline void dpu_count(DpuPort* port, std::uint32_t instructions) { port->done.instructions += instructions; }
+inline void dpu_count(DpuPort* port, std::uint32_t instructions) {
+  port->done.instructions += instructions;
+}
 inline void dpu_count_update(DpuPort* port) { ++port->done.updates; }
 
 inline void dpu_count_routine(DpuPort* port, std::uint32_t instructions) {

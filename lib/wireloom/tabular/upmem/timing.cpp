@@ -5,7 +5,8 @@
 namespace wireloom::tabular::upmem {
 namespace {
 
-constexpr std::uint32_t kFieldsPerRow = 4;  // SwiftRL keeps an array for each, and reads them singly.
+constexpr std::uint32_t kFieldsPerRow =
+    4;  // SwiftRL keeps an array for each, and reads them singly.
 
 // A call, and a step for each bit of the smaller factor.
 std::uint32_t multiply_instructions(double smaller) {
@@ -34,7 +35,8 @@ Workload describe_workload(const Problem& problem) {
   std::uint64_t states = log.state_names.size();
   // Names sort by number, so the last is the largest. Sparse ids would have been renumbered.
   const std::optional<std::int64_t> last = log.state_names.number(states - 1);
-  if (last && *last >= std::int64_t{log.state_names.size()} && *last < 2.0 * states) states = *last + 1;
+  if (last && *last >= std::int64_t{log.state_names.size()} && *last < 2.0 * states)
+    states = *last + 1;
   return {.options = problem.options,
           .rows = log.rows.size(),
           .longest_chunk = std::ranges::max(problem.chunks, {}, &Chunk::steps).steps,
@@ -70,7 +72,8 @@ Phases swiftrl_phases(const Parameters& machine, const Workload& workload, std::
   const double cores = workload.options.cores;
   const double cycles = machine.issue_cycles * swiftrl_instructions(machine, workload) +
                         kFieldsPerRow * (machine.dma_read_cycles + 8.0 / 2);
-  const double retrieve_s = 4.0 * workload.states * workload.actions * cores / machine.swiftrl_table_bytes_per_s;
+  const double retrieve_s =
+      4.0 * workload.states * workload.actions * cores / machine.swiftrl_table_bytes_per_s;
   return {.load_s = kFieldsPerRow * (cores * machine.swiftrl_call_s +
                                      4.0 * workload.rows / machine.serial_bytes_per_s),
           .kernel_s = updates * cycles / machine.clock_hz,

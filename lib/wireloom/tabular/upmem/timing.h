@@ -26,8 +26,10 @@ struct Parameters {
   double merged_entries_per_s = 2e9;
 
   // A transfer to or from 32 ranks, for 1, 2, 4 and so on to 1,024 KiB a DPU.
-  std::array<double, 11> to_dpus_ms = {0.56, 0.78, 1.22, 1.86, 2.70, 4.58, 8.74, 14.0, 24.1, 44.2, 99.8};
-  std::array<double, 11> from_dpus_ms = {1.04, 1.40, 2.22, 3.74, 6.00, 10.6, 15.2, 24.6, 45.3, 92.4, 203};
+  std::array<double, 11> to_dpus_ms = {0.56, 0.78, 1.22, 1.86, 2.70, 4.58,
+                                       8.74, 14.0, 24.1, 44.2, 99.8};
+  std::array<double, 11> from_dpus_ms = {1.04, 1.40, 2.22, 3.74, 6.00, 10.6,
+                                         15.2, 24.6, 45.3, 92.4, 203};
   double to_dpus_rank_exponent = 0.63;
   double from_dpus_rank_exponent = 0.74;
   double least_transfer_s = 0.15e-3;

@@ -1,0 +1,3 @@
+#pragma once
+
+unsigned me(void);
