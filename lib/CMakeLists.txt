@@ -77,3 +77,28 @@ if(MPI_CXX_FOUND)
 endif()
 
 add_subdirectory(dtb)
+
+# UPMEM's SDK, if it is on the PATH, builds the DPU program.
+set(dpu_options -std=c11 -O2 -ffp-contract=off -DNR_TASKLETS=24 -DSTACK_SIZE_DEFAULT=512)
+set(WIRELOOM_DPU_OPTIONS ${dpu_options} PARENT_SCOPE)
+find_program(DPU_COMPILER dpu-upmem-dpurte-clang)
+find_program(DPU_PKG_CONFIG dpu-pkg-config)
+if(DPU_COMPILER AND DPU_PKG_CONFIG)
+  foreach(part cflags libs)
+    execute_process(COMMAND ${DPU_PKG_CONFIG} --${part} dpu OUTPUT_VARIABLE dpu_${part}
+      COMMAND_ERROR_IS_FATAL ANY)
+    separate_arguments(dpu_${part} UNIX_COMMAND "${dpu_${part}}")
+  endforeach()
+  list(TRANSFORM dpu_cflags REPLACE "^-I" "-isystem")
+  set(upmem ${CMAKE_CURRENT_SOURCE_DIR}/wireloom/tabular/upmem)
+  set(dpu_program ${CMAKE_CURRENT_BINARY_DIR}/pim-qlearn.dpu)
+  add_custom_command(OUTPUT ${dpu_program}
+    COMMAND ${DPU_COMPILER} ${dpu_options} -I${CMAKE_CURRENT_SOURCE_DIR} ${upmem}/program.c
+            -o ${dpu_program}
+    DEPENDS ${upmem}/program.c ${upmem}/kernel.h ${upmem}/protocol.h)
+  add_custom_target(dpu-program DEPENDS ${dpu_program})
+  add_dependencies(wireloom dpu-program)
+  set_source_files_properties(${upmem}/hardware.cpp PROPERTIES COMPILE_OPTIONS "${dpu_cflags}"
+    COMPILE_DEFINITIONS WIRELOOM_DPU_PROGRAM="${dpu_program}")
+  target_link_libraries(wireloom PRIVATE ${dpu_libs})
+endif()

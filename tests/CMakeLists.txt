@@ -54,6 +54,23 @@ add_dependencies(test-plcserver plc-serve plc-cost)
 add_dependencies(test-cluster netlist-gen rl-collect rl-eval rl-learn snn-run)
 target_sources(test-view PRIVATE view/browser.cpp)
 add_dependencies(test-view plc-view plc-cost)
+
+# The UPMEM host and DPU sources, unchanged, against a stand-in for the SDK. This copy of
+# hardware.cpp takes the place of the library's.
+enable_language(C)
+set(upmem ${PROJECT_SOURCE_DIR}/lib/wireloom/tabular/upmem)
+add_library(upmem-stand-in OBJECT tabular/upmem_sdk/stand_in.cpp ${upmem}/hardware.cpp
+  ${upmem}/program.c)
+target_include_directories(upmem-stand-in PRIVATE tabular/upmem_sdk)
+target_compile_definitions(upmem-stand-in PRIVATE WIRELOOM_DPU_PROGRAM="stand-in")
+target_link_libraries(upmem-stand-in PRIVATE wireloom::wireloom)
+set(dpu_checks -ffreestanding -Dmain=dpu_main -Wall -Wextra -Wdouble-promotion -Werror
+  $<$<C_COMPILER_ID:GNU>:-Wstack-usage=384>)
+target_compile_options(upmem-stand-in PRIVATE
+  "$<$<COMPILE_LANGUAGE:C>:${WIRELOOM_DPU_OPTIONS};${dpu_checks}>")
+target_link_libraries(test-tabular PRIVATE upmem-stand-in hwy::hwy)
+add_dependencies(test-tabular pim-collect pim-qlearn pim-eval)
+
 add_dependencies(test-spikes snn-report snn-run)
 add_dependencies(test-dtb snn-run snn-serve snn-report)
 add_dependencies(test-snn snn-run partition-graph)

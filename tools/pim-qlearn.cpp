@@ -47,9 +47,8 @@ class Tool {
       const Log log = std::move(reader).finish();
       const Pairs pairs = find_pairs(log, unseen_);
       const Coverage coverage = measure_coverage(log, pairs);
-      coverage.report(monitor);
-
       command_.catch_interrupts();
+      coverage.report(monitor);
       if (options_.algorithm == Algorithm::kCertaintyEquivalence) {
         write_q_table(out, log, pairs,
                       solve_logged_model(log, pairs, options_.gamma, platform_.threads, monitor),

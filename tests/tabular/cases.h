@@ -41,9 +41,13 @@ struct Variant {
 inline std::vector<Variant> twelve_variants(tabular::Options base) {
   using namespace tabular;
   std::vector<Variant> variants;
-  for (const auto& [algorithm, first] : {std::pair{Algorithm::kQLearning, "q"}, {Algorithm::kSarsa, "sarsa"}}) {
-    for (const auto& [sampling, second] : {std::pair{Sampling::kSequential, "seq"}, {Sampling::kStrided, "str"}, {Sampling::kRandom, "ran"}}) {
-      for (const auto& [number, third] : {std::pair{Number::kFp32, "fp32"}, {Number::kInt32, "int32"}}) {
+  for (const auto& [algorithm, first] :
+       {std::pair{Algorithm::kQLearning, "q"}, {Algorithm::kSarsa, "sarsa"}}) {
+    for (const auto& [sampling, second] : {std::pair{Sampling::kSequential, "seq"},
+                                           {Sampling::kStrided, "str"},
+                                           {Sampling::kRandom, "ran"}}) {
+      for (const auto& [number, third] :
+           {std::pair{Number::kFp32, "fp32"}, {Number::kInt32, "int32"}}) {
         base.algorithm = algorithm;
         base.sampling = sampling;
         base.number = number;

@@ -37,7 +37,8 @@ Log random_log(const Shape& shape, RandomStream& random) {
     const std::uint32_t next_state = random.below(shape.states + 2);
     const bool terminated = random.chance(0.1);
     const std::uint32_t agent = random.below(1 + random.below(shape.agents));
-    text += fmt::format("{},{},{},{},{},{}\n", state, action, reward, next_state, terminated, agent);
+    text +=
+        fmt::format("{},{},{},{},{},{}\n", state, action, reward, next_state, terminated, agent);
   }
   LogOptions options;
   options.multi_agent = shape.agents > 0;
@@ -45,7 +46,9 @@ Log random_log(const Shape& shape, RandomStream& random) {
 }
 
 Options random_options(RandomStream& random, std::uint32_t rows) {
-  const auto one_of = [&](auto... values) { return std::array{values...}[random.below(sizeof...(values))]; };
+  const auto one_of = [&](auto... values) {
+    return std::array{values...}[random.below(sizeof...(values))];
+  };
   return {.merge = one_of(Merge::kMean, Merge::kVisits),
           .alpha = one_of(0.1, 1.0, 0.3331, 0.5),
           .gamma = one_of(0.95, 0.0, 0.5, 0.9001),
@@ -67,7 +70,8 @@ void check_against_reference(const std::vector<Shape>& shapes,
     for (std::size_t index = 0; index < 12; ++index) {
       const Variant variant = twelve_variants(random_options(random, shape.rows))[index];
       const Unseen unseen = random.chance(0.5) ? Unseen::kMask : Unseen::kZero;
-      INFO(variant.name, ", states ", shape.states, ", actions ", shape.actions, ", cores ", variant.options.cores);
+      INFO(variant.name, ", states ", shape.states, ", actions ", shape.actions, ", cores ",
+           variant.options.cores);
       const Pairs pairs = find_pairs(log, unseen);
       const bool same = learner(make_problem(log, pairs, variant.options, 2)) ==
                         reference_table(log, variant.options, unseen);
@@ -76,8 +80,8 @@ void check_against_reference(const std::vector<Shape>& shapes,
   }
 }
 
-const std::vector<Shape> kShapes = {{1, 1, 1},     {3, 2, 40},    {12, 4, 1500},    {60, 6, 1100},
-                                    {9, 13, 900},  {5, 30, 900},  {4, 100, 700},    {300, 3, 333},
+const std::vector<Shape> kShapes = {{1, 1, 1},        {3, 2, 40},     {12, 4, 1500}, {60, 6, 1100},
+                                    {9, 13, 900},     {5, 30, 900},   {4, 100, 700}, {300, 3, 333},
                                     {8, 5, 2000, 70}, {20, 9, 300, 3}};
 
 TEST_CASE("every instruction set learns the reference's table") {
@@ -94,7 +98,9 @@ TEST_CASE("every instruction set learns the reference's table") {
 TEST_CASE("both UPMEM back ends learn the reference's table") {
   for (const BackendKind backend : {BackendKind::kUpmemModel, BackendKind::kUpmem}) {
     check_against_reference(kShapes, [&](const Problem& problem) {
-      return learn(problem, {.backend = backend, .threads = 2, .profile = upmem::Profile::kTuned,
+      return learn(problem, {.backend = backend,
+                             .threads = 2,
+                             .profile = upmem::Profile::kTuned,
                              .tasklets = problem.options.seed % 8})
           .table;
     });
@@ -105,7 +111,8 @@ TEST_CASE("every variant learns the reference's table on the device") {
   const auto gpu = test_device();
   std::vector<Shape> shapes = kShapes;
   shapes.push_back({4000, 4, 3000});  // Too large for shared memory, unless masked.
-  check_against_reference(shapes, [&](const Problem& problem) { return learn(problem, {.device = gpu.get()}).table; });
+  check_against_reference(
+      shapes, [&](const Problem& problem) { return learn(problem, {.device = gpu.get()}).table; });
 }
 
 TEST_CASE("thousands of cores merge in the CPU's order on the device") {
@@ -114,7 +121,9 @@ TEST_CASE("thousands of cores merge in the CPU's order on the device") {
   const Pairs pairs = find_pairs(log, Unseen::kMask);
   for (const Merge merge : {Merge::kMean, Merge::kVisits}) {
     for (const Number number : {Number::kFp32, Number::kInt32}) {
-      const Problem problem = make_problem(log, pairs, {.number = number, .merge = merge, .cores = 2500, .episodes = 6, .tau = 2}, 1);
+      const Problem problem = make_problem(
+          log, pairs, {.number = number, .merge = merge, .cores = 2500, .episodes = 6, .tau = 2},
+          1);
       CHECK(learn(problem, {.device = gpu.get()}).table == learn(problem, {}).table);
     }
   }
@@ -127,7 +136,8 @@ TEST_CASE("tables too large for a lane run alone, beside those that fit") {
   for (int agent = 0; agent < 32; ++agent) {
     const int states = agent == 20 ? 2000 : 50;
     for (int row = 0; row < 2000; ++row) {
-      text += fmt::format("{},{},{},{},{}\n", row % states, row % 33, row % 7 - 3, (row + 1) % states, agent);
+      text += fmt::format("{},{},{},{},{}\n", row % states, row % 33, row % 7 - 3,
+                          (row + 1) % states, agent);
     }
   }
   const Log log = log_from(text, {.multi_agent = true});
@@ -143,11 +153,13 @@ TEST_CASE("fixed point is exact up to its limit, and refused beyond") {
   std::string text = "state,action,reward,next_state\n";
   for (int row = 0; row < 640; ++row) {
     const int state = row % 4;  // Two states head for each extreme, and now and then cross over.
-    text += fmt::format("{},0,{},{}\n", state, state < 2 ? 100 : -100, random.chance(0.02) ? 3 - state : state);
+    text += fmt::format("{},0,{},{}\n", state, state < 2 ? 100 : -100,
+                        random.chance(0.02) ? 3 - state : state);
   }
   const Log log = log_from(text);
   const Pairs pairs = find_pairs(log, Unseen::kMask);
-  Options options{.number = Number::kInt32, .alpha = 0.75, .gamma = 0.5, .cores = 16, .episodes = 20, .tau = 5};
+  Options options{
+      .number = Number::kInt32, .alpha = 0.75, .gamma = 0.5, .cores = 16, .episodes = 20, .tau = 5};
   for (const int scale : {5'368'704, 5'368'701, 3'000'001, 4001}) {
     options.scale = scale;
     const Problem problem = make_problem(log, pairs, options, 1);
@@ -156,9 +168,11 @@ TEST_CASE("fixed point is exact up to its limit, and refused beyond") {
     CHECK(learn(problem, {.backend = BackendKind::kUpmemModel}).table == expected);
   }
   options.scale = 5'368'710;
-  CHECK_THROWS_WITH_AS(make_problem(log, pairs, options, 1), doctest::Contains("--scale 1000000 "), UsageError);
+  CHECK_THROWS_WITH_AS(make_problem(log, pairs, options, 1), doctest::Contains("--scale 1000000 "),
+                       UsageError);
   options.gamma = 1;
-  CHECK_THROWS_WITH_AS(make_problem(log, pairs, options, 1), doctest::Contains("use --number fp32"), UsageError);
+  CHECK_THROWS_WITH_AS(make_problem(log, pairs, options, 1), doctest::Contains("use --number fp32"),
+                       UsageError);
 
   const Log faint = log_from("0 0 0.00004 1\n");
   Transcript transcript;
@@ -169,7 +183,12 @@ TEST_CASE("fixed point is exact up to its limit, and refused beyond") {
 TEST_CASE("passes that change nothing are skipped, and not counted") {
   const Log log = log_from(collected("taxi", 640));
   const Pairs pairs = find_pairs(log, Unseen::kZero);
-  const Options options{.number = Number::kInt32, .alpha = 0.5, .gamma = 0.5, .cores = 32, .episodes = 400, .tau = 200};
+  const Options options{.number = Number::kInt32,
+                        .alpha = 0.5,
+                        .gamma = 0.5,
+                        .cores = 32,
+                        .episodes = 400,
+                        .tau = 200};
   const Run run = learn(make_problem(log, pairs, options, 1), {});
   CHECK(run.table == reference_table(log, options, Unseen::kZero));
   CHECK(run.updates < 640 * 100);
@@ -178,7 +197,9 @@ TEST_CASE("passes that change nothing are skipped, and not counted") {
 TEST_CASE("a stop keeps the table of the last whole round") {
   struct Stopper : Monitor {
     int polls_left = -1;
-    void progress(double done, std::string_view /*status*/) override { polls_left = done >= 0.3 ? 3 : -1; }
+    void progress(double done, std::string_view /*status*/) override {
+      polls_left = done >= 0.3 ? 3 : -1;
+    }
     [[nodiscard]] bool stop_requested() const override {
       int& left = const_cast<Stopper*>(this)->polls_left;
       return left >= 0 && (left == 0 || --left == 0);
@@ -195,10 +216,12 @@ TEST_CASE("a stop keeps the table of the last whole round") {
 std::string fnv1a(const Log& log, const Pairs& pairs, const std::vector<Word>& table, Id states) {
   std::vector<Word> dense(std::size_t{states} * log.actions.size());
   for (Id pair = 0; pair < pairs.size(); ++pair) {
-    dense[*log.state_names.number(pairs.state[pair]) * log.actions.size() + pairs.action[pair]] = table[pair];
+    dense[*log.state_names.number(pairs.state[pair]) * log.actions.size() + pairs.action[pair]] =
+        table[pair];
   }
   std::uint64_t hash = 0xcbf29ce484222325;
-  for (const std::byte byte : std::as_bytes(std::span(dense))) hash = (hash ^ static_cast<unsigned>(byte)) * 0x100000001b3;
+  for (const std::byte byte : std::as_bytes(std::span(dense)))
+    hash = (hash ^ static_cast<unsigned>(byte)) * 0x100000001b3;
   return fmt::format("{:016x}", hash);
 }
 
@@ -209,22 +232,31 @@ Log golden_log(std::string_view name) {
   return log_from(collected(parts[1], *parse_number<std::uint64_t>(parts[2])));
 }
 
-void check_golden_rows(const std::function<bool(double updates)>& wanted, const std::vector<Platform>& platforms) {
+void check_golden_rows(const std::function<bool(double updates)>& wanted,
+                       const std::vector<Platform>& platforms) {
   const std::string text = read_file(public_data("rl-tabular/golden.tsv"));
   std::map<std::string_view, Log> logs;
   for (const std::string_view line : split(trim(text), '\n')) {
     const std::vector<std::string_view> cells = split(line, '\t');
     if (cells[0] == "log") continue;
     const auto count = [&](std::size_t cell) { return *parse_number<std::uint32_t>(cells[cell]); };
-    const double rows = cells[0].starts_with("collect") ? *parse_number<double>(split(cells[0], ':')[2]) : 1e4;
+    const double rows =
+        cells[0].starts_with("collect") ? *parse_number<double>(split(cells[0], ':')[2]) : 1e4;
     if (!wanted(rows * count(5))) continue;
     CAPTURE(std::string(line));
-    const std::vector<Variant> variants = twelve_variants(
-        {.merge = cells[7] == "mean" ? Merge::kMean : Merge::kVisits, .cores = count(4), .episodes = count(5), .tau = count(6)});
-    const Options options = std::ranges::find(variants, fmt::format("{} {} {}", cells[1], cells[2], cells[3]), &Variant::name)->options;
+    const std::vector<Variant> variants =
+        twelve_variants({.merge = cells[7] == "mean" ? Merge::kMean : Merge::kVisits,
+                         .cores = count(4),
+                         .episodes = count(5),
+                         .tau = count(6)});
+    const Options options =
+        std::ranges::find(variants, fmt::format("{} {} {}", cells[1], cells[2], cells[3]),
+                          &Variant::name)
+            ->options;
     if (!logs.contains(cells[0])) logs.emplace(cells[0], golden_log(cells[0]));
     const Log& log = logs.at(cells[0]);
-    const Environment environment = *built_in_environment(contains(cells[0], "taxi") ? "taxi" : "frozenlake");
+    const Environment environment =
+        *built_in_environment(contains(cells[0], "taxi") ? "taxi" : "frozenlake");
     const Pairs pairs = find_pairs(log, Unseen::kZero);
     const Problem problem = make_problem(log, pairs, options, 2);
     std::vector<Word> table;
@@ -235,7 +267,8 @@ void check_golden_rows(const std::function<bool(double updates)>& wanted, const 
     OutputFile out = OutputFile::in_memory();
     write_q_table(out, log, pairs, table_values(table, options), options);
     const Policies policies = read_policies(InputFile::from_text("q", out.text()), environment);
-    const double exact = Judge(environment, {.episodes = 0}).judge(policies.choices[0], 1).exact_return;
+    const double exact =
+        Judge(environment, {.episodes = 0}).judge(policies.choices[0], 1).exact_return;
     CHECK(std::abs(exact - *parse_number<double>(cells[10])) < 1e-6);
   }
   CHECK_FALSE(logs.empty());
@@ -245,14 +278,18 @@ TEST_CASE("all back ends give the golden tables of SwiftRL's samples") {
   if (skip_without_public_data("rl-tabular/golden.tsv")) return;
   const auto gpu = test_device();
   check_golden_rows([](double updates) { return updates < 1e6; },
-                    {{.threads = 2}, {.device = gpu.get()}, {.backend = BackendKind::kUpmemModel}, {.backend = BackendKind::kUpmem, .tasklets = 3}});
+                    {{.threads = 2},
+                     {.device = gpu.get()},
+                     {.backend = BackendKind::kUpmemModel},
+                     {.backend = BackendKind::kUpmem, .tasklets = 3}});
 }
 
 // WIRELOOM_GOLDEN=all adds the rows of billions of updates, which take two minutes of CPU time.
 TEST_CASE("the golden tables of the full-size logs") {
   if (skip_without_public_data("rl-tabular/golden.tsv")) return;
   const double most = std::getenv("WIRELOOM_GOLDEN") != nullptr ? 1e12 : 1e9;
-  check_golden_rows([&](double updates) { return updates >= 1e6 && updates < most; }, {{.threads = 2}});
+  check_golden_rows([&](double updates) { return updates >= 1e6 && updates < most; },
+                    {{.threads = 2}});
 }
 
 }  // namespace

@@ -30,27 +30,34 @@ inline tabular::Phases modelled(bool taxi, std::string_view variant, std::uint32
   const std::vector<Variant> variants = twelve_variants(options);
   options = std::ranges::find(variants, variant, &Variant::name)->options;
   const std::uint64_t rows = multi_agent ? 10'000 * cores : taxi ? 5'000'000 : 1'000'000;
-  const upmem::Workload workload = taxi ? upmem::Workload{options, rows, rows / cores, 500, 6, -10, 20}
-                                        : upmem::Workload{options, rows, rows / cores, 16, 4, 0, 1};
+  const upmem::Workload workload =
+      taxi ? upmem::Workload{options, rows, rows / cores, 500, 6, -10, 20}
+           : upmem::Workload{options, rows, rows / cores, 16, 4, 0, 1};
   return swiftrl_phases({}, workload, workload.longest_chunk * options.episodes);
 }
 
 inline std::vector<Published> published_figures() {
   const auto lake = [](const char* variant) { return modelled(false, variant).total_s(); };
   const auto taxi = [](const char* variant) { return modelled(true, variant).total_s(); };
-  const auto agents = [](std::uint32_t count) { return modelled(false, "q seq int32", count, true).total_s(); };
-  const auto kernel = [](const char* variant, std::uint32_t cores) { return modelled(false, variant, cores).kernel_s; };
+  const auto agents = [](std::uint32_t count) {
+    return modelled(false, "q seq int32", count, true).total_s();
+  };
+  const auto kernel = [](const char* variant, std::uint32_t cores) {
+    return modelled(false, variant, cores).kernel_s;
+  };
   double scaling = 0;
   for (const bool is_taxi : {false, true}) {
     for (const Variant& variant : twelve_variants({})) {
-      scaling += modelled(is_taxi, variant.name, 125).total_s() / modelled(is_taxi, variant.name).total_s() / 24;
+      scaling += modelled(is_taxi, variant.name, 125).total_s() /
+                 modelled(is_taxi, variant.name).total_s() / 24;
     }
   }
   constexpr double kGpuSeconds = 32.88;  // Published, for FrozenLake Q SEQ.
   return {
       {"calibration", "FrozenLake Q SEQ, s", lake("q seq int32"), 6.79, 0.03},
       {"calibration", "FrozenLake SARSA SEQ, s", lake("sarsa seq int32"), 11.82, 0.03},
-      {"calibration", "Taxi Q STR, % in sync", 100 * modelled(true, "q str int32").sync_s / taxi("q str int32"), 21.19, 1.5 / 21.19},
+      {"calibration", "Taxi Q STR, % in sync",
+       100 * modelled(true, "q str int32").sync_s / taxi("q str int32"), 21.19, 1.5 / 21.19},
       {"prediction", "Taxi Q SEQ, s", taxi("q seq int32"), 35.33, 0.1},
       {"prediction", "Taxi Q STR, s", taxi("q str int32"), 34.92, 0.1},
       {"prediction", "Taxi Q RAN, s", taxi("q ran int32"), 45.66, 0.1},
@@ -59,14 +66,16 @@ inline std::vector<Published> published_figures() {
       {"prediction", "Taxi SARSA SEQ, s", taxi("sarsa seq int32"), 70.94, 0.2},
       {"prediction", "Taxi SARSA STR, s", taxi("sarsa str int32"), 71.52, 0.2},
       {"prediction", "Taxi SARSA RAN, s", taxi("sarsa ran int32"), 80.94, 0.2},
-      {"prediction", "FP32 / INT32 kernel, 125 cores", kernel("q seq fp32", 125) / kernel("q seq int32", 125), 11, 0.15},
+      {"prediction", "FP32 / INT32 kernel, 125 cores",
+       kernel("q seq fp32", 125) / kernel("q seq int32", 125), 11, 0.15},
       {"prediction", "FP32 / INT32 total", lake("q seq fp32") / lake("q seq int32"), 8.16, 0.15},
       {"prediction", "125 to 2,000 cores, mean speed-up", scaling, 15, 0.1},
       {"prediction", "1,000 agents, s", agents(1000), 88.7, 0.15},
       {"prediction", "2,000 agents, s", agents(2000), 88.7, 0.15},
       {"prediction", "PIM in FP32 / GPU", lake("q seq fp32") / kGpuSeconds, 1.68, 0.15},
       {"by construction", "GPU / PIM in INT32", kGpuSeconds / lake("q seq int32"), 4.84, 0.05},
-      {"by construction", "kernel, doubling the cores", kernel("q seq int32", 1000) / kernel("q seq int32", 2000), 2, 0.02},
+      {"by construction", "kernel, doubling the cores",
+       kernel("q seq int32", 1000) / kernel("q seq int32", 2000), 2, 0.02},
       {"by construction", "Taxi / FrozenLake data exchanged",
        modelled(true, "q seq int32").sync_s / modelled(false, "q seq int32").sync_s, 47, 0.01},
   };

@@ -15,7 +15,8 @@ using doctest::Approx;
 constexpr Platform kModel{.backend = BackendKind::kUpmemModel};
 
 Platform tuned(std::uint32_t tasklets) {
-  return {.backend = BackendKind::kUpmemModel, .profile = upmem::Profile::kTuned, .tasklets = tasklets};
+  return {
+      .backend = BackendKind::kUpmemModel, .profile = upmem::Profile::kTuned, .tasklets = tasklets};
 }
 
 TEST_CASE("the swiftrl profile is within tolerance of each published figure") {
@@ -26,7 +27,9 @@ TEST_CASE("the swiftrl profile is within tolerance of each published figure") {
 }
 
 TEST_CASE("the swiftrl profile ranks PIM, CPU and GPU as published") {
-  const auto seconds = [](bool taxi, const char* variant) { return modelled(taxi, variant).total_s(); };
+  const auto seconds = [](bool taxi, const char* variant) {
+    return modelled(taxi, variant).total_s();
+  };
   CHECK(seconds(true, "q seq int32") > 27.84);  // The CPU.
   CHECK(seconds(true, "sarsa seq int32") > 39.91);
   CHECK(seconds(true, "q ran int32") < 111.48);
@@ -42,7 +45,8 @@ TEST_CASE("the swiftrl profile ranks PIM, CPU and GPU as published") {
 TEST_CASE("a counted run takes the time worked out by hand, and the estimate agrees") {
   const Log log = log_from(collected("taxi", 50001));
   const Pairs pairs = find_pairs(log, Unseen::kZero);
-  const Problem problem = make_problem(log, pairs, {.number = Number::kInt32, .cores = 10, .episodes = 7, .tau = 3}, 1);
+  const Problem problem =
+      make_problem(log, pairs, {.number = Number::kInt32, .cores = 10, .episodes = 7, .tau = 3}, 1);
   const Run run = learn(problem, kModel);
   CHECK(run.modelled);
   CHECK(run.counts["updates"] == Json(7 * 50001));
@@ -56,7 +60,8 @@ TEST_CASE("a counted run takes the time worked out by hand, and the estimate agr
 TEST_CASE("the tuned profile charges for what one update really does") {
   const Log log = log_from("0 0 1 1\n");
   const Pairs pairs = find_pairs(log, Unseen::kMask);
-  const Run run = learn(make_problem(log, pairs, {.number = Number::kInt32, .episodes = 1}, 1), tuned(1));
+  const Run run =
+      learn(make_problem(log, pairs, {.number = Number::kInt32, .episodes = 1}, 1), tuned(1));
   // Five transfers; the frame; 9500 * 0 / 10000; 1000 * 10000 / 10000; three sums.
   const int instructions = 5 * 6 + 14 + (3 + 10 + 10) + (3 + 19 + 21) + 3;
   CHECK(run.counts["instructions"] == Json(instructions));
@@ -115,7 +120,8 @@ TEST_CASE("the model and the stand-in both catch a kernel that breaks the rules"
   };
   upmem::ModelMachine model(layout, {}, 1);
   CHECK_THROWS_AS(launch(model), std::logic_error);
-  CHECK_THROWS_WITH_AS(launch(*upmem::open_hardware(1)), doctest::Contains("in fault"), SystemError);
+  CHECK_THROWS_WITH_AS(launch(*upmem::open_hardware(1)), doctest::Contains("in fault"),
+                       SystemError);
 }
 
 TEST_CASE("a failure of any SDK call is an error, and frees the DPUs") {

@@ -26,6 +26,7 @@ Run run_on(const Problem& problem, Backend& backend, Monitor& monitor) {
   run.rounds = run_rounds(problem, backend, monitor);
   run.table = backend.table();
   run.phases = backend.measured();
+  run.phases.load_s += problem.prepare_s;
   run.updates = backend.updates_run();
   return run;
 }

@@ -197,6 +197,7 @@ void merge_range(const Problem& problem, std::span<const Word> values, std::span
 
 Problem make_problem(const Log& log, const Pairs& pairs, Options options, int threads,
                      Monitor& monitor) {
+  const Stopwatch clock;
   choose_schedule(log, options);
   const double largest_reward =
       options.number == Number::kInt32 ? check_fixed_point(log, options, monitor) : 0;
@@ -223,6 +224,7 @@ Problem make_problem(const Log& log, const Pairs& pairs, Options options, int th
   problem.visits.reserve(total);
   for (const auto& own : visits_by_core)
     problem.visits.insert(problem.visits.end(), own.begin(), own.end());
+  problem.prepare_s = clock.seconds();
   return problem;
 }
 

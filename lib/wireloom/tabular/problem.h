@@ -34,6 +34,7 @@ struct Problem {
   std::vector<Chunk> chunks{};
   std::vector<Step> steps{};    ///< In running order, unless that is random.
   std::vector<Visit> visits{};  ///< By core, then by pair.
+  double prepare_s = 0;
 
   [[nodiscard]] std::span<const Step> steps_of(const Chunk& chunk) const {
     return {steps.data() + chunk.first_step, chunk.steps};

@@ -65,7 +65,8 @@ struct Sdk {
 } sdk;
 
 std::size_t wram_offset(const void* variable) {
-  return reinterpret_cast<std::uintptr_t>(variable) - reinterpret_cast<std::uintptr_t>(__start_dpu_wram);
+  return reinterpret_cast<std::uintptr_t>(variable) -
+         reinterpret_cast<std::uintptr_t>(__start_dpu_wram);
 }
 
 dpu_error_t locate(Dpu& dpu, std::string_view symbol, std::size_t offset, std::size_t length,
@@ -81,7 +82,8 @@ dpu_error_t locate(Dpu& dpu, std::string_view symbol, std::size_t offset, std::s
       offset + length > (arguments ? sizeof wireloom_arguments : sizeof wireloom_cycles)) {
     return DPU_ERR_INVALID_WRAM_ACCESS;
   }
-  place = &dpu.wram[offset + (arguments ? wram_offset(&wireloom_arguments) : wram_offset(wireloom_cycles))];
+  place = &dpu.wram[offset +
+                    (arguments ? wram_offset(&wireloom_arguments) : wram_offset(wireloom_cycles))];
   return DPU_OK;
 }
 
@@ -90,7 +92,8 @@ char* start_dma(const void* mram, const void* wram, unsigned bytes) {
   const std::size_t size = sdk.running->wram.size();
   char* far = sdk.running->in_mram(reinterpret_cast<std::uintptr_t>(mram), bytes);
   sdk.faulted |= far == nullptr || bytes > kDpuMaxDmaBytes ||
-                 reinterpret_cast<std::uintptr_t>(wram) % 8 != 0 || near > size || near + bytes > size;
+                 reinterpret_cast<std::uintptr_t>(wram) % 8 != 0 || near > size ||
+                 near + bytes > size;
   sdk.cycles += bytes;
   return sdk.faulted ? nullptr : far;
 }
@@ -101,8 +104,10 @@ void wireloom::testing::fail_sdk_call(int number) { sdk.calls_until_failure = nu
 std::size_t wireloom::testing::allocated_dpus() { return sdk.dpus.size(); }
 
 const char* dpu_error_to_string(dpu_error_t status) {
-  constexpr std::array kTexts = {"success", "allocation error", "invalid set", "no such file", "undefined symbol",
-                                 "invalid MRAM access", "invalid WRAM access", "transfer already set", "DPU is in fault"};
+  constexpr std::array kTexts = {
+      "success",          "allocation error",    "invalid set",         "no such file",
+      "undefined symbol", "invalid MRAM access", "invalid WRAM access", "transfer already set",
+      "DPU is in fault"};
   return kTexts.at(status);
 }
 
@@ -121,13 +126,15 @@ dpu_error_t dpu_free(dpu_set_t /*set*/) {
 
 dpu_error_t dpu_load(dpu_set_t /*set*/, const char* /*path*/, dpu_program_t** /*program*/) {
   if (sdk.fails_now()) return DPU_ERR_ELF_NO_SUCH_FILE;
-  sdk.loaded = wram_offset(__stop_dpu_wram) + std::size_t{kDpuMaxTasklets} * kDpuStackBytes <= kDpuWramBytes;
+  sdk.loaded =
+      wram_offset(__stop_dpu_wram) + std::size_t{kDpuMaxTasklets} * kDpuStackBytes <= kDpuWramBytes;
   return sdk.loaded ? DPU_OK : DPU_ERR_INVALID_WRAM_ACCESS;
 }
 
 dpu_error_t dpu_prepare_xfer(dpu_set_t set, void* buffer) {
   for (Dpu& dpu : sdk.members(set)) {
-    if (sdk.fails_now() || std::exchange(dpu.prepared, buffer) != nullptr) return DPU_ERR_TRANSFER_ALREADY_SET;
+    if (sdk.fails_now() || std::exchange(dpu.prepared, buffer) != nullptr)
+      return DPU_ERR_TRANSFER_ALREADY_SET;
   }
   return DPU_OK;
 }
@@ -141,7 +148,8 @@ dpu_error_t dpu_push_xfer(dpu_set_t set, dpu_xfer_t direction, const char* symbo
     char* place = nullptr;
     const dpu_error_t status = locate(dpu, symbol, offset, length, buffer, place);
     if (status != DPU_OK) return status;
-    direction == DPU_XFER_TO_DPU ? std::memcpy(place, buffer, length) : std::memcpy(buffer, place, length);
+    direction == DPU_XFER_TO_DPU ? std::memcpy(place, buffer, length)
+                                 : std::memcpy(buffer, place, length);
   }
   return DPU_OK;
 }
@@ -149,7 +157,8 @@ dpu_error_t dpu_push_xfer(dpu_set_t set, dpu_xfer_t direction, const char* symbo
 dpu_error_t dpu_broadcast_to(dpu_set_t set, const char* symbol, std::uint32_t offset,
                              const void* buffer, std::size_t length, dpu_xfer_flags_t flags) {
   const dpu_error_t status = dpu_prepare_xfer(set, const_cast<void*>(buffer));
-  return status != DPU_OK ? status : dpu_push_xfer(set, DPU_XFER_TO_DPU, symbol, offset, length, flags);
+  return status != DPU_OK ? status
+                          : dpu_push_xfer(set, DPU_XFER_TO_DPU, symbol, offset, length, flags);
 }
 
 dpu_error_t dpu_launch(dpu_set_t set, dpu_launch_policy_t /*policy*/) {
@@ -171,7 +180,9 @@ dpu_error_t dpu_launch(dpu_set_t set, dpu_launch_policy_t /*policy*/) {
 }
 
 unsigned me() { return sdk.tasklet; }
-perfcounter_t perfcounter_config(perfcounter_config_t /*config*/, bool /*reset*/) { return sdk.cycles; }
+perfcounter_t perfcounter_config(perfcounter_config_t /*config*/, bool /*reset*/) {
+  return sdk.cycles;
+}
 perfcounter_t perfcounter_get() { return sdk.cycles; }
 
 void mram_read(const void* from, void* to, unsigned bytes) {

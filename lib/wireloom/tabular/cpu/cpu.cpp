@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::uint32_t kMaxLaneEntries = 1U << 16U;
 constexpr std::uint32_t kMaxWidth = 64;
-constexpr std::size_t kCacheBytes = 1 << 20;
+constexpr std::size_t kCacheBytes = 768 << 10;  // Of the second level.
 
 /// Cores that one thread runs together: in lanes if `steps` is filled, else one after another.
 ///
@@ -147,7 +147,6 @@ class CpuBackend final : public Backend {
 
   // More lanes hide more latency, until their rows and tables outgrow the cache.
   [[nodiscard]] std::size_t groups_in_block() const {
-    if (getenv("LANES")) return atoi(getenv("LANES")) / 16;
     if (!problem_.rule.random_rows) return 3;
     const Chunk& chunk = problem_.chunks[0];
     const std::size_t lane_bytes =

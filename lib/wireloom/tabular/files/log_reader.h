@@ -8,7 +8,7 @@
 namespace wireloom::tabular {
 
 struct LogOptions {
-  bool multi_agent = false;        ///< By the `agent` column, or else an agent for each file.
+  bool multi_agent = false;          ///< By the `agent` column, or else an agent for each file.
   std::optional<Id> equal_agents{};  ///< Cut the rows into so many agents instead.
   std::optional<Id> actions{};       ///< The actions are 0 to this, less one, logged or not.
 };

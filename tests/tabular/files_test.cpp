@@ -1,0 +1,187 @@
+#include <doctest/doctest.h>
+
+#include "support/shell.h"
+#include "tabular/cases.h"
+#include "wireloom/base/error.h"
+#include "wireloom/base/random.h"
+#include "wireloom/tabular/files/environment_file.h"
+#include "wireloom/tabular/files/q_table.h"
+#include "wireloom/tabular/files/sheet.h"
+
+namespace wireloom::testing {
+namespace {
+
+using namespace tabular;
+
+std::string described(const Log& log) {
+  std::string text;
+  const auto state = [&](Id id) { return log.state_names[log.name_of_state[id]]; };
+  for (const Transition& row : log.rows) {
+    text += fmt::format("{} {} {} {}; ", state(row.state), log.actions[row.action], row.reward,
+                        row.terminated ? "end" : state(row.next_state));
+  }
+  return text;
+}
+
+struct Refusal {
+  std::string text;
+  std::string message;
+};
+
+template <typename Read>
+void check_refusals(const std::vector<Refusal>& refusals, const Read& read) {
+  for (const Refusal& refusal : refusals) {
+    CAPTURE(refusal.text);
+    CHECK_THROWS_WITH_AS(read(InputFile::from_text("f", refusal.text)),
+                         doctest::Contains(refusal.message.c_str()), InputError);
+  }
+}
+
+TEST_CASE("a log reads the same however it was saved") {
+  for (const char* text : {
+           "state,action,reward,next_state,terminated\n7,1,-0.5,12,0\n12,0,3,7,1\n",
+           "Terminal\tNext "
+           "State\tnote\tReward\tACTION\tstate\r\nFALSE\t12\t\t-0.5\t1\t7\r\nTRUE\t7\tx "
+           "y\t3\t0\t12",
+           "\xEF\xBB\xBFsep=;\nRun of "
+           "Monday;;;;\n;;;;\nstate;action;reward;next_state;terminated;\n7;1;-0,5;12;;\n;;;;;\n12;"
+           "0;3;;yes;\n",
+           "\"\",\"obs\",\"action\",\"reward\",\"next_obs\",\"done\",\"truncated\",\"memo\"\n"
+           "1,7.0,1,\xE2\x88\x92"
+           "0.5,12.0,True,True,\"a,\n\"\"b\"\"\"\n2, 12 ,0,+3,7,True,False,\n",
+           "# state action reward next_state terminated\n7.000000000000000000e+00 1 -5e-1 1.2e+01 "
+           "0\n# note\n  12   0 3 7 1.0\n",
+           "state|action|reward|next_state|terminated\n7|1|-.5|12|0\nstate|action|reward|next_"
+           "state|terminated\n12|0|3|7|1\n",
+       }) {
+    CAPTURE(std::string(text));
+    CHECK(described(log_from(text)) == "7 1 -0.5 12; 12 0 3 end; ");
+  }
+  CHECK(described(log_from("0 2 0.0 4\n\n4\t1 1.0 5")) == "0 2 0 4; 4 1 1 5; ");
+}
+
+TEST_CASE("a bad row gets its line and cause") {
+  const std::string header = "state,action,reward,next_state,terminated\n";
+  check_refusals(
+      {{"", "f: the file is empty"},
+       {header, "f: the log has no rows"},
+       {"state,action,next_state\n1,2,3\n", "f:1: no column is named reward"},
+       {"state,action,reward,State,next_state\n", "f:1: two columns are named state"},
+       {"1,1,0,2,0\n" + header, "f:2: the header must come before the rows"},
+       {"0 x 0 4\n0 1 0 4\n", "f:1: expected a header"},
+       {"0 1 0 4\n0 x 0 4\n", "f:2: action: expected a whole number, found 'x'"},
+       {"0 1 0 4\n0 1 0\n", "f:2: expected 4 cells, found 3"},
+       {header + "1,1,0,5,2,0\n", "f:2: expected 5 cells, found 6"},
+       {header + "1,1,0,2,0\n,1,0,2,0\n",
+        "f:3: state: expected a number or a label, found an empty cell"},
+       {header + "1,1,0,,0\n", "f:2: next_state: expected a number or a label"},
+       {header + "1,1,nan,2,0\n", "f:2: reward: expected a finite number, found 'nan'"},
+       {header + "1,1,1e31,2,0\n", "f:2: reward: expected a number within 1e30"},
+       {header + "1,1,\"1,500\",2,0\n", "f:2: reward: expected a number without a comma"},
+       {"state;action;reward;next_state\n1;1;0,5;2\n1;1;1.500;2\n",
+        "f:3: reward: expected a number with ','"},
+       {header + "1,1,0,2,maybe\n", "f:2: terminated: expected 0, 1, true or false"},
+       {header + "\"1,1,0,2,0\n1,1,0,2,0\n", "f:2: a quotation mark is never closed"},
+       {header + "#1,1,0,2,0\n", "f:2: this may be a row or a comment"}},
+      [](InputFile file) { read_log(std::move(file)); });
+}
+
+TEST_CASE("likely slips draw a warning") {
+  Transcript transcript;
+  log_from("state,action,reward,next_state,done\n1,0,0,2,0\n2,0,0,3,0\n3,0,0,l,1\n", {},
+           transcript);
+  CHECK(contains(transcript.warnings, "log:1: taking done for terminated"));
+  CHECK(contains(transcript.warnings, "log:4: next_state: 'l' stands among whole numbers"));
+}
+
+TEST_CASE("names sort as numbers and then as labels, and sparse ids cost nothing") {
+  const Log log = log_from(
+      "state,action,reward,next_state\n9000000000000000000,b,0,10\n007,a,0,9\n-3,900000000,0,x\n");
+  std::string order;
+  for (Id id = 0; id < log.states(); ++id) order += fmt::format("{} ", log.state_names[id]);
+  CHECK(order == "-3 9 10 9000000000000000000 007 x ");
+  CHECK(find_pairs(log, Unseen::kMask).size() == 3);
+  CHECK(find_pairs(log, Unseen::kZero).size() == 18);
+  CHECK(find_pairs(log_from("0 1 0 0\n", {.actions = 4}), Unseen::kZero).size() == 4);
+  CHECK_THROWS_AS(log_from("0 4 0 0\n", {.actions = 4}), InputError);
+}
+
+TEST_CASE("any label survives being written and read") {
+  RandomStream random(1);
+  std::string text = "state\taction\treward\tnext_state\n";
+  std::string expected;
+  for (int row = 0; row < 3000; ++row) {
+    std::string label(1, "#\"=-@,ab"[random.below(8)]);
+    for (int more = random.below(10); more > 0; --more) label += "\t\n\", ;#ab"[random.below(9)];
+    label += "xy"[random.below(2)];
+    text += fmt::format("{0}\t0\t0\t{0}\n", as_cell(label));
+    expected += fmt::format("{0} 0 0 {0}; ", label);
+  }
+  const bool same = described(log_from(text)) == expected;
+  CHECK(same);
+  CHECK(as_cell("=1+1") == "'=1+1");
+  CHECK(as_cell("-1") == "-1");
+}
+
+TEST_CASE("coverage counts pairs, rare pairs and dead ends") {
+  const Log log = log_from(
+      "state,action,reward,next_state,terminated\n"
+      "a,go,0,b,0\na,go,0,b,0\na,go,0,b,0\na,go,0,b,0\na,go,0,c,0\n"
+      "a,stay,0,a,0\nb,go,1,d,1\n");
+  for (const Unseen unseen : {Unseen::kMask, Unseen::kZero}) {
+    CHECK(
+        measure_coverage(log, find_pairs(log, unseen)).json().dump() ==
+        R"({"rows":7,"states":2,"actions":2,"pairs":4,"pairs_seen":3,"rare_pairs":2,"dead_ends":1})");
+  }
+}
+
+TEST_CASE("a full table that is too large is refused before it is made") {
+  std::string text;
+  for (int row = 0; row < 50000; ++row) text += fmt::format("{0} {0} 0 {0}\n", row);
+  const Log log = log_from(text);
+  CHECK_THROWS_WITH_AS(find_pairs(log, Unseen::kZero), doctest::Contains("--unseen mask"),
+                       UsageError);
+  CHECK(find_pairs(log, Unseen::kMask).size() == 50000);
+}
+
+TEST_CASE("a bad transition table or start gets its line and cause") {
+  const std::string header = "state,action,next_state,probability,reward\n";
+  check_refusals({{header, "f: the table has no rows"},
+                  {header + "a,x,b,1.5,0\n", "f:2: probability: expected a number from 0 to 1"},
+                  {header + "b,x,b,1,0\na,x,b,0.5,0\na,x,a,0.4,0\n",
+                   "f:3: the probabilities of state 'a' and action 'x' add up to 0.9, not 1"}},
+                 [](InputFile file) { read_environment(std::move(file)); });
+  Environment environment = read_environment(InputFile::from_text("t", header + "a,x,b,1,0\n"));
+  check_refusals({{"state,probability\nb,1\n", "f:2: state: expected a state that has rows in t"},
+                  {"state,probability\n", "f: the probabilities of the start states add up to 0"}},
+                 [&](InputFile file) { read_starts(std::move(file), environment); });
+}
+
+TEST_CASE("a bad Q-table gets its line and cause") {
+  const Environment lake = *built_in_environment("frozenlake");
+  const std::string header = "state\taction\tq\tcount\n";
+  check_refusals(
+      {{header, "f: the Q-table has no rows"},
+       {header + "16\t0\t0\t1\n", "f:2: state: expected a state of frozenlake4x4, found '16'"},
+       {header + "1\t4\t0\t1\n", "f:2: action: expected an action of frozenlake4x4"},
+       {header + "1\t0\t0\t1\n1\t0\t2\t1\n", "f:3: line 2 has the same state and action"},
+       {"# Wireloom Q-table, version 2\n" + header,
+        "f:1: this release reads format version 1, not '2'"}},
+      [&](InputFile file) { read_policies(std::move(file), lake); });
+}
+
+TEST_CASE("a Q-table of version 1 opens whole") {
+  const Environment machine = read_environment(InputFile(testdata("tabular/machine.mdp.tsv")));
+  const Policies policies = read_policies(InputFile(testdata("tabular/q-table-v1.tsv")), machine);
+  CHECK(policies.gamma == 0.9);
+  std::string policy;
+  for (const Choice& choice : policies.choices.at(0)) {
+    policy += fmt::format("{}: {}; ", machine.states[choice.state],
+                          machine.actions[machine.model.pairs.action[choice.pair]]);
+  }
+  CHECK(policy == "broken: replace; good: run; worn: service; ");
+  CHECK(read_policies(InputFile(testdata("tabular/agents-v1.tsv")), machine).choices.size() == 2);
+}
+
+}  // namespace
+}  // namespace wireloom::testing
