@@ -224,6 +224,20 @@ TEST_CASE("a full server is named and training goes on when it has room") {
   CHECK(learner.gather_until(learner.log, "it is full"));
   static_cast<void>(server.call({"CONFIG", "SET", "maxmemory", "0"}));
   CHECK(learner.fill());
+
+  // Too little room for an iteration's tickets, let alone its episodes.
+  const std::string info = server.call({"INFO", "memory"}).text;
+  const std::string key = "used_memory:";
+  const std::size_t room = std::stoul(info.substr(info.find(key) + key.size())) + 200'000;
+  static_cast<void>(server.call({"CONFIG", "SET", "maxmemory", std::to_string(room)}));
+  int id = 1;
+  for (const char* rule : {"noeviction", "allkeys-lru"}) {
+    static_cast<void>(server.call({"CONFIG", "SET", "maxmemory-policy", rule}));
+    learner.link.reset();
+    learner.link = learner_link(options, "run");
+    learner.publish(mock_policy(++id, 20'000));
+    CHECK(eventually([&] { return learner.gather() || learner.missing.size() < 19'900; }));
+  }
 }
 
 TEST_CASE("runs share a server by name and strangers are refused") {

@@ -11,6 +11,7 @@ void Ledger::begin(std::uint32_t episodes, std::vector<std::size_t> designs) {
   entries_.assign(episodes, {});
   play_times_s_.resize(designs_.size());
   queues_.resize(shards_ * designs_.size());
+  for (std::size_t& length : longest_) length = std::min(2 * length, kAnyLength);
   for (Queue& queue : queues_) {
     queue.sent.clear();
     queue.unsent.clear();
@@ -98,10 +99,15 @@ void Ledger::given_back(std::uint32_t number) {
 
 std::vector<std::uint32_t> Ledger::take_unsent(QueueId id) {
   Queue& queue = queues_[index(id)];
-  std::erase_if(queue.unsent,
-                [&](auto number) { return entries_[number].place != Place::kQueued; });
-  queue.sent.insert(queue.sent.end(), queue.unsent.begin(), queue.unsent.end());
-  return std::exchange(queue.unsent, {});
+  std::vector<std::uint32_t> numbers;
+  for (; !queue.unsent.empty() && queue.sent.size() < longest_[id.shard];
+       queue.unsent.pop_front()) {
+    const std::uint32_t number = queue.unsent.front();
+    if (entries_[number].place != Place::kQueued) continue;
+    queue.sent.push_back(number);
+    numbers.push_back(number);
+  }
+  return numbers;
 }
 
 void Ledger::observe(QueueId id, std::size_t length, bool demand, double now_s) {
@@ -139,6 +145,8 @@ void Ledger::recalled(QueueId id, std::size_t count) {
 }
 
 void Ledger::lose_shard(std::size_t shard) {
+  constexpr std::size_t kShortQueue = 32;
+  longest_[shard] = kShortQueue;
   for (std::size_t design = 0; design < designs_.size(); ++design) {
     queues_[index({shard, design})] = {};
   }
@@ -151,7 +159,8 @@ void Ledger::lose_shard(std::size_t shard) {
 
 bool Ledger::has_unsent(std::size_t shard) const {
   for (std::size_t design = 0; design < designs_.size(); ++design) {
-    if (!queues_[index({shard, design})].unsent.empty()) return true;
+    const Queue& queue = queues_[index({shard, design})];
+    if (!queue.unsent.empty() && queue.sent.size() < longest_[shard]) return true;
   }
   return false;
 }

@@ -22,7 +22,7 @@ class Ledger {
   };
 
   Ledger(std::size_t shards, std::optional<double> work_timeout_s)
-      : shards_(shards), work_timeout_s_(work_timeout_s) {}
+      : shards_(shards), work_timeout_s_(work_timeout_s), longest_(shards, kAnyLength) {}
 
   /// Voids all tickets. Episode n is of the design `designs[n % designs.size()]`.
   void begin(std::uint32_t episodes, std::vector<std::size_t> designs);
@@ -50,7 +50,8 @@ class Ledger {
   [[nodiscard]] std::size_t surplus(QueueId id, double now_s) const;
   void recalled(QueueId id, std::size_t count);
 
-  /// The shard failed, perhaps with all that it held.
+  /// The shard failed, perhaps with all that it held. In case it is short of memory, its queues are
+  /// kept short for some iterations.
   void lose_shard(std::size_t shard);
 
   [[nodiscard]] bool has_unsent(std::size_t shard) const;
@@ -59,6 +60,8 @@ class Ledger {
   [[nodiscard]] std::optional<std::size_t> design_without_collectors() const;
 
  private:
+  static constexpr std::size_t kAnyLength = std::size_t{1} << 20U;
+
   enum class Place : std::uint8_t { kUnwanted, kUndealt, kQueued, kTaken, kArrived, kHandedOver };
 
   struct Entry {
@@ -70,7 +73,7 @@ class Ledger {
 
   struct Queue {
     std::deque<std::uint32_t> sent;
-    std::vector<std::uint32_t> unsent;
+    std::deque<std::uint32_t> unsent;
     bool demand = false;
     double moved_s = 0;  // When a collector last took from it, or it was last seen empty.
 
@@ -87,6 +90,7 @@ class Ledger {
 
   std::size_t shards_;
   std::optional<double> work_timeout_s_;
+  std::vector<std::size_t> longest_;  // By shard: the tickets that a queue may have been sent.
   std::vector<std::size_t> designs_;
   std::vector<Entry> entries_;  // By episode number.
   std::vector<Queue> queues_;
