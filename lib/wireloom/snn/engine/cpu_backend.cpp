@@ -221,25 +221,18 @@ class CpuBackend final : public Backend {
     }
   }
 
-  bool step_on_sums(const Slice& slice, const Inbox& inbox, void* sums, Desk<Real>& desk,
-                    const Chunk& chunk) {
+  bool step_on_sums(const Slice& slice, void* sums, Desk<Real>& desk, const Chunk& chunk) {
     if (part_.sums.wide) return false;
     std::int32_t* first = static_cast<std::int32_t*>(sums) + slice.first_slot + chunk.begin;
-    if (!slice.group->step_on_sums(chunk, first, slice.size(), narrow_unit_, desk.fired))
-      return false;
-    for (std::uint32_t port = 0; port < slice.shape.ports && !inbox.will_clear(); ++port) {
-      std::fill_n(first + std::size_t{port} * slice.size(), chunk.count, 0);
-    }
-    return true;
+    return slice.group->step_on_sums(chunk, first, slice.size(), narrow_unit_, desk.fired);
   }
 
-  void step_chunk(const Slice& slice, const Inbox& inbox, void* sums, Desk<Real>& desk,
-                  Chunk& chunk) {
+  void step_chunk(const Slice& slice, void* sums, Desk<Real>& desk, Chunk& chunk) {
     const std::vector<Drive>& drives = blueprint_.populations[slice.population].drives;
     if (absorbs_[slice.population]) {
       if (!drives.empty()) desk.lanes.clear(slice, chunk);
     } else {
-      if (drives.empty() && step_on_sums(slice, inbox, sums, desk, chunk)) return;
+      if (drives.empty() && step_on_sums(slice, sums, desk, chunk)) return;
       harvest(slice, sums, desk, chunk);
     }
     for (const Drive& drive : drives) desk.lanes.add(drive, slice, chunk);
@@ -253,13 +246,12 @@ class CpuBackend final : public Backend {
       const Slice& slice = shard.slices[goes_back(step) ? shard.slices.size() - 1 - i : i];
       desk.fired.clear();
       for_each_chunk(shard, slice, step, desk,
-                     [&](Chunk& chunk) { step_chunk(slice, *station.inbox, sums, desk, chunk); });
+                     [&](Chunk& chunk) { step_chunk(slice, sums, desk, chunk); });
       for (const std::uint32_t index : desk.fired) {
         desk.activity.spikes.push_back({step + 1, shard.neurons[slice.first + index]});
         for (PlasticTable& table : shard.plastic) table.target_fired(slice.first + index, step + 1);
       }
     }
-    station.inbox->end_step();
     if (station.probes.empty() || (step + 1) % interval_ != 0) return;
     for (const Probe& probe : station.probes) {
       desk.activity.samples.push_back(

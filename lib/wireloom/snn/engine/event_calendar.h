@@ -22,10 +22,8 @@ class EventCalendar {
     day.newest->events[--day.room] = {slot, amount};
   }
 
-  /// False if nothing was due.
-  bool deliver(std::int64_t step, std::int32_t* sums) {
+  void deliver(std::int64_t step, std::int32_t* sums) {
     Day& day = days_[step & (days_.size() - 1)];
-    const bool any = day.newest != nullptr;
     for (Block* block = day.newest; block != nullptr; block = block->older, day.room = 0) {
       for (std::size_t i = 0; block->older != nullptr && i < kBlockEvents; i += 8) {
         __builtin_prefetch(&block->older->events[i]);
@@ -36,7 +34,6 @@ class EventCalendar {
       free_.push_back(block);
     }
     day = {};
-    return any;
   }
 
  private:

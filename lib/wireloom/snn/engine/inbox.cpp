@@ -71,8 +71,6 @@ Inbox::Inbox(const Part& part, const Shard& shard, Delivery delivery)
       calendar_(mask_ + 1),
       singles_(mask_ + 1),
       plastic_(shard.plastic.empty() ? 0 : mask_ + 1) {
-  may_clear_ = !part.sums.wide && delivery == Delivery::kDelayAware &&
-               std::ranges::all_of(shard.slices, [](const Slice& s) { return s.shape.width == 1; });
   const std::size_t sum_bytes = part.sums.wide ? 8 : 4;
   step_bytes_ = shard.slot_count * sum_bytes;
   sums_ = PageBuffer(step_bytes_ * (delivery == Delivery::kRing ? part.max_delay : 1));
@@ -225,16 +223,16 @@ void* Inbox::deliver(std::int64_t step) {
                {cursor.records + cursor.count * way.record_bytes, next, cursor.last_run,
                 next->count, cursor.route});
     }
-    delivered_count_ += cursor.count;
     const Cursor& coming = due[std::min(i + 1, due.size() - 1)];
     const bool asks = step_bytes_ > kCachedSumBytes && coming.route == cursor.route;
     way.add(cursor.records, cursor.count, sums + way.sum_offset, way.unit, coming.records,
             asks ? std::min(coming.count, kSumsAhead) : 0);
   }
-  if (!due.empty()) delivered_.swap(due);
-  constexpr std::size_t kBytesLikeASynapse = 48;
-  const bool singles = singles_.deliver(step, reinterpret_cast<std::int32_t*>(sums));
-  will_clear_ = may_clear_ && !singles && delivered_count_ * kBytesLikeASynapse < step_bytes_;
+  if (!due.empty()) {
+    due.clear();
+    spare_.emplace_back().swap(due);
+  }
+  singles_.deliver(step, reinterpret_cast<std::int32_t*>(sums));
   if (!plastic_.empty()) {
     for (const PlasticEvent& event : plastic_[step & mask_]) {
       reinterpret_cast<std::int64_t*>(sums)[event.slot] +=
@@ -243,22 +241,6 @@ void* Inbox::deliver(std::int64_t step) {
     plastic_[step & mask_].clear();
   }
   return sums;
-}
-
-void Inbox::end_step() {
-  for (std::size_t i = 0; will_clear_ && i < delivered_.size(); ++i) {
-    const Cursor cursor = delivered_[i];
-    const Route way = routes_[cursor.route];
-    auto* sums = reinterpret_cast<std::int32_t*>(sums_.data() + way.sum_offset);
-    const std::uint32_t mask = way.table->slot_bytes == 2 ? 0xFFFF : 0xFFFFFF;
-    for (std::size_t k = 0; k < cursor.count; ++k) {
-      sums[load_bytes<std::uint32_t>(cursor.records + k * way.record_bytes) & mask] = 0;
-    }
-  }
-  delivered_count_ = 0;
-  if (delivered_.empty()) return;
-  delivered_.clear();
-  spare_.emplace_back().swap(delivered_);
 }
 
 std::vector<PlasticEvent> Inbox::plastic_events() const {

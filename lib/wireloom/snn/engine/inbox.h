@@ -24,12 +24,8 @@ class Inbox {
   void post(const PlasticEvent& event) { plastic_[event.step & mask_].push_back(event); }
 
   /// Adds all that is due in `step`, and returns that step's sums: whole numbers as in Part::sums,
-  /// by slot. The caller sets them back to 0, or leaves that to end_step() if will_clear().
+  /// by slot. The caller sets them back to 0.
   void* deliver(std::int64_t step);
-
-  /// Whether so few synapses were due that visiting them again beats clearing every sum.
-  [[nodiscard]] bool will_clear() const { return will_clear_; }
-  void end_step();
 
   [[nodiscard]] std::vector<PlasticEvent> plastic_events() const;
 
@@ -75,11 +71,7 @@ class Inbox {
   std::int64_t mask_;                                         // Of a step, for the calendars.
   std::vector<std::vector<Cursor>> calendar_;
   EventCalendar singles_;
-  std::size_t most_singles_ = 0;   // A burst must not double the memory.
-  std::vector<Cursor> delivered_;  // Its page of this step.
-  std::uint64_t delivered_count_ = 0;
-  bool may_clear_;
-  bool will_clear_ = false;
+  std::size_t most_singles_ = 0;            // A burst must not double the memory.
   std::vector<std::vector<Cursor>> spare_;  // Emptied pages of it, still in the cache.
   std::vector<std::vector<PlasticEvent>> plastic_;
   std::size_t step_bytes_;

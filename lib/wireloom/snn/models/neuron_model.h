@@ -70,8 +70,9 @@ class NeuronGroup {
   virtual void step(const Chunk& chunk, std::vector<std::uint32_t>& fired) = 0;
 
   /// A short cut that a model may offer, for a chunk without lanes: as step(), but the input is
-  /// `unit` times `sums`. A port's sums are `port_stride` after the last. False if it did nothing.
-  virtual bool step_on_sums(const Chunk& /*chunk*/, const std::int32_t* /*sums*/,
+  /// `unit` times `sums`, which it sets back to 0. A port's sums are `port_stride` after the last.
+  /// False if it did nothing.
+  virtual bool step_on_sums(const Chunk& /*chunk*/, std::int32_t* /*sums*/,
                             std::size_t /*port_stride*/, float /*unit*/,
                             std::vector<std::uint32_t>& /*fired*/) {
     return false;

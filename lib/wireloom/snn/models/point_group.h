@@ -35,9 +35,9 @@ class PointGroup final : public NeuronGroup {
     report(finite, chunk, flags.data(), 1, fired);
   }
 
-  // Stores bound the speed, and this makes none but the state's.
-  bool step_on_sums(const Chunk& chunk, const std::int32_t* sums, std::size_t port_stride,
-                    float unit, std::vector<std::uint32_t>& fired) override {
+  // Saves a pass over the input, and finds the spikes by their refractory counts.
+  bool step_on_sums(const Chunk& chunk, std::int32_t* sums, std::size_t port_stride, float unit,
+                    std::vector<std::uint32_t>& fired) override {
     if constexpr (std::is_same_v<Real, float>) {
       if (dynamics.size() != 1 || !one_current || dynamics[0].refractory_steps == 0) return false;
       Loop<true> loop = loop_over<true>(chunk);
@@ -71,7 +71,7 @@ class PointGroup final : public NeuronGroup {
     Real extra_current;
     Real unit = 1;
     Real* state[Dynamics::kVariables] = {};
-    const std::conditional_t<kOnSums, std::int32_t, Real>* input[Dynamics::kPorts] = {};
+    std::conditional_t<kOnSums, std::int32_t, const Real>* input[Dynamics::kPorts] = {};
     std::int32_t* fired = nullptr;
 
     bool operator()() const {
@@ -90,6 +90,7 @@ class PointGroup final : public NeuronGroup {
         for (int k = 0; k < Dynamics::kVariables; ++k) x[k] = state[k][i];
         for (int k = 0; k < Dynamics::kPorts; ++k) {
           in[k] = kOnSums ? static_cast<Real>(input[k][i]) * unit : input[k][i];
+          if constexpr (kOnSums) input[k][i] = 0;
         }
         std::int32_t left = refractory[i];
         const Real drive = kOnSums ? first_current : current[i] + extra_current;
