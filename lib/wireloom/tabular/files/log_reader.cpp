@@ -69,8 +69,7 @@ class NameReader {
   std::string first_label_;
 };
 
-Transition read_row(Sheet& sheet, NameReader& states, NameReader& actions) {
-  Transition row{};
+void read_row(Sheet& sheet, NameReader& states, NameReader& actions, Transition& row) {
   row.state = states.read(kState);
   row.action = actions.read(kAction);
   row.reward = sheet.number(kReward) + 0.0;  // No negative zero.
@@ -80,7 +79,6 @@ Transition read_row(Sheet& sheet, NameReader& states, NameReader& actions) {
   if (sheet.flag(kTruncated) && sheet.name(kTerminated).starts_with("done")) row.terminated = false;
   row.next_state =
       row.terminated && sheet.text(kNextState).empty() ? row.state : states.read(kNextState);
-  return row;
 }
 
 }  // namespace
@@ -112,7 +110,7 @@ void LogReader::add(InputFile file) {
   std::size_t rows = log_.rows.size();
   const std::size_t rows_before = rows;
   while (sheet.next_row()) {
-    log_.rows.push_back(read_row(sheet, states, actions));
+    read_row(sheet, states, actions, log_.rows.emplace_back());
     if (options_.actions && log_.actions.size() > *options_.actions) {
       sheet.fail_cell(kAction, fmt::format("a number below {} (--actions)", *options_.actions));
     }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstring>
 #include <ranges>
 #include <utility>
 
@@ -208,26 +210,34 @@ bool Sheet::split(std::string_view line) {
   }
 }
 
-// The common row, which needs no tidying, cut without a branch on its bytes. False for any other.
+// The common row, which needs no tidying, cut eight bytes at a time. False for any other.
 bool Sheet::split_plain(std::string_view line) {
-  std::array<std::uint8_t, 256> ends;
-  if (line.size() >= ends.size() || cells_.size() != width_) return false;
-  const char separator = separator_;
-  std::size_t count = 0;
-  std::size_t odd_bytes = 0;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    ends[count] = static_cast<std::uint8_t>(at);
-    count += line[at] == separator ? 1 : 0;
-    odd_bytes += is_plain(line[at]) ? 0 : 1;
+  if (line.size() < 8 || line.size() > 63 || cells_.size() != width_) return false;
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  constexpr std::uint64_t kTops = 0x80 * kOnes;
+  const std::uint64_t separators = static_cast<std::uint8_t>(separator_) * kOnes;
+  std::uint64_t ends = std::uint64_t{1} << line.size();  // A bit for each byte.
+  std::uint64_t odd_bytes = 0;
+  for (std::size_t next = 0; next < line.size(); next += 8) {
+    const std::size_t at = std::min(next, line.size() - 8);
+    std::uint64_t word = 0;
+    std::memcpy(&word, line.data() + at, sizeof word);
+    // Sums carry between bytes only from those beyond ASCII, which are odd anyway.
+    const std::uint64_t is_end = ~((word ^ separators) + 0x7F * kOnes) & kTops;
+    odd_bytes |= word | ~((word + (0x7F - '\'') * kOnes) | is_end);
+    ends |= is_end * 0x0002040810204081 >> 56U << at;
   }
-  if (count + 1 != width_ || odd_bytes != (is_plain(separator) ? 0 : count)) return false;
-  ends[count] = static_cast<std::uint8_t>(line.size());
+  const bool has_empty_cell = (ends & (ends << 1U | 1U)) != 0;
+  if ((odd_bytes & kTops) != 0 || has_empty_cell) return false;
   std::size_t begin = 0;
-  for (std::size_t cell = 0; cell <= count; begin = ends[cell++] + 1) {
-    if (ends[cell] == begin) return false;
-    cells_[cell] = {line.data() + begin, ends[cell] - begin};
+  for (std::string_view& cell : cells_) {
+    if (ends == 0) return false;
+    const std::size_t end = std::countr_zero(ends);
+    cell = {line.data() + begin, end - begin};
+    begin = end + 1;
+    ends &= ends - 1;
   }
-  return true;
+  return ends == 0;
 }
 
 bool Sheet::split_quoted(std::string_view line) {
@@ -285,7 +295,7 @@ bool Sheet::next_row() {
   if (std::exchange(row_is_waiting_, false)) return true;
   while (lines_.next_line()) {
     row_line_ = lines_.line_number();
-    if (!split_plain(lines_.line())) {
+    if (std::endian::native != std::endian::little || !split_plain(lines_.line())) {
       if (is_comment()) continue;
       split_row();
       if (std::ranges::all_of(cells_, is_empty)) continue;
