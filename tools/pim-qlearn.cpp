@@ -188,6 +188,7 @@ class Tool {
     Json figures = Json::array();
     for (const std::uint32_t cores : cores_.empty() ? std::vector{0U} : cores_) {
       const Problem problem = prepare(cores, runs.empty() ? monitor : Monitor::silent());
+      if (!command_.given("--threads") && !deserves_threads(problem)) platform_.threads = 1;
       Run run = estimate_ ? estimate(problem, platform_) : learn(problem, platform_, monitor);
       if (monitor.stop_requested() && !runs.empty()) break;
       monitor.note(run.sentence());

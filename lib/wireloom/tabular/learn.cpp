@@ -70,6 +70,10 @@ Json Run::json() const {
   return figures;
 }
 
+bool deserves_threads(const Problem& problem) {
+  return problem.steps.size() * problem.options.tau >= 400'000;
+}
+
 void check_fit(const Problem& problem, const Platform& platform) {
   if (platform.backend != BackendKind::kCpu) layout_of(problem, platform);
 }

@@ -47,7 +47,7 @@ std::string scaling_plot(std::span<const Run> runs) {
   plot::Panel speed_up{
       fmt::format("Speed-up over {}, {}", counted(first.options.cores, "core"), kind),
       cores,
-      {.label = "times as fast", .logarithmic = true}};
+      {.label = "times as fast", .min = 0}};
   speed_up.series = {
       series("total",
              [&](const Run& run) { return first.phases.total_s() / run.phases.total_s(); }),
@@ -56,6 +56,7 @@ std::string scaling_plot(std::span<const Run> runs) {
           "in proportion",
           [&](const Run& run) { return 1.0 * run.options.cores / first.options.cores; },
           plot::Style::kDashed)};
+  speed_up.x = {.label = "cores", .min = 0, .ticks = cores.ticks};
   return plot::svg(std::array{times, speed_up}, 760);
 }
 

@@ -53,7 +53,7 @@ class Picture {
         R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
         R"(font-family="sans-serif" font-size="13" fill="{2}">)"
         "\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n",
-        std::max(480, kMargin + across * step_x), bottom + 64, kInk);
+        std::max(540, kMargin + across * step_x), bottom + 64, kInk);
     out_.print(
         "<text x=\"{}\" y=\"28\" font-size=\"17\" font-weight=\"bold\">Policy on {}</text>\n",
         kMargin, escape_markup(environment_.name));
