@@ -1,6 +1,6 @@
 """The benchmarks of Digital Twin Brain's model, run through snn-serve and its client.
 
-Usage: dtb_runs.py small|large|projection, with tests/dtb on the path. Prints a row a line:
+Usage: dtb_runs.py small | large VOXELS WEIGHTS | projection, with tests/dtb on the path. Prints a row a line:
 measure, unit, figure, target, peer and the peer's figure.
 
 The peer is DTB's PyTorch model if $WIRELOOM_DTB names a checkout of
@@ -115,23 +115,22 @@ def small() -> None:
     server.stop()
 
 
-def large() -> None:
-    for voxels, weights in ((500, "uint8"), (500, "half"), (1, "uint8")):
-        export(5_000_000, voxels, weights, 10)
-        server = Server(Path.cwd())
-        what = f"5 million neurons in {voxels} voxels, {weights}"
-        start = time.perf_counter()
-        brain = server.connect()
-        row(f"{what}: load", "s", time.perf_counter() - start)
-        run(brain, 60)
-        slowdown, rate = run(brain, 30, 3)
-        row(f"{what}, at {rate:.1f} Hz", "slowdown", slowdown, 50)
-        for kind, when in (("VmRSS", "running"), ("VmHWM", "at its peak")):
-            each = memory_bytes(server, kind) / brain.total_neurons / SYNAPSES
-            row(f"{what}: the whole server, {when}", "bytes a synapse", each, 8)
-        if (voxels, weights) == (500, "uint8"):
-            time_changes(brain, "5 million")
-        server.stop()
+def large(voxels: str, weights: str) -> None:
+    export(5_000_000, int(voxels), weights, 10)
+    server = Server(Path.cwd())
+    what = f"5 million neurons in {voxels} voxels, {weights}"
+    start = time.perf_counter()
+    brain = server.connect()
+    row(f"{what}: load", "s", time.perf_counter() - start)
+    run(brain, 60)
+    slowdown, rate = run(brain, 30, 3)
+    row(f"{what}, at {rate:.1f} Hz", "slowdown", slowdown, 50)
+    for kind, when in (("VmRSS", "running"), ("VmHWM", "at its peak")):
+        each = memory_bytes(server, kind) / brain.total_neurons / SYNAPSES
+        row(f"{what}: the whole server, {when}", "bytes a synapse", each, 8)
+    if (voxels, weights) == ("500", "uint8"):
+        time_changes(brain, "5 million")
+    server.stop()
 
 
 def fit(name: str, causes: Any, effects: Any) -> Any:
@@ -197,4 +196,9 @@ def projection() -> None:
 
 
 if __name__ == "__main__":
-    {job.__name__: job for job in (small, large, projection)}[sys.argv[1]]()
+    jobs: dict[str, Callable[..., None]] = {
+        "small": small,
+        "large": large,
+        "projection": projection,
+    }
+    jobs[sys.argv[1]](*sys.argv[2:])
