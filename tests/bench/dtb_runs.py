@@ -3,8 +3,8 @@
 Usage: dtb_runs.py small | large VOXELS WEIGHTS | projection, with tests/dtb on the path. Prints a row a line:
 measure, unit, figure, target, peer and the peer's figure.
 
-The peer is DTB's PyTorch model if $WIRELOOM_DTB names a checkout of
-github.com/DTB-consortium/Digital_twin_brain-open, and else the tests' NumPy version.
+The peers are the tests' NumPy version, and DTB's PyTorch model if $WIRELOOM_DTB names a
+checkout of github.com/DTB-consortium/Digital_twin_brain-open.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -80,10 +80,13 @@ def time_changes(brain: BlockWrapper, size: str) -> None:
     row(f"multiply after a draw, {of}", "ms", 1000 * seconds(multiply, 21), 10)
 
 
-def peer_step() -> tuple[str, Callable[[], object]]:
+def peers() -> Iterator[tuple[str, Callable[[], object]]]:
     plain = PlainModel([dict(np.load(path)) for path in sorted(Path("net").glob("*"))])
+    for _ in range(20):  # Until it fires.
+        plain.step()
+    yield "plain NumPy", plain.step
     if "WIRELOOM_DTB" not in os.environ:
-        return "plain NumPy", plain.step
+        return
     sys.path.append(os.path.join(os.environ["WIRELOOM_DTB"], "models"))
     torch = importlib.import_module("torch")
     places = [[plain.channel + k, plain.target, plain.source] for k in (0, 1)]
@@ -95,7 +98,7 @@ def peer_step() -> tuple[str, Callable[[], object]]:
     model = importlib.import_module("block_new").block(
         properties, weights.coalesce(), i_mean=0, i_sigma=0
     )
-    return "DTB in PyTorch", lambda: model.run(False)
+    yield "DTB in PyTorch", lambda: model.run(False)
 
 
 def small() -> None:
@@ -106,10 +109,9 @@ def small() -> None:
         run(brain, 200)
         slowdown, rate = run(brain, 1000, 5)
         row(f"100,000 neurons at {rate:.1f} Hz, {weights}", "slowdown", slowdown, 1)
-    name, step = peer_step()
-    step()
-    theirs = 1000 * seconds(step, 5)
-    row("the same beside the peer", "slowdown", slowdown, theirs / 20, name, theirs)
+    for name, step in peers():
+        theirs = 1000 * seconds(step, 3)
+        row("the same beside a peer", "slowdown", slowdown, theirs / 20, name, theirs)
     export(100_000, 500, "uint8")
     time_changes(server.connect(), "100,000")
     server.stop()

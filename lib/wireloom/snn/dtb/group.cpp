@@ -271,13 +271,17 @@ class CpuGroup final : public GroupOf<Real> {
       return;
     }
     varied_[which].resize(padded_);
-    // Clients change conductances between any two scans, so those are a plain copy.
+    // Clients change conductances between any two scans, so those go in vectors.
     std::size_t copied = 0;
     if (n_.id_offset.mask == 0 && which != kCapacitance && which != kRefractoryTime &&
         which < kDecayTime) {
       copied = members_.size();
-      std::copy_n(&population_.parameters.properties[which].values[members_[0]], copied,
-                  varied_[which].begin());
+      const PropertyValues& given = population_.parameters.properties[which];
+      vectorised([copied, from = &given.values[members_[0]], scale = given.scale,
+                  to = varied_[which].data()] {
+#pragma omp simd
+        for (std::size_t i = 0; i < copied; ++i) to[i] = static_cast<Real>(from[i] * scale);
+      });
     }
     for (std::size_t i = copied; i < padded_; ++i) varied_[which][i] = term(which, i);
     n_.term[which] = {varied_[which].data(), kEach};

@@ -161,7 +161,7 @@ std::string PopulationModel::set(std::string_view name, double value) {
   }
   for (int property = 0; property < kProperties; ++property) {
     if (name != property_name(property) || property == kPopulationId) continue;
-    parameters.properties[property].values = {as_in_a_table(value)};
+    parameters.properties[property] = {{as_in_a_table(value)}};
     if (property == kLeftOut) left_out = value != 0 ? size : 0;
     return property_fault(property, as_in_a_table(value));
   }

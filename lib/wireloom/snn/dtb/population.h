@@ -36,9 +36,11 @@ std::string current_fault(Current current, const CurrentValues& values);
 /// One property of a population's neurons: a single value if they all have the same.
 struct PropertyValues {
   std::vector<double> values = {0};
+  double scale = 1;  ///< Of all values, so that multiplying need not visit them.
+  std::optional<std::array<double, 2>> extremes = {};  ///< Of `values`, once they are known.
 
   [[nodiscard]] bool is_uniform() const { return values.size() == 1; }
-  double operator[](std::size_t neuron) const { return values[is_uniform() ? 0 : neuron]; }
+  double operator[](std::size_t neuron) const { return values[is_uniform() ? 0 : neuron] * scale; }
 
   /// Adds the value of neuron number `index`, which follows those so far.
   void append(std::size_t index, double value);

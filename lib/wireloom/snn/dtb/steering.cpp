@@ -71,7 +71,10 @@ std::array<double, 2> extremes(std::span<const double> values) {
 }
 
 void pack_parameters(const Parameters& parameters, ByteWriter& out) {
-  for (const PropertyValues& property : parameters.properties) out.put_array(property.values);
+  for (const PropertyValues& property : parameters.properties) {
+    out.put_array(property.values);
+    out.put(property.scale);
+  }
   for (const std::optional<CurrentValues>& current : parameters.currents) {
     out.put_array(current ? std::span<const double>(*current) : std::span<const double>());
   }
@@ -81,6 +84,7 @@ Parameters unpack_parameters(ByteReader& in, const PopulationModel& population) 
   Parameters parameters;
   for (PropertyValues& property : parameters.properties) {
     property.values = in.get_array<double>();
+    property.scale = in.get<double>();
     if (!property.is_uniform() && property.values.size() != population.size) {
       refuse(population, "the saved state is of another size");
     }
@@ -113,7 +117,7 @@ void Brain::draw_gamma(Plan& plan) const {
   const PopulationModel& population = *tables_.populations[plan.population];
   std::vector<double>& values = plan.values.emplace().values;
   if (plan.draw->value == 0) return;
-  values.resize(population.size);
+  values = std::vector<double>(population.size);
   parallel_chunks(population.size, kDrawsInAStream, threads_,
                   [&](std::size_t first, std::size_t end, int /*worker*/) {
                     RandomStream random(population.context.seed,
@@ -125,10 +129,12 @@ void Brain::draw_gamma(Plan& plan) const {
 
 void Brain::check(Plan& plan) const {
   if (plan.draw != nullptr) draw_gamma(plan);
-  for (const double value : extremes(plan.values ? plan.values->values : present(plan).values)) {
-    if (is_allowed(plan.property, value * plan.factor)) continue;
-    refuse(*tables_.populations[plan.population],
-           property_fault(plan.property, value * plan.factor));
+  PropertyValues& property = plan.values ? *plan.values : present(plan);
+  if (!property.extremes) property.extremes = extremes(property.values);
+  for (const double extreme : *property.extremes) {
+    const double value = extreme * (property.scale * plan.factor);
+    if (is_allowed(plan.property, value)) continue;
+    refuse(*tables_.populations[plan.population], property_fault(plan.property, value));
   }
 }
 
@@ -146,11 +152,10 @@ void Brain::commit(std::vector<Plan>& plans) {
   together(world_, [&] {
     parallel_for(plans.size(), threads, [&](std::size_t i, int /*worker*/) { check(plans[i]); });
   });
-  parallel_for(plans.size(), threads, [&](std::size_t i, int /*worker*/) {
-    PropertyValues& property = present(plans[i]);
-    if (plans[i].values) property = std::move(*plans[i].values);
-    for (const double factor = plans[i].factor; double& value : property.values) value *= factor;
-  });
+  for (Plan& plan : plans) {
+    if (plan.values) present(plan) = std::move(*plan.values);
+    present(plan).scale *= plan.factor;
+  }
   refresh(changes, threads);
 }
 
@@ -169,8 +174,11 @@ void Brain::change(std::span<const NeuronChange> changes) {
     const PopulationModel& population = *tables_.populations[index];
     if (!population.loaded) continue;
     Plan& plan = plans.of(index, change.property);
-    if (!plan.values)
-      plan.values.emplace(present(plan)).values.resize(population.size, present(plan)[0]);
+    if (!plan.values) {
+      std::vector<double> values(population.size);
+      for (std::size_t i = 0; i < values.size(); ++i) values[i] = present(plan)[i];
+      plan.values = PropertyValues{std::move(values)};
+    }
     plan.values->values[change.neuron - population.first] = change.value;
   }
   commit(plans.all);

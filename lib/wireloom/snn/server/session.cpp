@@ -6,6 +6,10 @@
 #include <algorithm>
 #include <cerrno>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "wireloom/base/text.h"
 #include "wireloom/snn/dtb/together.h"
 #include "wireloom/snn/engine/layout.h"
@@ -81,6 +85,9 @@ void Session::init(const InitOptions& options) {
     if (world_.size() > 1) throw dtb::Fatal(error.what());
     throw;
   }
+#ifdef __GLIBC__
+  malloc_trim(0);  // What building needed, and the last network, go back to the system.
+#endif
   measures_ = options.metrics;
   populations_.clear();
   const auto& all = brain_->tables().populations;
