@@ -21,6 +21,7 @@ class ThreadLink final : public LearnerLink {
 
   void publish(const std::shared_ptr<const Snapshot>& policy, Monitor& /*monitor*/) override {
     collector_.adopt(policy);
+    traces_.resize(policy->episodes);
   }
 
   std::vector<Delivery> gather(std::span<const std::uint32_t> missing, Monitor& monitor) override {
@@ -28,18 +29,23 @@ class ThreadLink final : public LearnerLink {
     std::vector<Delivery> deliveries(missing.size());
     parallel_for(missing.size(), threads_, [&](std::size_t i, int) {
       if (monitor.stop_requested() || (i > 0 && clock.seconds() > 1)) return;
-      deliveries[i] = {encode(collector_.play(missing[i])), {"a collector thread"}};
+      deliveries[i] = {encode(collector_.play(missing[i], &traces_[missing[i]])),
+                       {"a collector thread"}};
     });
     std::erase_if(deliveries, [](const Delivery& delivery) { return delivery.bytes.empty(); });
     return deliveries;
   }
 
   [[nodiscard]] bool is_local() const override { return true; }
+  [[nodiscard]] const Trace* trace_of(std::uint32_t number) const override {
+    return traces_[number].get();
+  }
   void finish(const std::shared_ptr<const Snapshot>& /*policy*/, Monitor& /*monitor*/) override {}
 
  private:
   Collector collector_;
   int threads_;
+  std::vector<std::unique_ptr<Trace>> traces_;
 };
 
 class FileReader final : public LearnerLink {
@@ -135,12 +141,12 @@ void Collector::adopt(std::shared_ptr<const Snapshot> snapshot) {
   snapshot_ = std::move(snapshot);
 }
 
-Episode Collector::play(std::uint32_t number) const {
+Episode Collector::play(std::uint32_t number, std::unique_ptr<Trace>* trace) const {
   const Stage& stage = snapshot_->stages[snapshot_->design_of(number)];
   const auto task = std::ranges::find(tasks_, stage.design_hash, &Task::hash);
   if (task == tasks_.end()) throw std::logic_error("an episode was assigned on another design");
   RandomStream random(snapshot_->seed, {kEpisodeStream, snapshot_->model_id, number});
-  Episode episode = policy_->play(task - tasks_.begin(), snapshot_->weights, &random);
+  Episode episode = policy_->play(task - tasks_.begin(), snapshot_->weights, &random, trace);
   episode.design_hash = stage.design_hash;
   episode.policy_hash = snapshot_->hash;
   episode.model_id = snapshot_->model_id;

@@ -19,7 +19,7 @@ class Collector {
   void adopt(std::shared_ptr<const Snapshot> snapshot);
 
   /// The result depends only on the snapshot and the number. Threads may call it at once.
-  [[nodiscard]] Episode play(std::uint32_t number) const;
+  [[nodiscard]] Episode play(std::uint32_t number, std::unique_ptr<Trace>* trace = nullptr) const;
 
   /// It lasts while the snapshots' rules stay the same.
   [[nodiscard]] Policy& policy() const { return *policy_; }

@@ -211,8 +211,8 @@ class CtPolicy final : public Policy {
       arenas_[task]->on_device = ct::Network::make(arenas_[task]->plan, device_);
   }
 
-  [[nodiscard]] Episode play(std::size_t task, std::span<const float> weights,
-                             RandomStream* random) const override {
+  [[nodiscard]] Episode play(std::size_t task, std::span<const float> weights, RandomStream* random,
+                             std::unique_ptr<Trace>* trace) const override {
     const Arena& arena = *arenas_[task];
     const bool noisy = random != nullptr && rules_.policy_noise_weight > 0;
     Walk walk(arena);
@@ -237,6 +237,7 @@ class CtPolicy final : public Policy {
     episode.rewards.resize(episode.actions.size());
     episode.rewards.back() =
         unscored ? kDeadEndReward : static_cast<float>(-episode.cost.proxy(rules_.weights));
+    if (trace != nullptr) replay(task, episode, *trace);
     return episode;
   }
 

@@ -107,7 +107,7 @@ class Learner {
 
   LearnResult run() {
     const bool resumed = open();
-    Trainer trainer(collector_.policy(), options_.settings, ranks_, options_.threads);
+    Trainer trainer(collector_.policy(), options_.settings, link_, ranks_, options_.threads);
     std::optional<Ending> ending;
     if (!resumed) {
       evaluate(true);

@@ -17,6 +17,8 @@
 
 namespace wireloom::rl {
 
+struct Trace;
+
 /// An encoded episode, unchecked.
 struct Delivery {
   std::string bytes;
@@ -44,6 +46,9 @@ class LearnerLink {
   /// Whether it plays the episodes itself. Each rank may then have one, and what the learner has
   /// refused once is not worth asking for again.
   [[nodiscard]] virtual bool is_local() const { return false; }
+
+  /// A local link has the observations of what it delivered, which spares the learner a replay.
+  [[nodiscard]] virtual const Trace* trace_of(std::uint32_t /*number*/) const { return nullptr; }
 
   /// Training is over, and `policy` is its result: collectors are to exit. It is not called when
   /// the learner is interrupted or fails, since it may be started again.

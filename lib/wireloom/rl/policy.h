@@ -56,9 +56,10 @@ class Policy {
   virtual void set_stage(std::size_t task, const Stage& stage) = 0;
 
   /// Draws each action from `random`, or without it takes the likeliest. It leaves the episode's
-  /// hashes and numbers to the caller.
+  /// hashes and numbers to the caller. With a `trace` it also does what replay() would.
   [[nodiscard]] virtual Episode play(std::size_t task, std::span<const float> weights,
-                                     RandomStream* random) const = 0;
+                                     RandomStream* random,
+                                     std::unique_ptr<Trace>* trace = nullptr) const = 0;
 
   /// For the first macro.
   [[nodiscard]] virtual std::vector<Odds> first_odds(std::size_t task,

@@ -88,13 +88,15 @@ LossSettings loss_settings(const TrainSettings& settings) {
           static_cast<float>(settings.log_probability_clipping)};
 }
 
-Trainer::Trainer(Policy& policy, const TrainSettings& settings, comm::Communicator& ranks,
-                 int threads)
+Trainer::Trainer(Policy& policy, const TrainSettings& settings, const LearnerLink* link,
+                 comm::Communicator& ranks, int threads)
     : policy_(policy),
       settings_(settings),
+      link_(link),
       ranks_(ranks),
       threads_(threads),
       parts_(policy.parts()),
+      replayed_(settings.episodes),
       traces_(settings.episodes) {
   const int shards = std::min(settings.shards, settings.episodes);
   shards_.resize((shards + ranks.size() - 1 - ranks.rank()) / ranks.size());
@@ -106,12 +108,14 @@ bool Trainer::owns(std::size_t episode) const {
 
 void Trainer::replay(std::span<const Episode> episodes, std::size_t tasks) {
   parallel_for(episodes.size(), threads_, [&](std::size_t i, int) {
-    if (owns(i)) policy_.replay(i % tasks, episodes[i], traces_[i]);
+    if (!owns(i)) return;
+    traces_[i] = link_ != nullptr ? link_->trace_of(i) : nullptr;
+    if (traces_[i] != nullptr) return;
+    policy_.replay(i % tasks, episodes[i], replayed_[i]);
+    traces_[i] = replayed_[i].get();
   });
-  std::vector<const Trace*> own;
-  for (const std::unique_ptr<Trace>& trace : traces_) {
-    if (trace) own.push_back(trace.get());
-  }
+  std::vector<const Trace*> own = traces_;
+  std::erase(own, nullptr);
   policy_.begin_training(own);
 }
 
@@ -128,7 +132,7 @@ void Trainer::fill_shards(std::span<const Pick> batch, bool has_critic) {
     const auto [episode, step] = batch[i];
     if (!owns(episode)) continue;
     shards_[episode % settings_.shards / ranks_.size()].samples.push_back(
-        {traces_[episode].get(), step, targets[i]});
+        {traces_[episode], step, targets[i]});
   }
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "wireloom/comm/communicator.h"
+#include "wireloom/rl/link.h"
 #include "wireloom/rl/policy.h"
 
 namespace wireloom::rl {
@@ -31,8 +32,9 @@ struct Losses {
 /// weights as one rank would: each replays the episodes of its own shards.
 class Trainer {
  public:
-  /// Borrows all three.
-  Trainer(Policy& policy, const TrainSettings& settings, comm::Communicator& ranks, int threads);
+  /// Borrows all. `link` may be null.
+  Trainer(Policy& policy, const TrainSettings& settings, const LearnerLink* link,
+          comm::Communicator& ranks, int threads);
 
   /// Changes the weights, the optimiser and the count of gradient steps. If `halt` says so on any
   /// rank, it changes nothing and returns nothing.
@@ -53,10 +55,12 @@ class Trainer {
 
   Policy& policy_;
   const TrainSettings& settings_;
+  const LearnerLink* link_;
   comm::Communicator& ranks_;
   int threads_;
   std::vector<Part> parts_;
-  std::vector<std::unique_ptr<Trace>> traces_;  // By episode.
+  std::vector<std::unique_ptr<Trace>> replayed_;  // By episode.
+  std::vector<const Trace*> traces_;
   std::vector<std::vector<Target>> targets_;
   std::vector<Shard> shards_;  // Those whose number leaves this rank as the remainder.
   std::vector<float> gradient_;

@@ -220,7 +220,8 @@ Finished finish(const Design& design, Placement placement, const cost::Weights& 
       cost::MoveModel(netlist, placement, settings, weights, place::kMaxNetTerminals),
       std::move(floor));
   place::ChainState chain = place::start_chain(problem, problem.model.poses_in(placement));
-  const place::Cooling cooling{place::first_progress(moves_per_cluster), 1, chain.figures.scales};
+  const place::Cooling cooling{place::first_progress(moves_per_cluster) + knob("X_FROM", 0.4), 1,
+                               chain.figures.scales};
   chain =
       place::cool(problem, std::move(chain), cooling, {problem.piece_count() * moves_per_cluster},
                   RandomStream(seed), Monitor::silent());

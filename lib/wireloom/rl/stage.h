@@ -10,6 +10,7 @@
 
 namespace wireloom::rl {
 
+inline double knob(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }
 /// A design to learn on.
 struct Task {
   Task(Design given, std::string file_name);

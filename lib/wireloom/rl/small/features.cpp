@@ -27,24 +27,6 @@ Four box_at(Point point) {
   return Four{x, y, -x, -y};
 }
 
-// cost::Hinge times its width.
-struct WideHinge {
-  explicit WideHinge(const cost::Hinge& hinge)
-      : start(all(hinge.threshold - hinge.rounding)), width(all(2 * hinge.rounding)) {}
-
-  [[nodiscard]] Four change(Four value, Four added) const {
-    const Four excess = value - start;
-    return at(excess + added) - at(excess);
-  }
-  [[nodiscard]] Four at(Four excess) const {
-    const Four curved = least(most(excess, Four{}), width);
-    return curved * (excess - curved * 0.5F);
-  }
-
-  Four start;
-  Four width;
-};
-
 void add_area(const Grid& grid, const Box& box_um, Four lanes, std::vector<Four>& densities) {
   grid.for_each_covered(box_um,
                         [&](int cell, double share) { densities[cell] += lanes * all(share); });
@@ -193,6 +175,24 @@ void subtract_least(float* features, std::size_t count) {
 
 }  // namespace
 
+// cost::Hinge times its width.
+struct Observer::WideHinge {
+  explicit WideHinge(const cost::Hinge& hinge)
+      : start(all(hinge.threshold - hinge.rounding)), width(all(2 * hinge.rounding)) {}
+
+  [[nodiscard]] Four change(Four value, Four added) const {
+    const Four excess = value - start;
+    return at(excess + added) - at(excess);
+  }
+  [[nodiscard]] Four at(Four excess) const {
+    const Four curved = least(most(excess, Four{}), width);
+    return curved * (excess - curved * 0.5F);
+  }
+
+  Four start;
+  Four width;
+};
+
 Outlook::Outlook(const Scene& of)
     : scene(of),
       grid(scene.design.settings.canvas_um, scene.design.settings.grid),
@@ -290,11 +290,17 @@ void Observer::begin_turn(const Course& course) {
     return static_cast<float>(std::max(size.area() / grid.cell_area_um2(), 1e-9));
   };
   cells_per_macro_ = cast_on(outlook_.grid, shadows_);
-  edges_per_macro_ = cast_on(outlook_.congestion_grid, blocks_);
+  if (const Settings& settings = scene.design.settings; settings.grid == settings.congestion_grid) {
+    edges_per_macro_ = cells_per_macro_;
+    blocks_ = shadows_;
+  } else {
+    edges_per_macro_ = cast_on(outlook_.congestion_grid, blocks_);
+  }
 }
 
-void Observer::describe_density(int column, int row, float* own) const {
-  const WideHinge hinge(outlook_.scene.density_hinge);
+[[gnu::always_inline]] inline void Observer::describe_density(int column, int row,
+                                                              const WideHinge& hinge,
+                                                              float* own) const {
   const Shadows::Shadow& across = shadows_[0].at[column];
   const Shadows::Shadow& up = shadows_[1].at[row];
   Four added{};
@@ -318,8 +324,9 @@ void Observer::describe_density(int column, int row, float* own) const {
   own[kGhostsBeneath * nn::kBlock] = std::min(beneath[3], kMostAdded);
 }
 
-void Observer::describe_loads(int column, int row, float* own) const {
-  const WideHinge hinge(outlook_.scene.congestion_hinge);
+[[gnu::always_inline]] inline void Observer::describe_loads(int column, int row,
+                                                            const WideHinge& hinge,
+                                                            float* own) const {
   const Shadows::Shadow& across = blocks_[0].at[column];
   const Shadows::Shadow& up = blocks_[1].at[row];
   const int last_column = across.span.last_charged(up.span) - across.span.first;
@@ -356,6 +363,8 @@ void Observer::describe_positions(const Course& course, float* features) {
   const auto cell_um = static_cast<float>(std::sqrt(outlook_.grid.cell_area_um2()));
   const float turn = static_cast<float>(course.turn()) / static_cast<float>(scene.macros.size());
   const std::uint32_t lattice_columns = scene.lattice.x.count();
+  const WideHinge density_hinge(scene.density_hinge);
+  const WideHinge load_hinge(scene.congestion_hinge);
   std::size_t count = 0;
   int y = window.rows.first;
   for (const std::uint32_t action : mask.legal()) {
@@ -364,8 +373,8 @@ void Observer::describe_positions(const Course& course, float* features) {
     const int column = x - window.columns.first;
     const int row = y - window.rows.first;
     float* own = features + nn::feature_at(count++, 0);
-    describe_density(column, row, own);
-    describe_loads(column, row, own);
+    describe_density(column, row, density_hinge, own);
+    describe_loads(column, row, load_hinge, own);
     const Shadows::Shadow& across = shadows_[0].at[column];
     const Shadows::Shadow& up = shadows_[1].at[row];
     const float anchor_um = across.anchor_um + up.anchor_um;

@@ -70,6 +70,8 @@ class Observer {
   void observe(const Course& course, float* features);
 
  private:
+  struct WideHinge;
+
   // How a macro at each position of a window lies on the cells, along one axis.
   struct Shadows {
     struct Shadow {
@@ -88,8 +90,8 @@ class Observer {
 
   void begin_turn(const Course& course);
   void measure_wires(std::size_t turn, const Window& window);
-  void describe_density(int column, int row, float* own) const;
-  void describe_loads(int column, int row, float* own) const;
+  void describe_density(int column, int row, const WideHinge& hinge, float* own) const;
+  void describe_loads(int column, int row, const WideHinge& hinge, float* own) const;
   void describe_positions(const Course& course, float* features);
   void describe_flips(float* features) const;
 

@@ -17,12 +17,22 @@ inline float* room_for(Floats& values, std::size_t first, std::size_t count) {
   return values.data() + first;
 }
 
+inline std::size_t floats_for(std::size_t candidates) {
+  return nn::padded(candidates) * nn::kFeatures;
+}
+
 struct SmallTrace : Trace {
   struct Step {
     std::size_t first;  ///< In `features`.
     std::uint32_t count;
     std::uint32_t chosen;
   };
+
+  float* room_for_step(std::size_t count) { return room_for(features, used, floats_for(count)); }
+  void add_step(std::size_t count, std::size_t chosen) {
+    steps.push_back({used, static_cast<std::uint32_t>(count), static_cast<std::uint32_t>(chosen)});
+    used += floats_for(count);
+  }
 
   std::vector<Step> steps;
   Floats features;

@@ -18,24 +18,33 @@ struct Staged {
 
 namespace {
 
-std::size_t floats_for(std::size_t candidates) { return nn::padded(candidates) * nn::kFeatures; }
-
 struct Choice {
   std::size_t index;
   float log_probability = 0;
 };
 
-// `decide(course, features, paymaster)` gives each step's Choice.
+SmallTrace& emptied(std::unique_ptr<Trace>& trace) {
+  if (!trace) trace = std::make_unique<SmallTrace>();
+  auto& own = static_cast<SmallTrace&>(*trace);
+  own.steps.clear();
+  own.used = 0;
+  return own;
+}
+
+// `decide(course, features, paymaster)` gives each step's Choice. `trace` may be null.
 template <typename Decide>
-Episode play_with(const Staged& staged, Decide decide) {
+Episode play_with(const Staged& staged, SmallTrace* trace, Decide decide) {
   Course course(staged.scene);
   Observer observer(staged.outlook);
   Paymaster paymaster(staged.scene);
-  Floats features;
+  SmallTrace scratch;
   Episode episode;
   while (!course.over()) {
-    observer.observe(course, room_for(features, 0, floats_for(course.actions().size())));
-    const Choice choice = decide(course, features.data(), paymaster);
+    const std::size_t count = course.actions().size();
+    float* features = (trace != nullptr ? *trace : scratch).room_for_step(count);
+    observer.observe(course, features);
+    const Choice choice = decide(course, features, paymaster);
+    if (trace != nullptr) trace->add_step(count, choice.index);
     episode.actions.push_back(course.actions()[choice.index]);
     episode.log_probabilities.push_back(choice.log_probability);
     const bool placed = course.take(episode.actions.back());
@@ -78,15 +87,17 @@ class SmallPolicy final : public Policy {
     staged_[task] = std::make_unique<Staged>(tasks_[task].design, rules_, stage);
   }
 
-  [[nodiscard]] Episode play(std::size_t task, std::span<const float> weights,
-                             RandomStream* random) const override {
+  [[nodiscard]] Episode play(std::size_t task, std::span<const float> weights, RandomStream* random,
+                             std::unique_ptr<Trace>* trace) const override {
     ScorerVerdict verdict;
-    return play_with(*staged_[task], [&](const Course& course, const float* features, Paymaster&) {
-      const std::size_t count = course.actions().size();
-      verdict.form(weights, features, count);
-      const std::size_t chosen = choose({verdict.probabilities.data(), count}, random);
-      return Choice{chosen, verdict.log_probability(chosen)};
-    });
+    return play_with(
+        *staged_[task], trace != nullptr ? &emptied(*trace) : nullptr,
+        [&](const Course& course, const float* features, Paymaster&) {
+          const std::size_t count = course.actions().size();
+          verdict.form(weights, features, count);
+          const std::size_t chosen = choose({verdict.probabilities.data(), count}, random);
+          return Choice{chosen, verdict.log_probability(chosen)};
+        });
   }
 
   [[nodiscard]] std::vector<Odds> first_odds(std::size_t task,
@@ -119,22 +130,15 @@ class SmallPolicy final : public Policy {
 
   void replay(std::size_t task, const Episode& episode,
               std::unique_ptr<Trace>& trace) const override {
-    if (!trace) trace = std::make_unique<SmallTrace>();
-    auto& own = static_cast<SmallTrace&>(*trace);
+    SmallTrace& own = emptied(trace);
     Course course(staged_[task]->scene);
     Observer observer(staged_[task]->outlook);
-    own.steps.clear();
-    std::size_t first = 0;
     for (const std::uint32_t action : episode.actions) {
       const std::span<const std::uint32_t> actions = course.actions();
-      const auto chosen = std::ranges::lower_bound(actions, action) - actions.begin();
-      own.steps.push_back(
-          {first, static_cast<std::uint32_t>(actions.size()), static_cast<std::uint32_t>(chosen)});
-      observer.observe(course, room_for(own.features, first, floats_for(actions.size())));
-      first += floats_for(actions.size());
+      observer.observe(course, own.room_for_step(actions.size()));
+      own.add_step(actions.size(), std::ranges::lower_bound(actions, action) - actions.begin());
       course.take(action);
     }
-    own.used = first;
   }
 
   [[nodiscard]] double trace_bytes(std::size_t task) const override {
@@ -184,7 +188,7 @@ BaselinePlayer::~BaselinePlayer() = default;
 
 Episode BaselinePlayer::play(Baseline baseline, RandomStream& random) const {
   return play_with(
-      *staged_, [&](const Course& course, const float* features, Paymaster& paymaster) {
+      *staged_, nullptr, [&](const Course& course, const float* features, Paymaster& paymaster) {
         const std::span<const std::uint32_t> actions = course.actions();
         if (baseline == Baseline::kRandom) return Choice{random.below(actions.size())};
         std::vector<double> scores(actions.size());

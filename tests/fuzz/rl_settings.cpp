@@ -1,0 +1,28 @@
+// A gin file, and an order of the toy design's macros. Seeds: testdata/rl/.
+
+#include <cstdint>
+
+#include "support/rl_toy.h"
+#include "wireloom/rl/stage.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace wireloom;
+  static const Design toy = testing::rl_toy();
+  rl::TrainSettings settings;
+  rl::Limits limits;
+  for (const bool gin : {true, false}) {
+    try {
+      InputFile file = InputFile::from_text("fuzz", {data, data + size});
+      if (gin) {
+        rl::read_gin_file(std::move(file), [&](const rl::NamedValue& value) {
+          rl::assign(rl::settings_of(settings, limits), {&value, 1});
+        });
+      } else if (rl::read_node_order(std::move(file), toy).size() != 4) {
+        __builtin_trap();
+      }
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  return 0;
+}
