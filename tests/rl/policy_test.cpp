@@ -149,6 +149,7 @@ void check_feature(Feature feature, const cost::Weights& weights, std::uint64_t 
   Rules rules = varied_rules(seed);
   rules.weights = weights;
   rules.flips = false;
+  rules.window = 64;
   const Scene scene(task.design, rules, first_stage(task, rules, NodeOrder::kRandom, seed));
   const Outlook outlook(scene);
   Course course(scene);
@@ -303,7 +304,7 @@ TEST_CASE("the gradient of the PPO loss equals finite differences") {
         }
         return batch.loss(weights, kEveryTerm);
       };
-      CHECK((loss_at(1e-3) - loss_at(-1e-3)) / 2e-3 == Approx(norm).epsilon(0.02).scale(0.1));
+      CHECK((loss_at(3e-4) - loss_at(-3e-4)) / 6e-4 == Approx(norm).epsilon(0.02).scale(0.1));
     }
   }
 }

@@ -59,8 +59,9 @@ TEST_CASE("both policies find the toy's optimum which greedy play misses") {
   CHECK(cost_of("--baseline reward") > optimum + 1e-2);
   for (const std::string policy : {"small", "ct"}) {
     CAPTURE(policy);
-    dir.run(fmt::format("rl-learn {0} --root-dir {1} --policy {1} --threads 1 --num-iterations 60",
-                        kRlToy, policy));
+    dir.run(fmt::format(
+        "rl-learn {0} --root-dir {1} --policy {1} --threads 1 --num-iterations 60 --reanchor=false",
+        kRlToy, policy));
     CHECK(cost_of("--root-dir " + policy) == doctest::Approx(optimum));
     CHECK(cost_of("--policy-file " + policy + "/111/policy.bin") < optimum + 3e-3);
   }
@@ -187,7 +188,7 @@ TEST_CASE("Circuit Training's command lines paste in and slips are refused by na
   dir.refuses(learn + "--edge_fc_layers=2", "--edge-fc-layers");
   dir.refuses(learn + "--use_gae", "--use-gae needs --policy ct");
   dir.refuses(learn + "--policy_checkpoint_dir=.", "holds no policy.bin");
-  dir.refuses(learn + "--init-policy run/333 --policy small", "but this network needs 304");
+  dir.refuses(learn + "--init-policy run/333 --gcn-node-dim 4", "but this network needs");
   dir.refuses(learn + "--episodes n", "n: expected an episode");
   dir.refuses(learn + "--episodes /dev/null", "without 16 of the 16 episodes");
   dir.refuses(collect + "--netlist-file n2 --init-placement p2", "n2 (xxh64:");

@@ -27,6 +27,7 @@ struct Standing {
 
   /// What a finished episode must beat to become the stage.
   double anchor_cost = std::numeric_limits<double>::max();
+  int effort = 1;                    ///< Multiplies the finishing moves.
   std::optional<Episode> candidate;  ///< The best return since the last evaluation.
 };
 

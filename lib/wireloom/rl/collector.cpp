@@ -15,6 +15,11 @@ constexpr std::uint64_t kEpisodeStream = 1;
 
 bool same_rules(Rules a, Rules b) { return values_of(settings_of(a)) == values_of(settings_of(b)); }
 
+bool play_alike(const Stage& a, const Stage& b) {
+  return a.order == b.order && a.poses == b.poses && a.density_threshold == b.density_threshold &&
+         a.congestion_threshold == b.congestion_threshold;
+}
+
 class ThreadLink final : public LearnerLink {
  public:
   ThreadLink(std::span<const Task> tasks, int threads) : collector_(tasks), threads_(threads) {}
@@ -134,7 +139,7 @@ void Collector::adopt(std::shared_ptr<const Snapshot> snapshot) {
     const auto stage_in = [&](const Snapshot& from) -> const Stage& {
       return from.stages[from.find_design(tasks_[task].hash, tasks_[task].name)];
     };
-    if (old && stage_in(*old) == stage_in(*snapshot)) continue;
+    if (old && play_alike(stage_in(*old), stage_in(*snapshot))) continue;
     check_stage(tasks_[task], stage_in(*snapshot));
     policy_->set_stage(task, stage_in(*snapshot));
   }

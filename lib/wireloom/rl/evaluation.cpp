@@ -12,8 +12,12 @@ namespace {
 constexpr std::uint64_t kFinishStream = 3;
 constexpr std::uint64_t kEvalStream = 4;
 
-std::uint64_t finish_seed(const Snapshot& snapshot, std::size_t job) {
-  return mix_bits(snapshot.seed, kFinishStream, snapshot.model_id, job);
+// An evaluation has two jobs for each task, which take turns at the two heats.
+Finished finish_job(const Design& design, Placement placement, const Snapshot& snapshot, int moves,
+                    std::uint64_t round, std::size_t job) {
+  return finish(design, std::move(placement), snapshot.rules.weights, moves,
+                (round + job) % 2 == 0 ? Heat::kLow : Heat::kHigh,
+                mix_bits(snapshot.seed, kFinishStream, snapshot.model_id, job));
 }
 
 void keep_better(std::optional<Finished> other, const cost::Weights& weights,
@@ -38,12 +42,11 @@ std::optional<Finished> baseline_pass(const Task& task, const Snapshot& snapshot
   Standing standing;
   for (const Episode& episode : episodes) consider(episode, standing);
   if (!standing.candidate) return std::nullopt;
-  // Twice, since a policy has two episodes finished in a pass.
+
   const Placement placement = player.realise(*standing.candidate);
   std::array<std::optional<Finished>, 2> results;
   parallel_for(results.size(), options.threads, [&](std::size_t job, int) {
-    results[job] =
-        finish(design, placement, weights, options.finishing.moves, finish_seed(snapshot, job));
+    results[job] = finish_job(design, placement, snapshot, options.finishing.moves, 0, job);
   });
   keep_better(std::move(results[1]), weights, results[0]);
   return results[0];
@@ -60,7 +63,7 @@ std::optional<Finished> policy_pass(const Task& task, Policy& policy, const Snap
   Standing standing;
   for (const Episode& episode : episodes) consider(episode, standing);
   return try_policy(policy, {&task, 1}, snapshot, {&standing, 1}, options.finishing,
-                    options.threads)[0]
+                    snapshot.model_id, options.threads)[0]
       .finished;
 }
 
@@ -75,26 +78,30 @@ Stage open_stage(const Task& task, const TrainSettings& settings, std::uint64_t 
   RandomStream unused(seed);
   const Episode nearest = player.play(Baseline::kAnchor, unused);
   if (nearest.dead_end) return stage;
-  const Finished finished =
-      finish(task.design, player.realise(nearest), rules.weights, settings.finishing.moves, seed);
-  fit_thresholds(task.design, finished.poses, stage);
+  const Finished finished = finish(task.design, player.realise(nearest), rules.weights,
+                                   settings.finishing.moves, Heat::kLow, seed);
+  fit_thresholds(task.design, rules, finished.poses, stage);
   standing.anchor_cost = finished.after.proxy(rules.weights);
   return stage;
 }
 
 std::vector<Trial> try_policy(const Policy& policy, std::span<const Task> tasks,
                               const Snapshot& snapshot, std::span<const Standing> standings,
-                              const Finishing& finishing, int threads) {
+                              const Finishing& finishing, std::uint64_t round, int threads) {
   const cost::Weights& weights = snapshot.rules.weights;
   std::vector<Trial> trials(tasks.size());
   std::vector<std::optional<Finished>> results(2 * tasks.size());
   parallel_for(results.size(), threads, [&](std::size_t job, int) {
     const std::size_t task = job / 2;
-    std::optional<Episode> episode = standings[task].candidate;
-    if (job % 2 == 0) episode = trials[task].greedy = policy.play(task, snapshot.weights, nullptr);
-    if (!episode || episode->dead_end) return;
-    results[job] = finish(tasks[task].design, policy.realise(task, *episode), weights,
-                          finishing.moves, finish_seed(snapshot, job));
+    const std::optional<Episode>& candidate = standings[task].candidate;
+    const bool greedy = job % 2 == 0;
+    if (!greedy && !candidate && finishing.moves == 0) return;
+    const Episode episode =
+        !greedy && candidate ? *candidate : policy.play(task, snapshot.weights, nullptr);
+    if (greedy) trials[task].greedy = episode;
+    if (episode.dead_end) return;
+    results[job] = finish_job(tasks[task].design, policy.realise(task, episode), snapshot,
+                              finishing.moves * standings[task].effort, round, job);
   });
   for (std::size_t job = 0; job < results.size(); ++job) {
     keep_better(std::move(results[job]), weights, trials[job / 2].finished);
@@ -117,12 +124,21 @@ bool keep_if_best(const Finished& finished, const cost::Weights& weights, Standi
   return true;
 }
 
-bool restage_if_better(const Finished& finished, const Design& design, const cost::Weights& weights,
+bool restage_if_better(const Finished& finished, const Design& design, const Rules& rules,
                        const Finishing& finishing, Standing& standing, Stage& stage) {
+  const cost::Weights& weights = rules.weights;
+  constexpr double kFairGain = 1e-3;
+  // Until the policy has once beaten its start, it is not the finishing that holds it back.
+  if (stage.cost_before && finished.after.proxy(weights) > (1 - kFairGain) * standing.anchor_cost) {
+    standing.effort = std::min(2 * standing.effort, finishing.growth);
+  }
   if (finished.after.proxy(weights) >= standing.anchor_cost) return false;
   standing.anchor_cost = finished.after.proxy(weights);
-  fit_thresholds(design, finished.poses, stage);
-  if (finishing.reanchor) stage.poses = finished.poses;
+  fit_thresholds(design, rules, finished.poses, stage);
+  if (finishing.reanchor) {
+    stage.poses = finished.poses;
+    stage.cost_before = finished.before;
+  }
   return true;
 }
 
@@ -139,19 +155,27 @@ std::optional<Finished> evaluate_policy(const Task& task, Snapshot snapshot,
       known != snapshot.stages.end() ? *known : open_stage(task, settings, options.seed, standing)};
   check_stage(task, snapshot.stages[0]);
   snapshot.seed = options.seed;
+  if (const Stage& stage = snapshot.stages[0]; stage.cost_before) {
+    standing.best =
+        finish(task.design, placement_of(task.design, stage.poses), weights, 0, Heat::kLow, 0);
+    standing.best->before = *stage.cost_before;
+    standing.anchor_cost = standing.best->after.proxy(weights);
+  }
 
   const std::unique_ptr<Policy> policy = make_policy(snapshot.rules, {&task, 1});
   if (!options.baseline) check_weights(*policy, snapshot.weights, {"the policy"});
   for (int pass = 0; pass < options.passes; ++pass) {
     if (pass > 0 && (monitor.stop_requested() || clock.seconds() >= options.time_limit_s)) break;
     ++snapshot.model_id;
+    EvalOptions own = options;
+    own.finishing.moves *= standing.effort;
     const std::optional<Finished> finished = options.baseline
-                                                 ? baseline_pass(task, snapshot, options)
-                                                 : policy_pass(task, *policy, snapshot, options);
+                                                 ? baseline_pass(task, snapshot, own)
+                                                 : policy_pass(task, *policy, snapshot, own);
     if (!finished) continue;
     keep_if_best(*finished, weights, standing);
     if (snapshot.rules.policy == PolicyKind::kSmall) {
-      restage_if_better(*finished, task.design, weights, options.finishing, standing,
+      restage_if_better(*finished, task.design, snapshot.rules, options.finishing, standing,
                         snapshot.stages[0]);
     }
     monitor.progress((pass + 1.0) / options.passes,

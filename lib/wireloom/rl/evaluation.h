@@ -20,17 +20,18 @@ struct Trial {
   std::optional<Finished> finished;  ///< The better one; none if both met a dead end.
 };
 
-/// For each task, finishes the likeliest episode and the standing's candidate.
+/// For each task, finishes the likeliest episode and the standing's candidate, or without one the
+/// likeliest twice. `round` counts the evaluations.
 std::vector<Trial> try_policy(const Policy& policy, std::span<const Task> tasks,
                               const Snapshot& snapshot, std::span<const Standing> standings,
-                              const Finishing& finishing, int threads);
+                              const Finishing& finishing, std::uint64_t round, int threads);
 
 /// Makes `episode` the candidate if it is better.
 void consider(const Episode& episode, Standing& standing);
 
 /// Each returns whether it changed anything.
 bool keep_if_best(const Finished& finished, const cost::Weights& weights, Standing& standing);
-bool restage_if_better(const Finished& finished, const Design& design, const cost::Weights& weights,
+bool restage_if_better(const Finished& finished, const Design& design, const Rules& rules,
                        const Finishing& finishing, Standing& standing, Stage& stage);
 
 struct EvalOptions {
@@ -43,8 +44,8 @@ struct EvalOptions {
   int threads = 1;
 };
 
-/// The best placement that the policy finds for `task`, which it need not have seen. Nothing if
-/// every episode met a dead end.
+/// The best placement that the policy finds for `task`, which it need not have seen, or has found
+/// and made its stage. Nothing if every episode met a dead end.
 std::optional<Finished> evaluate_policy(const Task& task, Snapshot snapshot,
                                         const EvalOptions& options, Monitor& monitor);
 

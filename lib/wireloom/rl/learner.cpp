@@ -266,8 +266,9 @@ class Learner {
     const Stopwatch clock;
     std::vector<Trial> trials;
     if (leads()) {
-      trials = try_policy(collector_.policy(), tasks_, run_.policy, run_.standings,
-                          options_.settings.finishing, options_.threads);
+      trials = try_policy(
+          collector_.policy(), tasks_, run_.policy, run_.standings, options_.settings.finishing,
+          run_.policy.model_id / options_.settings.finish_interval, options_.threads);
     }
     run_.idle_evaluations += scheduled ? 1 : 0;
     for (std::size_t task = 0; task < trials.size(); ++task) {
@@ -292,8 +293,8 @@ class Learner {
       show_best(task);
     }
     if (scheduled && rules.policy == PolicyKind::kSmall) {
-      restage_if_better(*trial.finished, tasks_[task].design, rules.weights,
-                        options_.settings.finishing, standing, run_.policy.stages[task]);
+      restage_if_better(*trial.finished, tasks_[task].design, rules, options_.settings.finishing,
+                        standing, run_.policy.stages[task]);
     }
   }
 

@@ -71,6 +71,7 @@ void store(const Snapshot& snapshot, stored::Policy& to) {
     store(stage.poses, *own.mutable_poses());
     own.set_density_threshold(stage.density_threshold);
     own.set_congestion_threshold(stage.congestion_threshold);
+    if (stage.cost_before) store(*stage.cost_before, *own.mutable_cost_before());
   }
   to.set_seed(snapshot.seed);
   to.set_model_id(snapshot.model_id);
@@ -124,6 +125,7 @@ class Loader {
                                  load(stage.poses()),
                                  number(stage.density_threshold(), "a threshold"),
                                  number(stage.congestion_threshold(), "a threshold")});
+      if (stage.has_cost_before()) snapshot.stages.back().cost_before = load(stage.cost_before());
     }
     snapshot.seed = from.seed();
     snapshot.model_id = from.model_id();
@@ -210,6 +212,7 @@ class Loader {
     standing.best_step = from.best_step();
     standing.best_episodes = from.best_episodes();
     standing.anchor_cost = from.anchor_cost();
+    standing.effort = static_cast<int>(std::clamp(from.effort(), 1U, 1024U));
     if (from.has_candidate()) standing.candidate = load(from.candidate());
     return standing;
   }
@@ -275,6 +278,7 @@ std::string encode(const Checkpoint& checkpoint) {
     own.set_best_step(standing.best_step);
     own.set_best_episodes(standing.best_episodes);
     own.set_anchor_cost(standing.anchor_cost);
+    own.set_effort(standing.effort);
     if (standing.candidate) store(*standing.candidate, *own.mutable_candidate());
   }
   message.set_decay_iterations(checkpoint.decay_iterations);

@@ -92,6 +92,7 @@ std::vector<Setting> settings_of(Rules& rules) {
       whole("window", rules.window, 2, 1024, "a macro chooses among N by N positions"),
       toggle("flips", rules.flips, "mirroring a macro is an action too"),
       real("cluster-share", rules.cluster_share, 0, 1, "of the clusters' area, what rewards count"),
+      real("reward-smoothing", rules.rounding, 1e-3, 10, "how far below the densest cells count"),
       choice("std-cell-placer-mode", rules.cell_placer, "dreamplace|fd",
              "how the ct policy's clusters are placed"),
       whole("num-gcn-layers", rules.gcn_layers, 1, 16, "graph layers of the ct policy"),
@@ -106,6 +107,8 @@ std::vector<Setting> settings_of(Rules& rules) {
 std::vector<Setting> settings_of(Finishing& finishing) {
   return {
       whole("finish-moves", finishing.moves, 0, 1'000'000, "annealing moves for each cluster"),
+      whole("finish-growth", finishing.growth, 1, 1024,
+            "their factor once evaluations stop gaining"),
       toggle("reanchor", finishing.reanchor, "start later episodes from the best placement"),
   };
 }
@@ -192,7 +195,7 @@ TrainSettings default_settings(PolicyKind policy) {
   TrainSettings settings;
   if (policy == PolicyKind::kSmall) return settings;
   settings.rules.policy = policy;
-  settings.episodes = 32;
+  settings.episodes = 256;
   settings.batch_size = 128;
   settings.epochs = 4;
   settings.learning_rate = 4e-3;

@@ -19,6 +19,7 @@ enum class NodeOrder : std::uint8_t { kLargestFirst, kRandom };
 /// How the episodes worth keeping are finished, and what follows from them.
 struct Finishing {
   int moves = 400;  ///< Of annealing, for each cluster.
+  int growth = 1;   ///< When evaluations stop gaining, the moves double up to this factor.
   bool reanchor = true;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,10 @@ struct Rules {
   bool flips = false;
   double cluster_share = 1;  ///< How much of the clusters' area the reward's density counts.
 
+  double rounding = 0.15;  ///< Of the corner of the density's tail in the reward: see cost::Hinge.
+
+  [[nodiscard]] double congestion_rounding() const { return rounding / 3; }
+
   // Circuit Training's.
   CellPlacer cell_placer = CellPlacer::kElectrostatic;
   int gcn_layers = 3;
@@ -44,7 +49,8 @@ struct Stage {
   double density_threshold = 0;   ///< Of the smoothed cost: see cost::Hinge.
   double congestion_threshold = 0;
 
-  bool operator==(const Stage&) const = default;
+  /// If the poses are a finished episode of the run: its cost before the finishing.
+  std::optional<cost::Cost> cost_before = {};
 };
 
 /// A policy as the learner publishes it, and as a policy file holds it.

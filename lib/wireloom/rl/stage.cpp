@@ -179,7 +179,7 @@ Stage first_stage(const Task& task, const Rules& rules, NodeOrder order, std::ui
   }
   pull_clusters_in(design);
   stage.poses = poses_of(design.netlist, design.placement);
-  fit_thresholds(task.design, stage.poses, stage);
+  fit_thresholds(task.design, rules, stage.poses, stage);
   return stage;
 }
 
@@ -192,22 +192,34 @@ void check_stage(const Task& task, const Stage& stage) {
   }
 }
 
-void fit_thresholds(const Design& design, std::span<const cost::Pose> poses, Stage& stage) {
+void fit_thresholds(const Design& design, const Rules& rules, std::span<const cost::Pose> poses,
+                    Stage& stage) {
   cost::Evaluator evaluator(design.netlist);
-  evaluator.evaluate(placement_of(design, poses), design.settings);
-  const cost::Maps& maps = evaluator.maps();
-  std::vector<double> loads = maps.horizontal;
-  loads.insert(loads.end(), maps.vertical.begin(), maps.vertical.end());
-  cost::Hinge density{0, kDensityRounding};
-  cost::Hinge congestion{0, kCongestionRounding};
-  density.fit(maps.density, cost::tail_size(design.settings.grid.cells()));
+  Placement placement = placement_of(design, poses);
+  const double densest = 2 * evaluator.evaluate(placement, design.settings).density;
+  auto [densities, loads, vertical] = evaluator.maps();
+  loads.insert(loads.end(), vertical.begin(), vertical.end());
+
+  for (const place::Piece& piece : place::make_floor(design, 0).soft)
+    placement.centre_um[piece.node] = kUnplaced;
+  evaluator.evaluate(placement, design.settings);
+  for (std::size_t cell = 0; cell < densities.size(); ++cell) {
+    densities[cell] =
+        std::lerp(evaluator.maps().density[cell], densities[cell], rules.cluster_share);
+  }
+  cost::Hinge density{0, rules.rounding};
+  cost::Hinge congestion{0, rules.congestion_rounding()};
+  density.fit(densities, cost::tail_size(design.settings.grid.cells()));
   congestion.fit(loads, cost::tail_size(design.settings.congestion_grid.cells()));
+  // Macros gain nothing by spreading further than the clusters manage to.
+  if (rules.cluster_share < 1) density.threshold = std::max(density.threshold, densest);
   stage.density_threshold = density.threshold;
   stage.congestion_threshold = congestion.threshold;
 }
 
 Finished finish(const Design& design, Placement placement, const cost::Weights& weights,
-                int moves_per_cluster, std::uint64_t seed) {
+                int moves_per_cluster, Heat heat, std::uint64_t seed) {
+  constexpr double kLowHeatSkip = 0.42;  // Of the cooling schedule.
   const auto& [netlist, given, settings] = design;
   cost::Evaluator evaluator(netlist);
   const cost::Cost before = evaluator.evaluate(placement, settings);
@@ -220,8 +232,10 @@ Finished finish(const Design& design, Placement placement, const cost::Weights& 
       cost::MoveModel(netlist, placement, settings, weights, place::kMaxNetTerminals),
       std::move(floor));
   place::ChainState chain = place::start_chain(problem, problem.model.poses_in(placement));
-  const place::Cooling cooling{place::first_progress(moves_per_cluster) + knob("X_FROM", 0.4), 1,
-                               chain.figures.scales};
+
+  const double from =
+      place::first_progress(moves_per_cluster) + (heat == Heat::kLow ? kLowHeatSkip : 0);
+  const place::Cooling cooling{from, 1, chain.figures.scales};
   chain =
       place::cool(problem, std::move(chain), cooling, {problem.piece_count() * moves_per_cluster},
                   RandomStream(seed), Monitor::silent());

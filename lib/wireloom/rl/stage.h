@@ -10,7 +10,6 @@
 
 namespace wireloom::rl {
 
-inline double knob(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }
 /// A design to learn on.
 struct Task {
   Task(Design given, std::string file_name);
@@ -42,17 +41,17 @@ Stage first_stage(const Task& task, const Rules& rules, NodeOrder order, std::ui
 void check_stage(const Task& task, const Stage& stage);
 
 /// Fits the thresholds of the smoothed cost to that placement.
-void fit_thresholds(const Design& design, std::span<const cost::Pose> poses, Stage& stage);
+void fit_thresholds(const Design& design, const Rules& rules, std::span<const cost::Pose> poses,
+                    Stage& stage);
+
+/// Low heat keeps the clusters' short wires. Only high heat lets a crowd of them make way.
+enum class Heat : std::uint8_t { kLow, kHigh };
 
 /// Anneals the clusters alone. It never makes a legal placement worse.
 Finished finish(const Design& design, Placement placement, const cost::Weights& weights,
-                int moves_per_cluster, std::uint64_t seed);
+                int moves_per_cluster, Heat heat, std::uint64_t seed);
 
 /// Places the clusters from nothing, as Circuit Training does; with `mixed` the hard macros too.
 void place_clusters(Design& design, CellPlacer placer, bool mixed);
-
-/// How far the corners of the reward's two tails are rounded.
-constexpr double kDensityRounding = 0.15;
-constexpr double kCongestionRounding = 0.05;
 
 }  // namespace wireloom::rl
