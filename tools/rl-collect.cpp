@@ -2,7 +2,7 @@
 
 #include "cluster_flags.h"
 #include "rl_flags.h"
-#include "wireloom/base/file_claim.h"
+
 #include "wireloom/rl/collector.h"
 #include "wireloom/rl/run_folder.h"
 
@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
   std::optional<std::uint32_t> netlist_index;
   std::string output = "-";
   std::vector<std::uint32_t> part = {1, 1};
-  int task_id = 0;
+
   int threads = 1;
 
   cli::Command command("rl-collect", "Play episodes with a policy, for rl-learn",
@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
     if (part[0] > part[1]) throw UsageError("K must be from 1 to N");
   });
   command.option("--netlist-index N", netlist_index, "check the netlist's place in the run");
-  command.option("--task-id N", task_id, "names this collector in messages", cli::kNotNegative);
+
   cluster.add_flags(command, tools::ClusterFlags::Job::kCollector);
   setting_flags.add_flags(command, offered);
   command.threads(threads);
@@ -49,7 +49,7 @@ int main(int argc, char** argv) {
         throw UsageError("--policy-file, --output and --part do not go with servers");
       }
       rl::cluster::Options servers = cluster.options();
-      if (command.given("--task-id")) servers.task_id = task_id;
+      servers.task_id = run.task_id;
       link = rl::cluster::collector_link(servers);
     } else {
       if (!policy_file && !run.root) throw UsageError("give --policy-file or --root-dir");
@@ -58,8 +58,11 @@ int main(int argc, char** argv) {
       }
       const std::string path =
           policy_file ? *policy_file : rl::RunPaths(*run.root, run.seed).policy();
-      std::optional<FileClaim> claim;
-      if (path != "-") claim.emplace(path, FileClaim::Use::kKeep);
+      if (path != "-" && access(path.c_str(), F_OK) != 0) {
+        throw UsageError(printable(path) +
+                         " is not there; rl-learn --pause-after 0 writes a run's first policy");
+      }
+      const tools::PolicyGuard guard(path);
       out.emplace(output);
       link = rl::file_link(rl::read_snapshot(InputFile(path, monitor)), part[0] - 1, part[1], *out);
     }
@@ -75,7 +78,8 @@ int main(int argc, char** argv) {
     const std::uint64_t episodes = rl::collect(task, *link, threads, monitor, inspect);
     if (out && !monitor.stop_requested()) out->commit();
     command.figures().set("episodes", episodes);
-    monitor.note(fmt::format("collector {} played {} in {:.1f} s", task_id,
+    monitor.note(fmt::format("{}played {} in {:.1f} s",
+                             run.task_id ? fmt::format("collector {} ", *run.task_id) : "",
                              counted(episodes, "episode"), command.seconds()));
   });
 }

@@ -5,7 +5,7 @@
 
 #include "cluster_flags.h"
 #include "rl_flags.h"
-#include "wireloom/base/file_claim.h"
+
 #include "wireloom/place/baselines/coordinate_descent.h"
 #include "wireloom/rl/run_folder.h"
 
@@ -61,7 +61,12 @@ struct Keeper {
   }
 
   void conclude(std::optional<OutputFile> out) const {
-    if (!placed.best) throw CheckFailure("no placement: no episode got every macro on the canvas");
+    if (!placed.best) {
+      throw CheckFailure(command.monitor().stop_requested()
+                             ? "stopped before there was a placement"
+                             : "no placement: every episode met a dead end; try more --samples, or "
+                               "another --grid");
+    }
     const rl::Standing& result = polish ? polished : placed;
     if (out) tools::write_placement(std::move(*out), task, *result.best, result.best_step);
     command.figures() = tools::figures_of(*result.best, weights);
@@ -167,8 +172,7 @@ int main(int argc, char** argv) {
       source_name = "the policy store " + join(servers.stores);
       following = true;
     }
-    std::optional<FileClaim> claim;
-    if (policy_file && *policy_file != "-") claim.emplace(*policy_file, FileClaim::Use::kKeep);
+    const tools::PolicyGuard guard(policy_file);
     std::optional<OutputFile> out;
     if (!save_folder || command.given("--output")) out.emplace(output);
     if (save_folder) rl::make_folder(*save_folder);
@@ -177,10 +181,11 @@ int main(int argc, char** argv) {
     Keeper keeper{task, command, save_folder, polish, options.threads};
     const auto visit = [&](const rl::Snapshot& policy) {
       tools::check_rules(policy.rules, given);
-      settings = rl::default_settings(policy.rules.policy);
+      settings = rl::default_settings(policy.rules);
       rl::assign(rl::settings_of(settings, limits), given);
       options.finishing = settings.finishing;
       options.seed = run.seed;
+      options.may_subdivide = !command.given("--subdivision");
       options.time_limit_s = limits.time_limit_s.value_or(HUGE_VAL) - command.seconds();
       keeper.weights = policy.rules.weights;
       if (paths) offer_learned(*paths, keeper);
@@ -190,6 +195,8 @@ int main(int argc, char** argv) {
     };
     command.catch_interrupts();
     if (options.baseline) {
+      rl::assign(rl::settings_of(settings, limits), given);
+      settings = rl::default_settings(settings.rules);
       rl::assign(rl::settings_of(settings, limits), given);
       if (settings.rules.policy != rl::PolicyKind::kSmall) {
         throw UsageError("--baseline needs --policy small");

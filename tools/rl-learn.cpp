@@ -18,7 +18,9 @@ constexpr std::array kEndings = {"iterations", "time limit", "target cost",
 rl::Snapshot read_pretrained(std::string path, Monitor& monitor) {
   if (std::filesystem::is_directory(path)) {
     if (!std::filesystem::exists(path + "/policy.bin")) {
-      throw UsageError(path + " holds no policy.bin; TensorFlow's checkpoints cannot be read");
+      throw UsageError(
+          path +
+          " holds no policy.bin; name a run's ROOT/SEED (TensorFlow's checkpoints cannot be read)");
     }
     path += "/policy.bin";
   }
@@ -31,7 +33,7 @@ void settle(const std::vector<rl::NamedValue>& given, std::size_t netlists,
   rl::TrainSettings& settings = options.settings;
   settings.rules = options.pretrained ? options.pretrained->rules : rl::Rules{};
   rl::assign(rl::settings_of(options.settings, options.limits), given);
-  settings = rl::default_settings(settings.rules.policy);
+  settings = rl::default_settings(settings.rules);
   settings.episodes *= static_cast<int>(netlists);
   if (options.pretrained) settings.rules = options.pretrained->rules;
   rl::assign(rl::settings_of(options.settings, options.limits), given);
@@ -65,10 +67,10 @@ void report(const rl::LearnResult& result, std::span<const rl::Task> tasks, cli:
       best.set("train_step", standing.best_step).set("episodes", standing.best_episodes);
     }
     bests.push(best.set("netlist", tasks[task].name));
-    command.monitor().note(
-        fmt::format("{}: {}", printable(tasks[task].name),
-                    standing.best ? tools::describe(*standing.best, policy.rules.weights)
-                                  : "no placement yet, since every episode has met a dead end"));
+    command.monitor().note(fmt::format("{}: {}", printable(tasks[task].name),
+                                       standing.best
+                                           ? tools::describe(*standing.best, policy.rules.weights)
+                                           : "no placement yet"));
   }
   command.figures() = Json::object({{"iterations", policy.model_id},
                                     {"train_step", policy.train_step},
@@ -79,6 +81,10 @@ void report(const rl::LearnResult& result, std::span<const rl::Task> tasks, cli:
                                     {"policy_hash", policy.hash},
                                     {"dropped", drops},
                                     {"best", bests}});
+  const auto placed = [](const rl::Standing& standing) { return standing.best.has_value(); };
+  if (policy.last && policy.model_id > 0 && !std::ranges::all_of(result.run.standings, placed)) {
+    throw CheckFailure("training has ended, and every episode on that design met a dead end");
+  }
 }
 
 }  // namespace
@@ -144,6 +150,13 @@ int main(int argc, char** argv) {
       tasks[i].order = rl::read_node_order(InputFile(order_files[i], monitor), tasks[i].design);
     }
     const rl::RunPaths paths(options.root, options.seed);
+    if (std::ranges::count(given, "subdivision", &rl::NamedValue::name) == 0) {
+      int& subdivision = options.settings.rules.subdivision;
+      const int usual = subdivision;
+      for (const rl::Task& task : tasks)
+        subdivision = rl::workable_subdivision(task, options.settings, options.seed);
+      rl::note_subdivision(usual, subdivision, monitor);
+    }
     std::unique_ptr<rl::LearnerLink> link;
     if (cluster.given()) {
       if (!episode_files.empty()) throw UsageError("give either --episodes or servers");

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "design_flags.h"
+#include "wireloom/base/file_claim.h"
 #include "wireloom/cost/scorecard.h"
 #include "wireloom/rl/stage.h"
 
@@ -19,6 +20,7 @@ struct RunFlags {
   std::optional<std::string> root;
   std::uint64_t seed = 111;
   std::optional<int> sequence_length;
+  std::optional<int> task_id;
 
   void add_flags(cli::Command& command) {
     command.option("--netlist-file FILE", netlists, "netlist.pb.txt");
@@ -28,6 +30,8 @@ struct RunFlags {
                    cli::kNotNegative);
     command.option("--sequence-length,--max-sequence-length N", sequence_length,
                    "check that the movable hard macros are N - 1");
+    command.option("--task-id N", task_id, "names a collector; other jobs ignore it",
+                   cli::kNotNegative);
     add_setting_flags(command, stated);
     add_shape_flag(command, stated);
     command.flag("--logtostderr,--alsologtostderr", ignored_, "messages go there in any case");
@@ -97,6 +101,12 @@ class SettingFlags {
                                                    std::span<const rl::Setting> known) const {
     std::vector<rl::NamedValue> all;
     const auto take = [&](const rl::NamedValue& value) {
+      if (value.name == "allow-variable-length-episodes") return;  // We always do.
+      if (value.name == "debug-summaries" || value.name == "summarize-grads-and-vars") {
+        if (value.value != "False")
+          command.monitor().note("there are no further summaries to turn on");
+        return;
+      }
       if (std::ranges::find(known, value.name, &rl::Setting::name) == known.end()) {
         std::string name = value.name;
         std::ranges::replace(name, '-', '_');
@@ -129,6 +139,21 @@ class SettingFlags {
   std::vector<rl::NamedValue> flags_;
   std::vector<std::string> gin_files_;
   std::vector<std::string> gin_bindings_;
+};
+
+/// While it lives, no output may replace a policy file or the checkpoint beside it.
+class PolicyGuard {
+ public:
+  explicit PolicyGuard(const std::optional<std::string>& path) {
+    if (!path || *path == "-") return;
+    policy_.emplace(*path, FileClaim::Use::kKeep);
+    checkpoint_.emplace(path->substr(0, path->rfind('/') + 1) + "checkpoint.bin",
+                        FileClaim::Use::kKeep);
+  }
+
+ private:
+  std::optional<FileClaim> policy_;
+  std::optional<FileClaim> checkpoint_;
 };
 
 /// For a job that takes its rules from a policy: throws unless those that the user gave agree.

@@ -150,7 +150,9 @@ void check_feature(Feature feature, const cost::Weights& weights, std::uint64_t 
   rules.weights = weights;
   rules.flips = false;
   rules.window = 64;
-  const Scene scene(task.design, rules, first_stage(task, rules, NodeOrder::kRandom, seed));
+  Stage stage = first_stage(task, rules, NodeOrder::kRandom, seed);
+  stage.density_threshold = 0.8;
+  const Scene scene(task.design, rules, stage);
   const Outlook outlook(scene);
   Course course(scene);
   Observer observer(outlook);

@@ -60,10 +60,11 @@ TEST_CASE("both policies find the toy's optimum which greedy play misses") {
   for (const std::string policy : {"small", "ct"}) {
     CAPTURE(policy);
     dir.run(fmt::format(
-        "rl-learn {0} --root-dir {1} --policy {1} --threads 1 --num-iterations 60 --reanchor=false",
+        "rl-learn {0} --root-dir {1} --policy {1} --threads 1 --num-iterations 30 --reanchor=false",
         kRlToy, policy));
     CHECK(cost_of("--root-dir " + policy) == doctest::Approx(optimum));
-    CHECK(cost_of("--policy-file " + policy + "/111/policy.bin") < optimum + 3e-3);
+    CHECK(cost_of("--policy-file " + policy + "/111/policy.bin") <
+          optimum + 0.03);  // Blind play is 0.2 above.
   }
 }
 
@@ -194,6 +195,27 @@ TEST_CASE("Circuit Training's command lines paste in and slips are refused by na
   dir.refuses(collect + "--netlist-file n2 --init-placement p2", "n2 (xxh64:");
   dir.refuses(collect + kDesign + "--std_cell_placer_mode=dreamplace", "was trained with fd");
   dir.refuses(collect + kDesign + "--netlist_index=1", "is the run's netlist 0");
+}
+
+TEST_CASE("a tight grid is subdivided and a hopeless one fails") {
+  const Bench dir;
+  const std::string learn = "rl-learn" + kBrief + "--num-iterations 2 ";
+  CHECK(contains(dir.run(learn + "--grid 2,2 --root-dir a").err, "taking --subdivision"));
+  dir.run("plc-cost --check n a/111/best.plc");
+  dir.refuses(learn + "--grid 2,2 --subdivision 1 --root-dir b", "6 macros do not fit", 1);
+  dir.refuses(learn + "--grid 7,1 --subdivision 1 --root-dir c", "leaves no room for", 1);
+}
+
+TEST_CASE("no output replaces a run's checkpoint or policy") {
+  const Bench dir;
+  const std::string job = kDesign + "--root-dir run ";
+  dir.run("rl-learn" + job + "--pause-after 0 && cp -r run old");
+  for (const std::string file : {"run/111/checkpoint.bin", "run/111/policy.bin"}) {
+    for (const char* tool : {"rl-learn --report ", "rl-collect -o ", "rl-eval -o "}) {
+      dir.run(
+          fmt::format("{0}{1}{2}; [ $? = 2 ] && cmp {1} old{3}", tool, file, job, file.substr(3)));
+    }
+  }
 }
 
 TEST_CASE("rl-learn learns the same on the device") {

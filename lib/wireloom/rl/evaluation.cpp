@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "wireloom/base/text.h"
 #include "wireloom/base/threads.h"
 
 namespace wireloom::rl {
@@ -85,6 +86,38 @@ Stage open_stage(const Task& task, const TrainSettings& settings, std::uint64_t 
   return stage;
 }
 
+int workable_subdivision(const Task& task, const TrainSettings& settings, std::uint64_t seed) {
+  Rules rules = settings.rules;
+  for (; rules.policy == PolicyKind::kSmall && rules.subdivision <= kMaxSubdivision;
+       rules.subdivision *= 2) {
+    try {
+      const BaselinePlayer player(task.design, rules,
+                                  first_stage(task, rules, settings.node_order, seed));
+      RandomStream unused(seed);
+      if (!player.play(Baseline::kAnchor, unused).dead_end) return rules.subdivision;
+    } catch (const CheckFailure&) {
+      continue;
+    }
+  }
+  return settings.rules.subdivision;
+}
+
+void note_subdivision(int usual, int taken, Monitor& monitor) {
+  if (taken == usual) return;
+  monitor.note(
+      fmt::format("the macros hardly fit on this grid, so taking --subdivision {}", taken));
+}
+
+std::string describe_dead_end(const Task& task, const Snapshot& snapshot, const Episode& episode) {
+  const Stage& stage = snapshot.stages[snapshot.find_design(task.hash, task.name)];
+  const std::size_t turn = episode.actions.size() / (snapshot.rules.flips ? 2 : 1);
+  return fmt::format(
+      "{}: the policy leaves no room for {}, macro {} of {}; if that lasts, try {}",
+      printable(task.name), quote_excerpt(task.design.netlist.name[stage.order[turn]]), turn + 1,
+      stage.order.size(),
+      snapshot.rules.policy == PolicyKind::kSmall ? "a higher --subdivision" : "another --grid");
+}
+
 std::vector<Trial> try_policy(const Policy& policy, std::span<const Task> tasks,
                               const Snapshot& snapshot, std::span<const Standing> standings,
                               const Finishing& finishing, std::uint64_t round, int threads) {
@@ -151,6 +184,11 @@ std::optional<Finished> evaluate_policy(const Task& task, Snapshot snapshot,
   TrainSettings settings;
   settings.rules = snapshot.rules;
   settings.finishing = options.finishing;
+  if (known == snapshot.stages.end() && options.may_subdivide) {
+    settings.rules.subdivision = workable_subdivision(task, settings, options.seed);
+    note_subdivision(snapshot.rules.subdivision, settings.rules.subdivision, monitor);
+    snapshot.rules = settings.rules;
+  }
   snapshot.stages = {
       known != snapshot.stages.end() ? *known : open_stage(task, settings, options.seed, standing)};
   check_stage(task, snapshot.stages[0]);

@@ -14,6 +14,15 @@ namespace wireloom::rl {
 Stage open_stage(const Task& task, const TrainSettings& settings, std::uint64_t seed,
                  Standing& standing);
 
+/// That of the rules, or else the first of its doublings, at which the small policy can put each
+/// macro nearest to its anchor without a dead end. That of the rules again if there is none.
+int workable_subdivision(const Task& task, const TrainSettings& settings, std::uint64_t seed);
+
+void note_subdivision(int usual, int taken, Monitor& monitor);
+
+/// For a message: where the episode found no room, and the cure.
+std::string describe_dead_end(const Task& task, const Snapshot& snapshot, const Episode& episode);
+
 /// What one evaluation of a policy on one task found.
 struct Trial {
   Episode greedy;
@@ -38,6 +47,7 @@ struct EvalOptions {
   std::optional<Baseline> baseline;  ///< Plays instead of the snapshot's weights.
   int episodes = 16;                 ///< Drawn in each pass, of which the best is finished.
   int passes = 1;
+  bool may_subdivide = true;       ///< For a design that the policy has not seen.
   double time_limit_s = HUGE_VAL;  ///< No further pass begins after it.
   Finishing finishing;
   std::uint64_t seed = 1;

@@ -285,7 +285,11 @@ class Learner {
     Standing& standing = run_.standings[task];
     const Rules& rules = run_.policy.rules;
     if (scheduled) standing.candidate.reset();
-    if (!trial.finished) return;
+    if (!trial.finished) {
+      if (run_.policy.model_id == 0)
+        monitor_.note(describe_dead_end(tasks_[task], run_.policy, trial.greedy));
+      return;
+    }
     if (keep_if_best(*trial.finished, rules.weights, standing)) {
       standing.best_step = run_.policy.train_step;
       standing.best_episodes = run_.policy.model_id * run_.policy.episodes;
@@ -350,6 +354,9 @@ class Learner {
 LearnResult learn(std::span<const Task> tasks, const LearnOptions& options, LearnerLink* link,
                   Monitor& monitor) {
   check_request(tasks, options.settings);
+  if (options.pretrained && options.pretrained->rules.policy != options.settings.rules.policy) {
+    throw UsageError("--policy names another kind of policy than the one to start from");
+  }
   return Learner(tasks, options, link, monitor).run();
 }
 

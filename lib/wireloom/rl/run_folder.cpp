@@ -151,6 +151,7 @@ std::string RunPaths::best_placement(std::size_t task) const {
 
 RunFolder::RunFolder(RunPaths paths) : paths_(std::move(paths)) {
   make_folder(paths_.folder);
+  claim_.emplace(paths_.checkpoint(), FileClaim::Use::kKeep);
   const std::string path = paths_.folder + "/learner.lock";
   lock_ = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (lock_ < 0) throw_file_error(path, "write", errno);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "wireloom/base/file_claim.h"
 #include "wireloom/rl/evaluation.h"
 #include "wireloom/rl/events.h"
 #include "wireloom/rl/ppo.h"
@@ -56,6 +57,7 @@ class RunFolder {
 
  private:
   RunPaths paths_;
+  std::optional<FileClaim> claim_;
   int lock_ = -1;
   std::optional<LogFile> metrics_;
   std::optional<EventFile> train_;

@@ -88,11 +88,13 @@ std::vector<Setting> settings_of(Rules& rules) {
       real("wirelength-weight", rules.weights.wirelength, 0, kHuge, kWeight),
       real("density-weight", rules.weights.density, 0, kHuge, kWeight),
       real("congestion-weight", rules.weights.congestion, 0, kHuge, kWeight),
-      whole("subdivision", rules.subdivision, 1, 15, "positions along each side of a grid cell"),
+      whole("subdivision", rules.subdivision, 1, kMaxSubdivision,
+            "positions along each side of a grid cell"),
       whole("window", rules.window, 2, 1024, "a macro chooses among N by N positions"),
       toggle("flips", rules.flips, "mirroring a macro is an action too"),
       real("cluster-share", rules.cluster_share, 0, 1, "of the clusters' area, what rewards count"),
-      real("reward-smoothing", rules.rounding, 1e-3, 10, "how far below the densest cells count"),
+      real("density-smoothing", rules.density_rounding, 1e-3, 10, "rounds the reward's tail"),
+      real("congestion-smoothing", rules.congestion_rounding, 1e-3, 10, "the same for the loads"),
       choice("std-cell-placer-mode", rules.cell_placer, "dreamplace|fd",
              "how the ct policy's clusters are placed"),
       whole("num-gcn-layers", rules.gcn_layers, 1, 16, "graph layers of the ct policy"),
@@ -119,7 +121,8 @@ std::vector<Setting> settings_of(TrainSettings& settings) {
   append(
       all,
       {
-          choice("node-order", s.node_order, "descending_size_macro_first|random_macro_first",
+          choice("node-order", s.node_order,
+                 "descending_size_macro_first|random_macro_first|random",
                  "the order of the macros"),
           whole("num-episodes-per-iteration", s.episodes, 1, 1'000'000, "over all netlists"),
           whole("per-replica-batch-size", s.batch_size, 1, 1'000'000, "steps in a minibatch"),
@@ -191,10 +194,16 @@ void assign(std::span<const Setting> settings, std::span<const NamedValue> value
   }
 }
 
-TrainSettings default_settings(PolicyKind policy) {
+TrainSettings default_settings(const Rules& rules) {
   TrainSettings settings;
-  if (policy == PolicyKind::kSmall) return settings;
-  settings.rules.policy = policy;
+  settings.rules.policy = rules.policy;
+  if (rules.policy == PolicyKind::kSmall && rules.subdivision > 1) {
+    settings.rules.window = 24;
+    settings.rules.cluster_share = 0;
+    settings.finish_interval = 10;
+    settings.finishing = {.moves = 200, .growth = 32};
+  }
+  if (rules.policy == PolicyKind::kSmall) return settings;
   settings.episodes = 256;
   settings.batch_size = 128;
   settings.epochs = 4;

@@ -14,7 +14,8 @@
 namespace wireloom::rl {
 
 enum class Schedule : std::uint8_t { kLinear, kCosine, kConstant };
-enum class NodeOrder : std::uint8_t { kLargestFirst, kRandom };
+/// Only hard macros take turns, so the last two come to the same.
+enum class NodeOrder : std::uint8_t { kLargestFirst, kRandom, kRandomNodes };
 
 /// How the episodes worth keeping are finished, and what follows from them.
 struct Finishing {
@@ -98,7 +99,8 @@ std::vector<NamedValue> values_of(std::span<const Setting> settings);
 /// Throws a UsageError that names an unknown setting, or one with a bad value.
 void assign(std::span<const Setting> settings, std::span<const NamedValue> values);
 
-TrainSettings default_settings(PolicyKind policy);
+/// They follow from the policy and its subdivision.
+TrainSettings default_settings(const Rules& rules);
 
 /// The length of a run that is given no other end.
 constexpr std::uint64_t kUsualIterations = 300;

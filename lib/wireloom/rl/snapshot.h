@@ -14,6 +14,8 @@ namespace wireloom::rl {
 enum class PolicyKind : std::uint8_t { kSmall, kCircuitTraining };
 enum class CellPlacer : std::uint8_t { kElectrostatic, kForceDirected };
 
+constexpr int kMaxSubdivision = 15;  ///< The positions of the largest grid then fit 32 bits.
+
 /// All that decides an episode beside the design and the weights. Collectors take it from the
 /// snapshot, so that they cannot disagree with the learner.
 struct Rules {
@@ -26,9 +28,8 @@ struct Rules {
   bool flips = false;
   double cluster_share = 1;  ///< How much of the clusters' area the reward's density counts.
 
-  double rounding = 0.15;  ///< Of the corner of the density's tail in the reward: see cost::Hinge.
-
-  [[nodiscard]] double congestion_rounding() const { return rounding / 3; }
+  double density_rounding = 0.15;  ///< Of the corners of the reward's two tails: see cost::Hinge.
+  double congestion_rounding = 0.05;
 
   // Circuit Training's.
   CellPlacer cell_placer = CellPlacer::kElectrostatic;

@@ -44,6 +44,12 @@ void check_room(const Task& task, const Rules& rules, std::span<const NodeId> ma
   const Design& design = task.design;
   const Lattice lattice(design, rules.policy == PolicyKind::kSmall ? rules.subdivision : 1);
   Mask mask;
+  if (const double positions = 1.0 * lattice.x.count() * lattice.y.count();
+      positions < static_cast<double>(macros.size())) {
+    throw CheckFailure(fmt::format("{}: {} do not fit on {} x {} positions; try another --grid",
+                                   task.name, counted(macros.size(), "macro"), lattice.x.count(),
+                                   lattice.y.count()));
+  }
   for (const NodeId node : macros) {
     const Size size = design.netlist.size_um[node];
     mask.mark(lattice, size, lattice.inside(size), {});
@@ -165,7 +171,7 @@ Stage first_stage(const Task& task, const Rules& rules, NodeOrder order, std::ui
   check_room(task, rules, stage.order);
   if (!task.order.empty()) {
     stage.order = task.order;
-  } else if (order == NodeOrder::kRandom) {
+  } else if (order != NodeOrder::kLargestFirst) {
     RandomStream(seed).shuffle(stage.order);
   } else {
     std::ranges::stable_sort(stage.order, std::greater(),
@@ -207,12 +213,13 @@ void fit_thresholds(const Design& design, const Rules& rules, std::span<const co
     densities[cell] =
         std::lerp(evaluator.maps().density[cell], densities[cell], rules.cluster_share);
   }
-  cost::Hinge density{0, rules.rounding};
-  cost::Hinge congestion{0, rules.congestion_rounding()};
+  cost::Hinge density{0, rules.density_rounding};
+  cost::Hinge congestion{0, rules.congestion_rounding};
   density.fit(densities, cost::tail_size(design.settings.grid.cells()));
   congestion.fit(loads, cost::tail_size(design.settings.congestion_grid.cells()));
   // Macros gain nothing by spreading further than the clusters manage to.
-  if (rules.cluster_share < 1) density.threshold = std::max(density.threshold, densest);
+  if (rules.cluster_share < 1)
+    density.threshold = std::max(density.threshold, densest + rules.density_rounding / 3);
   stage.density_threshold = density.threshold;
   stage.congestion_threshold = congestion.threshold;
 }

@@ -12,8 +12,8 @@ Scene::Scene(const Design& of, const Rules& given_rules, const Stage& stage)
       lattice(design, rules.subdivision),
       placement(placement_of(design, stage.poses)),
       model(design.netlist, placement, design.settings, rules.weights),
-      density_hinge{stage.density_threshold, rules.rounding},
-      congestion_hinge{stage.congestion_threshold, rules.congestion_rounding()} {
+      density_hinge{stage.density_threshold, rules.density_rounding},
+      congestion_hinge{stage.congestion_threshold, rules.congestion_rounding} {
   for (const NodeId node : stage.order) {
     const auto body = std::ranges::lower_bound(model.bodies, node, {}, &cost::Body::node);
     macros.push_back({node,

@@ -49,8 +49,13 @@ Episode play_with(const Staged& staged, SmallTrace* trace, Decide decide) {
     episode.log_probabilities.push_back(choice.log_probability);
     const bool placed = course.take(episode.actions.back());
     const double reward = placed ? paymaster.place(course.turn() - 1, course.poses().back()) : 0;
-    episode.rewards.push_back(
-        static_cast<float>(reward + (course.dead_end() ? kDeadEndReward : 0)));
+    episode.rewards.push_back(static_cast<float>(reward));
+  }
+  if (course.dead_end()) {
+    // The sooner, the worse, or a policy that never gets through would have nothing to learn from.
+    const double done =
+        static_cast<double>(course.turn()) / static_cast<double>(staged.scene.macros.size());
+    episode.rewards.back() += static_cast<float>(kDeadEndReward * (2 - done));
   }
   episode.dead_end = course.dead_end();
   episode.cost = episode.dead_end ? kDeadEndCost : paymaster.conclude();
