@@ -49,8 +49,9 @@ TEST_CASE("every flag is in the tool's man page or among the common ones") {
                              read_file(source_path("man/wireloom-cost.7.md"));
   for (const std::string& tool : all_tools()) {
     CAPTURE(tool);
-    const auto documented =
-        long_flags_in(read_file(source_path("man/" + tool + ".1.md")).append(common));
+    std::string pages = read_file(source_path("man/" + tool + ".1.md")).append(common);
+    if (tool.starts_with("rl-")) pages += read_file(source_path("man/wireloom-rl.7.md"));
+    const auto documented = long_flags_in(pages);
     for (const std::string& flag : long_flags_in(shell(dir, tool + " --help").out)) {
       CAPTURE(flag);
       CHECK(documented.contains(flag));

@@ -227,7 +227,7 @@ class Learner {
         episodes ? trainer.train(*episodes, run_, halt) : std::nullopt;
     if (!losses) return;
     const double steps_per_s =
-        static_cast<double>(run_.policy.train_step - old_step) / clock.seconds();
+        static_cast<double>(run_.policy.train_step - old_step) / (clock.seconds() - wait_s);
 
     ++iterations_;
     ++run_.policy.model_id;
