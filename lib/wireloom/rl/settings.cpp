@@ -200,6 +200,7 @@ TrainSettings default_settings(const Rules& rules) {
   if (rules.policy == PolicyKind::kSmall && rules.subdivision > 1) {
     settings.rules.window = 24;
     settings.rules.cluster_share = 0;
+    settings.rules.congestion_rounding = 0.012;
     settings.finish_interval = 10;
     settings.finishing = {.moves = 200, .growth = 32};
   }
