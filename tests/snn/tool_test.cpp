@@ -205,7 +205,8 @@ TEST_CASE("ranks, their assignment and their batches change no byte") {
        {"--threads 2", "--assign enlarge --delivery ring", "--assign graph",
         "--assign round-robin --group-size 1 --exchange-every 1", "--assign synapses",
         "--assign neurons --group-size 400", "--partition g.part --group-size 4"}) {
-    succeed(folder, mpirun(3) + kMedley + way + " --report r.json" + outputs("many"));
+    succeed(folder,
+            fmt::format("{}{}{} --report r.json{}", mpirun(3), kMedley, way, outputs("many")));
     CAPTURE(way);
     CHECK(same_outputs(folder, "one", "many"));
     figures[way] = Json::parse(folder.read("r.json"), {})["figures"];

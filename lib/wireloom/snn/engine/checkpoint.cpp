@@ -61,7 +61,7 @@ Checkpoint::Checkpoint(InputFile file, const Blueprint& blueprint) : name_(file.
   const auto fail = [&](std::string_view message) { throw InputError({name_}, message); };
   const std::string_view first_line = file.peek(kFormat.size() + kVersion.size());
   if (!first_line.starts_with(kFormat)) fail("this is not a checkpoint of a spiking network");
-  if (!first_line.ends_with(std::string(" ") += kVersion)) {
+  if (first_line.substr(kFormat.size()) != kVersion) {
     fail("this checkpoint is of a later version of the format");
   }
   const std::size_t start = first_line.size();

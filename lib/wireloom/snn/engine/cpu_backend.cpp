@@ -61,6 +61,9 @@ class CpuBackend final : public Backend {
     }
   }
 
+  CpuBackend(const CpuBackend&) = delete;
+  CpuBackend& operator=(const CpuBackend&) = delete;
+
   [[nodiscard]] std::uint32_t solo_batch_steps() const override {
     constexpr std::uint32_t kSteps = 1000;
     return is_solo() ? kSteps : 0;
