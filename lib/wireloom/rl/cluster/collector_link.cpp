@@ -147,6 +147,7 @@ class ClusterCollector : public CollectorLink {
     if (!obtain(tickets.back().policy_hash)) {
       in_step_ = false;
       std::vector<Parcel> parcels;
+      parcels.reserve(tickets.size());
       for (const Ticket& ticket : tickets) parcels.push_back({ticket.text(), name_, ""});
       post(parcels);
       return std::nullopt;
@@ -218,6 +219,7 @@ class ClusterCollector : public CollectorLink {
   // Returns why no shard took them, if none did.
   std::string post(const std::vector<Parcel>& parcels) {
     std::vector<RedisCommand> commands;
+    commands.reserve(parcels.size() + 1);
     for (const Parcel& parcel : parcels) commands.push_back(parcel.add_command(keys_));
     commands.push_back({{"EXPIRE", keys_.episodes(), kKeepSeconds}});
     std::string outage;
