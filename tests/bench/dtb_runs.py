@@ -124,13 +124,14 @@ def large(voxels: str, weights: str) -> None:
     start = time.perf_counter()
     brain = server.connect()
     row(f"{what}: load", "s", time.perf_counter() - start)
+    loaded = memory_bytes(server, "VmRSS")
     run(brain, 60)
     slowdown, rate = run(brain, 30, 3)
     row(f"{what}, at {rate:.1f} Hz", "slowdown", slowdown, 50)
-    for kind, when in (("VmRSS", "running"), ("VmHWM", "at its peak")):
-        each = memory_bytes(server, kind) / brain.total_neurons / SYNAPSES
+    for when, size in (("loaded", loaded), ("peak", memory_bytes(server, "VmHWM"))):
+        each = size / brain.total_neurons / SYNAPSES
         row(f"{what}: the whole server, {when}", "bytes a synapse", each, 8)
-    if (voxels, weights) == ("500", "uint8"):
+    if brain.total_subblks == 1000:
         time_changes(brain, "5 million")
     server.stop()
 
