@@ -59,5 +59,37 @@ TEST_CASE("every flag is in the tool's man page or among the common ones") {
   }
 }
 
+TEST_CASE("every option that a tool's man page defines is in its help") {
+  const TempDir dir;
+  for (const std::string& tool : all_tools()) {
+    CAPTURE(tool);
+    const auto offered = long_flags_in(shell(dir, tool + " --help").out);
+    const std::string page = read_file(source_path("man/" + tool + ".1.md"));
+    const std::vector<std::string_view> lines = split(page, '\n');
+    for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
+      if (!lines[i].starts_with("`-") || !lines[i + 1].starts_with(": ")) continue;
+      for (const std::string& flag : long_flags_in(lines[i])) {
+        CAPTURE(flag);
+        CHECK(offered.contains(flag));
+      }
+    }
+  }
+}
+
+TEST_CASE("asking for a GPU that is not there is an error, and never a run on the processor") {
+  const TempDir dir;
+  REQUIRE(shell(dir, "netlist-gen --macros 2 -o n; pim-collect --env taxi -n 99 -o log").status ==
+          0);
+  for (const std::string job :
+       {"place-macros n", "place-stdcells n", "rl-learn --netlist-file n --root-dir run",
+        "pim-qlearn log", R"(snn-run "$TESTDATA"/networks/cuba.json)"}) {
+    CAPTURE(job);
+    const Outcome outcome = shell(dir, "CUDA_VISIBLE_DEVICES= " + job + " --device cuda");
+    CHECK(outcome.status == 3);
+    CHECK(contains(outcome.err, "no usable GPU"));
+    CHECK(outcome.out.empty());
+  }
+}
+
 }  // namespace
 }  // namespace wireloom::testing
