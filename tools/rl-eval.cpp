@@ -88,7 +88,8 @@ void follow(const PolicySource& source, const std::string& name, std::optional<d
   while (!command.monitor().stop_requested() && (!limit_s || command.seconds() < *limit_s)) {
     const std::optional<rl::Snapshot> policy = source();
     if (!policy && !std::exchange(told, true)) command.monitor().note("waiting for " + name);
-    if (policy && std::exchange(seen, policy->hash) != policy->hash) visit(*policy);
+    if (policy && (std::exchange(seen, policy->hash) != policy->hash || policy->last))
+      visit(*policy);
     if (policy && policy->last) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
   }

@@ -15,10 +15,10 @@ constexpr std::uint64_t kEvalStream = 4;
 
 // An evaluation has two jobs for each task, which take turns at the two heats.
 Finished finish_job(const Design& design, Placement placement, const Snapshot& snapshot, int moves,
-                    std::uint64_t round, std::size_t job) {
+                    std::uint64_t round, std::size_t job, const Monitor& monitor) {
   return finish(design, std::move(placement), snapshot.rules.weights, moves,
                 (round + job) % 2 == 0 ? Heat::kLow : Heat::kHigh,
-                mix_bits(snapshot.seed, kFinishStream, snapshot.model_id, job));
+                mix_bits(snapshot.seed, kFinishStream, snapshot.model_id, job), monitor);
 }
 
 void keep_better(std::optional<Finished> other, const cost::Weights& weights,
@@ -29,7 +29,7 @@ void keep_better(std::optional<Finished> other, const cost::Weights& weights,
 }
 
 std::optional<Finished> baseline_pass(const Task& task, const Snapshot& snapshot,
-                                      const EvalOptions& options) {
+                                      const EvalOptions& options, const Monitor& monitor) {
   const Design& design = task.design;
   const cost::Weights& weights = snapshot.rules.weights;
   const BaselinePlayer player(design, snapshot.rules, snapshot.stages[0]);
@@ -47,14 +47,15 @@ std::optional<Finished> baseline_pass(const Task& task, const Snapshot& snapshot
   const Placement placement = player.realise(*standing.candidate);
   std::array<std::optional<Finished>, 2> results;
   parallel_for(results.size(), options.threads, [&](std::size_t job, int) {
-    results[job] = finish_job(design, placement, snapshot, options.finishing.moves, 0, job);
+    results[job] =
+        finish_job(design, placement, snapshot, options.finishing.moves, 0, job, monitor);
   });
   keep_better(std::move(results[1]), weights, results[0]);
   return results[0];
 }
 
 std::optional<Finished> policy_pass(const Task& task, Policy& policy, const Snapshot& snapshot,
-                                    const EvalOptions& options) {
+                                    const EvalOptions& options, const Monitor& monitor) {
   policy.set_stage(0, snapshot.stages[0]);
   std::vector<Episode> episodes(options.episodes);
   parallel_for(episodes.size(), options.threads, [&](std::size_t i, int) {
@@ -64,7 +65,7 @@ std::optional<Finished> policy_pass(const Task& task, Policy& policy, const Snap
   Standing standing;
   for (const Episode& episode : episodes) consider(episode, standing);
   return try_policy(policy, {&task, 1}, snapshot, {&standing, 1}, options.finishing,
-                    snapshot.model_id, options.threads)[0]
+                    snapshot.model_id, options.threads, monitor)[0]
       .finished;
 }
 
@@ -120,7 +121,8 @@ std::string describe_dead_end(const Task& task, const Snapshot& snapshot, const 
 
 std::vector<Trial> try_policy(const Policy& policy, std::span<const Task> tasks,
                               const Snapshot& snapshot, std::span<const Standing> standings,
-                              const Finishing& finishing, std::uint64_t round, int threads) {
+                              const Finishing& finishing, std::uint64_t round, int threads,
+                              const Monitor& monitor) {
   const cost::Weights& weights = snapshot.rules.weights;
   std::vector<Trial> trials(tasks.size());
   std::vector<std::optional<Finished>> results(2 * tasks.size());
@@ -134,7 +136,7 @@ std::vector<Trial> try_policy(const Policy& policy, std::span<const Task> tasks,
     if (greedy) trials[task].greedy = episode;
     if (episode.dead_end) return;
     results[job] = finish_job(tasks[task].design, policy.realise(task, episode), snapshot,
-                              finishing.moves * standings[task].effort, round, job);
+                              finishing.moves * standings[task].effort, round, job, monitor);
   });
   for (std::size_t job = 0; job < results.size(); ++job) {
     keep_better(std::move(results[job]), weights, trials[job / 2].finished);
@@ -207,9 +209,9 @@ std::optional<Finished> evaluate_policy(const Task& task, Snapshot snapshot,
     ++snapshot.model_id;
     EvalOptions own = options;
     own.finishing.moves *= standing.effort;
-    const std::optional<Finished> finished = options.baseline
-                                                 ? baseline_pass(task, snapshot, own)
-                                                 : policy_pass(task, *policy, snapshot, own);
+    const std::optional<Finished> finished =
+        options.baseline ? baseline_pass(task, snapshot, own, monitor)
+                         : policy_pass(task, *policy, snapshot, own, monitor);
     if (!finished) continue;
     keep_if_best(*finished, weights, standing);
     if (snapshot.rules.policy == PolicyKind::kSmall) {

@@ -33,7 +33,8 @@ struct Trial {
 /// likeliest twice. `round` counts the evaluations.
 std::vector<Trial> try_policy(const Policy& policy, std::span<const Task> tasks,
                               const Snapshot& snapshot, std::span<const Standing> standings,
-                              const Finishing& finishing, std::uint64_t round, int threads);
+                              const Finishing& finishing, std::uint64_t round, int threads,
+                              const Monitor& monitor);
 
 /// Makes `episode` the candidate if it is better.
 void consider(const Episode& episode, Standing& standing);

@@ -180,10 +180,11 @@ class Learner {
     collector_.adopt(snapshot_);
   }
 
-  // It leaves time for the last evaluation.
+  // It leaves time for the last evaluation, which may have twice the moves of the one before.
   [[nodiscard]] bool out_of_time() const {
+    const double reserve_s = evaluation_s_ * (options_.settings.finishing.growth > 1 ? 2.2 : 1.2);
     return limits_.time_limit_s &&
-           options_.seconds_spent + clock_.seconds() + 1.2 * evaluation_s_ >= *limits_.time_limit_s;
+           options_.seconds_spent + clock_.seconds() + reserve_s >= *limits_.time_limit_s;
   }
 
   [[nodiscard]] std::optional<Ending> own_ending() const {
@@ -223,13 +224,14 @@ class Learner {
     const double wait_s = clock.seconds();
     wait_s_ += wait_s;
     const std::uint64_t old_step = run_.policy.train_step;
+    std::optional<Checkpoint> before;  // For an iteration that ends in an evaluation.
+    if ((run_.policy.model_id + 1) % options_.settings.finish_interval == 0) before = run_;
     const std::optional<Losses> losses =
         episodes ? trainer.train(*episodes, run_, halt) : std::nullopt;
     if (!losses) return;
     const double steps_per_s =
         static_cast<double>(run_.policy.train_step - old_step) / (clock.seconds() - wait_s);
 
-    ++iterations_;
     ++run_.policy.model_id;
     mean_return_ = 0;
     for (const Episode& episode : *episodes) {
@@ -238,12 +240,14 @@ class Learner {
       mean_return_ += episode.gain() / static_cast<double>(episodes->size());
     }
     std::vector<Trial> trials;
-    if (run_.policy.model_id % options_.settings.finish_interval == 0) {
-      trials = evaluate(true);
+    if (before) {
+      trials = evaluate(true, &*before);
+      if (run_.policy.model_id == before->policy.model_id) return;
     } else {
       run_.policy.seal();
       adopt();
     }
+    ++iterations_;
     if (!leads()) return;
 
     const auto passed = [&](std::uint64_t interval) {
@@ -261,16 +265,22 @@ class Learner {
     }
   }
 
-  // Off the schedule it leaves the run's course alone, so that a run may be made longer.
-  std::vector<Trial> evaluate(bool scheduled) {
+  // Off the schedule it leaves the run's course alone, so that a run may be made longer. With a
+  // state to go back to, it may be interrupted.
+  std::vector<Trial> evaluate(bool scheduled, const Checkpoint* before = nullptr) {
     const Stopwatch clock;
     std::vector<Trial> trials;
     if (leads()) {
       trials = try_policy(
           collector_.policy(), tasks_, run_.policy, run_.standings, options_.settings.finishing,
-          run_.policy.model_id / options_.settings.finish_interval, options_.threads);
+          run_.policy.model_id / options_.settings.finish_interval, options_.threads,
+          scheduled && before == nullptr ? Monitor::silent() : monitor_);
     }
     run_.idle_evaluations += scheduled ? 1 : 0;
+    if (before != nullptr && monitor_.stop_requested()) {
+      run_ = *before;
+      trials.clear();
+    }
     for (std::size_t task = 0; task < trials.size(); ++task) {
       take(trials[task], task, scheduled);
       folder_->log_trial(run_, task, tasks_[task].design, trials[task],

@@ -242,6 +242,7 @@ NamedValue parse_gin_binding(std::string_view binding) {
   }
   std::string name(target.substr(dot + 1));
   std::ranges::replace(name, '_', '-');
+  if (name == "init-learning-rate") name = "learning-rate";
   std::string_view value = trim(binding.substr(equals + 1));
   if (value.size() >= 2 && (value[0] == '\'' || value[0] == '"') && value.back() == value[0]) {
     value = value.substr(1, value.size() - 2);

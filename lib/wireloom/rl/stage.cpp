@@ -225,7 +225,7 @@ void fit_thresholds(const Design& design, const Rules& rules, std::span<const co
 }
 
 Finished finish(const Design& design, Placement placement, const cost::Weights& weights,
-                int moves_per_cluster, Heat heat, std::uint64_t seed) {
+                int moves_per_cluster, Heat heat, std::uint64_t seed, const Monitor& monitor) {
   constexpr double kLowHeatSkip = 0.42;  // Of the cooling schedule.
   const auto& [netlist, given, settings] = design;
   cost::Evaluator evaluator(netlist);
@@ -243,9 +243,8 @@ Finished finish(const Design& design, Placement placement, const cost::Weights& 
   const double from =
       place::first_progress(moves_per_cluster) + (heat == Heat::kLow ? kLowHeatSkip : 0);
   const place::Cooling cooling{from, 1, chain.figures.scales};
-  chain =
-      place::cool(problem, std::move(chain), cooling, {problem.piece_count() * moves_per_cluster},
-                  RandomStream(seed), Monitor::silent());
+  chain = place::cool(problem, std::move(chain), cooling,
+                      {problem.piece_count() * moves_per_cluster}, RandomStream(seed), monitor);
   problem.model.store(chain.best_poses, placement);
   return {poses_of(netlist, placement), before, evaluator.evaluate(placement, settings)};
 }
