@@ -161,14 +161,17 @@ bool keep_if_best(const Finished& finished, const cost::Weights& weights, Standi
 
 bool restage_if_better(const Finished& finished, const Design& design, const Rules& rules,
                        const Finishing& finishing, Standing& standing, Stage& stage) {
-  const cost::Weights& weights = rules.weights;
   constexpr double kFairGain = 1e-3;
+  constexpr double kDetour = 2e-3;
+  const double cost = finished.after.proxy(rules.weights);
+  // Once more effort has not helped either, a slightly worse stage is the way off the plateau.
+  const bool stuck = standing.effort > 1 && standing.effort == finishing.growth;
   // Until the policy has once beaten its start, it is not the finishing that holds it back.
-  if (stage.cost_before && finished.after.proxy(weights) > (1 - kFairGain) * standing.anchor_cost) {
+  if (stage.cost_before && cost > (1 - kFairGain) * standing.anchor_cost) {
     standing.effort = std::min(2 * standing.effort, finishing.growth);
   }
-  if (finished.after.proxy(weights) >= standing.anchor_cost) return false;
-  standing.anchor_cost = finished.after.proxy(weights);
+  if (cost >= standing.anchor_cost * (stuck ? 1 + kDetour : 1)) return false;
+  standing.anchor_cost = std::min(standing.anchor_cost, cost);
   fit_thresholds(design, rules, finished.poses, stage);
   if (finishing.reanchor) {
     stage.poses = finished.poses;
