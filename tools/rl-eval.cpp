@@ -78,6 +78,17 @@ struct Keeper {
     }
     command.monitor().note(line);
   }
+
+  // A learner that vanishes must not take the best placement so far with it.
+  void conclude_if_cut_off(std::optional<OutputFile>& out,
+                           const std::function<void()>& work) const {
+    try {
+      work();
+    } catch (const SystemError&) {
+      if (placed.best) conclude(std::move(out));
+      throw;
+    }
+  }
 };
 
 // Shows `visit` each new policy until the last one.
@@ -206,12 +217,8 @@ int main(int argc, char** argv) {
       none.rules = settings.rules;
       visit(none);
     } else if (following) {
-      try {
-        follow(source, source_name, limits.time_limit_s, command, visit);
-      } catch (const SystemError&) {
-        if (keeper.placed.best) keeper.conclude(std::move(out));
-        throw;
-      }
+      keeper.conclude_if_cut_off(
+          out, [&] { follow(source, source_name, limits.time_limit_s, command, visit); });
     } else {
       visit(*source());
     }
