@@ -122,6 +122,21 @@ void offer_learned(const rl::RunPaths& paths, Keeper& keeper) {
   }
 }
 
+void check_sources(bool baseline, bool file, bool root, bool server) {
+  if (baseline == (file || root || server)) {
+    throw UsageError("give --root-dir, --policy-file or a server, or else --baseline");
+  }
+  if (file && server) throw UsageError("give either --policy-file or a server");
+}
+
+// A baseline needs the rules alone.
+rl::Snapshot baseline_policy(const rl::Rules& rules) {
+  if (rules.policy != rl::PolicyKind::kSmall) throw UsageError("--baseline needs --policy small");
+  rl::Snapshot policy;
+  policy.rules = rules;
+  return policy;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -167,10 +182,8 @@ int main(int argc, char** argv) {
     Monitor& monitor = command.monitor();
     const std::vector<rl::NamedValue> given =
         setting_flags.values(command, rl::settings_of(settings, limits));
-    if (options.baseline.has_value() == (policy_file || run.root || cluster.given())) {
-      throw UsageError("give --root-dir, --policy-file or a server, or else --baseline");
-    }
-    if (policy_file && cluster.given()) throw UsageError("give either --policy-file or a server");
+    check_sources(options.baseline.has_value(), policy_file.has_value(), run.root.has_value(),
+                  cluster.given());
     std::optional<rl::RunPaths> paths;
     if (!policy_file && run.root) policy_file = paths.emplace(*run.root, run.seed).policy();
     std::string source_name = policy_file.value_or("");
@@ -210,12 +223,7 @@ int main(int argc, char** argv) {
       rl::assign(rl::settings_of(settings, limits), given);
       settings = rl::default_settings(settings.rules);
       rl::assign(rl::settings_of(settings, limits), given);
-      if (settings.rules.policy != rl::PolicyKind::kSmall) {
-        throw UsageError("--baseline needs --policy small");
-      }
-      rl::Snapshot none;
-      none.rules = settings.rules;
-      visit(none);
+      visit(baseline_policy(settings.rules));
     } else if (following) {
       keeper.conclude_if_cut_off(
           out, [&] { follow(source, source_name, limits.time_limit_s, command, visit); });
