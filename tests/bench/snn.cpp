@@ -190,8 +190,10 @@ Case multi_area(const std::string& scale, const std::string& duration) {
 
 Case brunel() { return {"Brunel", "brunel", {"duration=1000"}}; }
 
-Case small_microcircuit() {
-  return {"microcircuit at 0.1", "microcircuit", {"scale=0.1", "duration=500", "record.start=0"}};
+Case microcircuit(const std::string& scale, const std::string& duration) {
+  return {"microcircuit at " + scale,
+          "microcircuit",
+          {"scale=" + scale, "duration=" + duration, "record.start=0"}};
 }
 
 /// Over TCP on the loopback, where a message costs something, as on a network.
@@ -208,7 +210,7 @@ void print_traffic(const std::string& label, const Run& run) {
 void ranks_and_threads() {
   if (testing::skip_without_mpi()) return;
   const TempDir folder;
-  for (const Case& c : {Case{"CUBA", "cuba", {}}, brunel(), small_microcircuit()}) {
+  for (const Case& c : {Case{"CUBA", "cuba", {}}, brunel(), microcircuit("0.3", "1500")}) {
     const Run threads = ours(folder, c.command() + " --threads 2", 3);
     // These ranks have a core each, so they need not yield it.
     const std::string launch = testing::mpirun(2) + "--mca mpi_yield_when_idle 0 ";
@@ -229,8 +231,7 @@ void levels_and_batches() {
   const std::string launch = tcp_ranks(2) + command;
   for (const int steps : {1, 2, 4, 8, 15}) {
     const std::string flags = fmt::format(" --threads 1 --exchange-every {}", steps);
-    print_traffic("Brunel, exchange every " + counted(steps, "step"),
-                  ours(folder, launch + flags));
+    print_traffic("Brunel, exchange every " + counted(steps, "step"), ours(folder, launch + flags));
   }
 }
 
@@ -279,18 +280,17 @@ const Benchmark kCuba("snn/peers/cuba", [] {
 const Benchmark kBrunel("snn/peers/brunel", [] {
   compare({"Brunel", "brunel", {"duration=400"}}, 8, true);
 });
-const Benchmark kMicrocircuit("snn/peers/microcircuit", [] { compare(small_microcircuit(), 5); });
+const Benchmark kMicrocircuit("snn/peers/microcircuit",
+                              [] { compare(microcircuit("0.4", "300"), 5); });
 const Benchmark kForward("snn/peers/forward", [] {
-  compare({"Forward, 24 x 1000", "forward", {"layers=24", "duration=200"}}, 10);
+  compare({"Forward, 80 x 1000", "forward", {"layers=80", "duration=200"}}, 10);
 });
 const Benchmark kCircle("snn/peers/circle", [] {
-  compare({"Circle, 3 x 3200", "circle", {"N=3200", "duration=400"}}, 10);
+  compare({"Circle, 3 x 6000", "circle", {"N=6000", "duration=400"}}, 10);
 });
-const Benchmark kFc("snn/peers/fc", [] {
-  compare({"FC, 13 x 440", "fc", {"N=440", "duration=200"}}, 10);
-});
+const Benchmark kFc("snn/peers/fc", [] { compare({"FC", "fc", {"duration=200"}}, 10); });
 const Benchmark kMultiArea("snn/peers/multi-area", [] {
-  if (!testing::skip_without_public_data("snn/multi_area")) compare(multi_area("0.01", "200"), 10);
+  if (!testing::skip_without_public_data("snn/multi_area")) compare(multi_area("0.02", "150"), 10);
 });
 const Benchmark kFullMicrocircuit("snn/full/microcircuit", [] {
   alone({"microcircuit", "microcircuit", {"duration=2000"}}, {4.5, 10, 1600});
@@ -301,7 +301,6 @@ const Benchmark kFullForward("snn/full/forward", [] {
 const Benchmark kFullCircle("snn/full/circle", [] {
   alone({"Circle", "circle", {"duration=200"}});
 });
-const Benchmark kFullFc("snn/full/fc", [] { alone({"FC", "fc", {"duration=1000"}}); });
 const Benchmark kFullMultiArea("snn/full/multi-area", [] {
   if (!testing::skip_without_public_data("snn/multi_area")) alone(multi_area("0.2", "300"));
 });
