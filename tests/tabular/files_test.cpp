@@ -49,7 +49,7 @@ TEST_CASE("a log reads the same however it was saved") {
            "\"\",\"obs\",\"action\",\"reward\",\"next_obs\",\"done\",\"truncated\",\"memo\"\n"
            "1,7.0,1,\xE2\x88\x92"
            "0.5,12.0,True,True,\"a,\n\"\"b\"\"\"\n2, 12 ,0,+3,7,True,False,\n",
-           "# state action reward next_state terminated\n7.000000000000000000e+00 1 -5e-1 1.2e+01 "
+           "# state action reward next_state terminated\n7.000000000000000000e+00 1 -5e-1 1.20E+01 "
            "0\n# note\n  12   0 3 7 1.0\n",
            "state|action|reward|next_state|terminated\n7|1|-.5|12|0\nstate|action|reward|next_"
            "state|terminated\n12|0|3|7|1\n",
@@ -92,6 +92,9 @@ TEST_CASE("likely slips draw a warning") {
            transcript);
   CHECK(contains(transcript.warnings, "log:1: taking done for terminated"));
   CHECK(contains(transcript.warnings, "log:4: next_state: 'l' stands among whole numbers"));
+  log_from("state;action;reward;next_state\ngood;run;1.305;Good.\n", {}, transcript);
+  CHECK(contains(transcript.warnings, "log:2: reward: taking the point in '1.305' for decimals"));
+  CHECK(contains(transcript.warnings, "'good' and 'Good.' look alike"));
 }
 
 TEST_CASE("names sort as numbers and then as labels, and sparse ids cost nothing") {

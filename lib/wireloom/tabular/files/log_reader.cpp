@@ -69,6 +69,25 @@ class NameReader {
   std::string first_label_;
 };
 
+// Labels that differ only in case, or by a full stop at the end, were probably meant to be one.
+void warn_of_twins(const Names& names, Monitor& monitor) {
+  NameTable keys;
+  std::vector<Id> owners;
+  for (Id id = 0; id < names.size(); ++id) {
+    if (names.number(id)) continue;
+    std::string key(names[id]);
+    while (!key.empty() && (key.back() == '.' || key.back() == '\0')) key.pop_back();
+    for (char& c : key) c = is_letter(c) ? static_cast<char>(c | 0x20) : c;
+    const std::uint32_t known = keys.intern(key);
+    if (known < owners.size()) {
+      return monitor.warn(fmt::format("{} and {} look alike, but count as different labels",
+                                      quote_excerpt(names[owners[known]]),
+                                      quote_excerpt(names[id])));
+    }
+    owners.push_back(id);
+  }
+}
+
 void read_row(Sheet& sheet, NameReader& states, NameReader& actions, Transition& row) {
   row.state = states.read(kState);
   row.action = actions.read(kAction);
@@ -199,6 +218,8 @@ Log LogReader::finish() && {
       log_.agent_first_row.push_back(piece_start(rows, pieces, piece));
     }
   }
+  warn_of_twins(log_.state_names, monitor_);
+  warn_of_twins(log_.actions, monitor_);
   separate_states();
   return std::move(log_);
 }

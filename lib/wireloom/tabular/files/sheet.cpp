@@ -67,11 +67,14 @@ std::size_t unquote(std::string_view line, std::size_t at, std::string& out) {
 }  // namespace
 
 Sheet::Sheet(InputFile file, std::vector<Column> columns, Monitor& monitor, bool header_optional)
-    : lines_(std::move(file)), columns_(std::move(columns)), found_as_(columns_.size()) {
-  find_header(monitor, header_optional);
+    : lines_(std::move(file)),
+      monitor_(monitor),
+      columns_(std::move(columns)),
+      found_as_(columns_.size()) {
+  find_header(header_optional);
 }
 
-void Sheet::find_header(Monitor& monitor, bool header_optional) {
+void Sheet::find_header(bool header_optional) {
   std::string wanted;
   std::size_t required = 0;
   for (const Column& column : columns_) {
@@ -98,7 +101,7 @@ void Sheet::find_header(Monitor& monitor, bool header_optional) {
     if (comment) continue;
     if (header_optional && titles.empty() && match_numbers(line)) {
       if (separator_ != ' ') {
-        monitor.warn(at_location(location(), "no header; taking the columns for " + wanted));
+        monitor_.warn(at_location(location(), "no header; taking the columns for " + wanted));
       }
       return;
     }
@@ -324,9 +327,14 @@ double Sheet::unusual_number(std::size_t column) {
   const std::size_t mark = cell.find_first_of(".,");
   if (mark != std::string::npos) {
     const std::size_t first_digit = cell.find_first_not_of("+-");
-    const bool may_be_thousands = cell[mark] == ',' && cell.size() - mark == 4 &&
+    const bool may_be_thousands = decimal_mark_ == 0 && cell.size() - mark == 4 &&
                                   mark - first_digit <= 3 && cell[first_digit] != '0';
-    if (decimal_mark_ == 0 && may_be_thousands && separator_ != ';') {
+    if (may_be_thousands && cell[mark] == '.' && separator_ == ';') {
+      monitor_.warn(at_location(
+          location(), fmt::format("{}: taking the point in {} for decimals, not thousands",
+                                  name(column), quote_excerpt(cell))));
+    }
+    if (may_be_thousands && cell[mark] == ',' && separator_ != ';') {
       fail_cell(column, "a number without a comma that may mark either thousands or decimals");
     }
     if (decimal_mark_ == 0) decimal_mark_ = cell[mark];

@@ -64,7 +64,7 @@ class Sheet {
  private:
   static constexpr std::size_t kAbsent = SIZE_MAX;
 
-  void find_header(Monitor& monitor, bool header_optional);
+  void find_header(bool header_optional);
   std::size_t match_header(std::string_view line);
   bool match_numbers(std::string_view line);
   void accept_header(const std::vector<std::string>& titles);
@@ -80,6 +80,7 @@ class Sheet {
   double unusual_number(std::size_t column);
 
   Scanner lines_;
+  Monitor& monitor_;
   std::vector<Column> columns_;
   std::vector<std::size_t> place_;
   std::vector<std::string_view> found_as_;
