@@ -14,7 +14,6 @@ namespace wireloom::bench {
 namespace {
 
 using namespace tabular;
-using testing::Variant;
 
 struct World {
   const char* name;
@@ -35,6 +34,7 @@ double plain_loop_ns(const Log& log) {
     float reward;
   };
   std::vector<PlainRow> rows;
+  rows.reserve(log.rows.size());
   for (const Transition& row : log.rows) {
     rows.push_back({static_cast<std::uint16_t>(row.state * kActions + row.action),
                     static_cast<std::uint16_t>(row.next_state * kActions),

@@ -196,13 +196,13 @@ TEST_CASE("passes that change nothing are skipped, and not counted") {
 
 TEST_CASE("a stop keeps the table of the last whole round") {
   struct Stopper : Monitor {
-    int polls_left = -1;
+    mutable int polls_left = -1;
     void progress(double done, std::string_view /*status*/) override {
       polls_left = done >= 0.3 ? 3 : -1;
     }
     [[nodiscard]] bool stop_requested() const override {
-      int& left = const_cast<Stopper*>(this)->polls_left;
-      return left >= 0 && (left == 0 || --left == 0);
+      if (polls_left > 0) --polls_left;
+      return polls_left == 0;
     }
   } stopper;
   const Log log = log_from(collected("taxi", 3000));

@@ -30,9 +30,9 @@ class ReferenceLearner {
   std::vector<std::int32_t> learn() {
     const std::size_t cores = log_.multi_agent() ? log_.tables() : options_.cores;
     const std::uint32_t tau = log_.multi_agent() ? options_.episodes : options_.tau;
-    std::vector<std::uint32_t> randoms;
+    std::vector<std::uint32_t> randoms(cores);
     for (std::uint32_t core = 0; core < cores; ++core)
-      randoms.push_back(mix(options_.seed + 0x9E3779B9 * (core + 1)));
+      randoms[core] = mix(options_.seed + 0x9E3779B9 * (core + 1));
     std::vector<Value> shared(log_.states() * actions_);
     for (std::uint32_t done = 0; done < options_.episodes; done += tau) {
       run_round(shared, randoms, std::min(tau, options_.episodes - done));

@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -48,9 +49,9 @@ TEST_CASE("a labelled world goes through, and its gamma with it") {
   const TempDir dir;
   const std::string world = " --env $TESTDATA/tabular/machine.mdp.tsv --step-limit 50";
   for (const char* algorithm : {"q-learning", "certainty-equivalence"}) {
-    const std::string command = "pim-collect -n 20000" + world +
-                                " | pim-qlearn --gamma 0.9 --algorithm " + algorithm +
-                                " | pim-eval --json" + world;
+    const std::string command = fmt::format(
+        "pim-collect -n 20000{0} | pim-qlearn --gamma 0.9 --algorithm {1} | pim-eval --json{0}",
+        world, algorithm);
     CHECK(figure(dir, command, "gap") == 0);
     CHECK(figure(dir, command, "gamma") == 0.9);
   }

@@ -60,7 +60,9 @@ struct Sdk {
   std::uint64_t cycles = 0;
   wireloom::RandomStream random{1};
 
-  bool fails_now() { return calls_until_failure >= 0 && calls_until_failure-- == 0; }
+  bool fails_now() {
+    return std::exchange(calls_until_failure, std::max(calls_until_failure - 1, -1)) == 0;
+  }
   std::span<Dpu> members(dpu_set_t set) { return std::span(dpus).subspan(set.first, set.count); }
 } sdk;
 

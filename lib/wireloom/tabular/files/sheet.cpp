@@ -58,7 +58,10 @@ bool is_empty(std::string_view cell) { return cell.empty(); }
 // Appends the quoted text that starts at `at`, and returns the place after it, or npos.
 std::size_t unquote(std::string_view line, std::size_t at, std::string& out) {
   for (++at; at < line.size(); ++at) {
-    if (line[at] == '"' && (++at == line.size() || line[at] != '"')) return at;
+    if (line[at] == '"') {
+      if (!line.substr(at + 1).starts_with('"')) return at + 1;
+      ++at;
+    }
     out += line[at];
   }
   return std::string_view::npos;
@@ -74,13 +77,28 @@ Sheet::Sheet(InputFile file, std::vector<Column> columns, Monitor& monitor, bool
   find_header(header_optional);
 }
 
-void Sheet::find_header(bool header_optional) {
-  std::string wanted;
-  std::size_t required = 0;
+std::string Sheet::required_names() const {
+  std::string names;
   for (const Column& column : columns_) {
-    if (column.required)
-      wanted += fmt::format("{}{}", required++ == 0 ? "" : ", ", column.names[0]);
+    if (column.required) names.append(names.empty() ? "" : ", ").append(column.names[0]);
   }
+  return names;
+}
+
+// Why the line that was last matched is no header.
+std::string Sheet::header_fault(bool is_close, bool header_optional) const {
+  for (std::size_t column = 0; column < columns_.size() && is_close; ++column) {
+    if (has(column) || !columns_[column].required) continue;
+    return fmt::format("no column is named {}; the header needs {}", columns_[column].names[0],
+                       required_names());
+  }
+  return fmt::format("expected a header with the columns {}{}, found {}", required_names(),
+                     header_optional ? " (or a row of those numbers)" : "",
+                     quote_excerpt(lines_.line()));
+}
+
+void Sheet::find_header(bool header_optional) {
+  const std::size_t required = std::ranges::count_if(columns_, &Column::required);
   std::vector<std::string> titles;
   Location fault_at{lines_.file().name()};
   std::string fault = "the file is empty";
@@ -101,21 +119,15 @@ void Sheet::find_header(bool header_optional) {
     if (comment) continue;
     if (header_optional && titles.empty() && match_numbers(line)) {
       if (separator_ != ' ') {
-        monitor_.warn(at_location(location(), "no header; taking the columns for " + wanted));
+        monitor_.warn(
+            at_location(location(), "no header; taking the columns for " + required_names()));
       }
       return;
     }
     if (titles.empty() || matched > most_matched) {
       most_matched = matched;
       fault_at = location();
-      fault =
-          fmt::format("expected a header with the columns {}{}, found {}", wanted,
-                      header_optional ? " (or a row of those numbers)" : "", quote_excerpt(line));
-      for (std::size_t column = 0; column < columns_.size() && 2 * matched >= required; ++column) {
-        if (has(column) || !columns_[column].required) continue;
-        fault = fmt::format("no column is named {}; the header needs {}", columns_[column].names[0],
-                            wanted);
-      }
+      fault = header_fault(2 * matched >= required, header_optional);
     }
     titles.emplace_back(line);
   }

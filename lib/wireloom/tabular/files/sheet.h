@@ -64,6 +64,8 @@ class Sheet {
  private:
   static constexpr std::size_t kAbsent = SIZE_MAX;
 
+  [[nodiscard]] std::string required_names() const;
+  [[nodiscard]] std::string header_fault(bool is_close, bool header_optional) const;
   void find_header(bool header_optional);
   std::size_t match_header(std::string_view line);
   bool match_numbers(std::string_view line);

@@ -39,7 +39,7 @@ class TextCache {
   static std::uint64_t ends(std::string_view text) {
     Piece first = 0;
     Piece last = 0;
-    std::memcpy(&first, text.data(), sizeof first);
+    std::memcpy(&first, &text.front(), sizeof first);
     std::memcpy(&last, text.data() + text.size() - sizeof last, sizeof last);
     return std::uint64_t{first} << (8 * sizeof last) | last;
   }
