@@ -22,8 +22,8 @@ int main(int argc, char** argv) {
   command.option("SPIKES", inputs, "a file of snn-run, or files of NEST");
   command.output(output, "the table of populations");
   command.option("--plot FILE", plot, "an SVG picture of the raster and the rates");
-  command.option("--neurons FILE", neurons, "a table with a row for each neuron");
-  command.option("--bold FILE", bold, "a table of each voxel's BOLD signal");
+  command.option("--neurons-out FILE", neurons, "a table with a row for each neuron");
+  command.option("--bold-out FILE", bold, "a table of each voxel's BOLD signal");
   command.option("--scan MS", options.scan_ms, "time between its rows", {1, 1e9});
   command.option("--overlap N", options.overlap, "populations in one of its voxels", {1});
   command.option("--start MS", options.start_ms, "leave out spikes up to this time", times);

@@ -1,5 +1,5 @@
-#include <deque>
 #include <filesystem>
+#include <map>
 
 #include "device_flag.h"
 #include "rank_threads.h"
@@ -7,8 +7,8 @@
 #include "wireloom/cli/command.h"
 #include "wireloom/comm/world.h"
 #include "wireloom/snn/assign/assignment.h"
+#include "wireloom/snn/dtb/directory.h"
 #include "wireloom/snn/dtb/export.h"
-#include "wireloom/snn/dtb/tables.h"
 #include "wireloom/snn/dtb/verifier.h"
 #include "wireloom/snn/engine/layout.h"
 #include "wireloom/snn/gpu/device_backend.h"
@@ -20,6 +20,24 @@ namespace {
 
 using namespace wireloom;
 using namespace wireloom::snn;
+
+/// Keeps outputs off the files that a network is read from.
+class InputKeeper final : public Monitor {
+ public:
+  explicit InputKeeper(Monitor& inner) : inner_(inner) {}
+
+  void warn(std::string_view message) override { inner_.warn(message); }
+
+  void input_read(std::string_view name, std::string_view hash) override {
+    const std::string path(name);
+    claims_.try_emplace(path, path, FileClaim::Use::kKeep);
+    inner_.input_read(name, hash);
+  }
+
+ private:
+  Monitor& inner_;
+  std::map<std::string, FileClaim> claims_;
+};
 
 class Tool {
  public:
@@ -58,10 +76,7 @@ class Tool {
       if (input_ == "-" && world_->size() > 1) {
         throw UsageError("every rank reads the network, so name its file");
       }
-      if (partition_ && command_.given("--assign")) {
-        throw UsageError("give either --assign or --partition");
-      }
-      const FileClaim claim(input_, FileClaim::Use::kKeep);
+      refuse_idle_flags();
       read_input();
       choose_threads();
       if (estimate_) return print_estimate();
@@ -101,22 +116,38 @@ class Tool {
     command_.flag("--compress", export_.compress, "deflate the tables");
   }
 
-  void read_tables() {
-    for (const std::string& path : dtb::find_block_files(input_)) {
-      claims_.emplace_back(path, FileClaim::Use::kKeep);
+  /// A flag that would do nothing is a slip, and a file that is not written a loss.
+  void refuse_idle_flags() const {
+    const auto exclude = [&](const char* flag, std::initializer_list<const char*> others) {
+      for (const char* other : others) {
+        if (!command_.given(flag) || !command_.given(other)) continue;
+        throw UsageError(fmt::format("give either {} or {}", flag, other));
+      }
+    };
+    exclude("--assign", {"--partition"});
+    exclude("--tables-out", {"--graph-out", "--output"});
+    exclude("--graph-out", {"--output"});
+    for (const char* only : {"--tables-out", "--graph-out"}) {
+      exclude(only, {"--voltages-out", "--weights-out", "--edges-out", "--checkpoint", "--verify"});
     }
+    for (const char* flag : {"--blocks", "--weight-type", "--compress"}) {
+      if (command_.given(flag) && !tables_)
+        throw UsageError(fmt::format("{} needs --tables-out DIR", flag));
+    }
+  }
+
+  void read_tables() {
     seed_ = seed_.value_or(1);
-    dtb::Tables tables =
-        dtb::read_directory(input_, settings_, {.seed = *seed_, .precision = precision_},
-                            engine_.threads, command_.monitor());
+    dtb::Tables tables = dtb::read_directory(
+        input_, settings_, {.seed = *seed_, .precision = precision_}, engine_.threads, inputs_);
     blueprint_ = std::move(tables.blueprint);
     recording_ = std::move(tables.record);
   }
 
   void read_input() {
     if (std::error_code error; std::filesystem::is_directory(input_, error)) return read_tables();
-    Network network = read_network(InputFile(input_, command_.monitor()), model_schemas(),
-                                   settings_, command_.monitor());
+    if (input_.ends_with(".npz")) throw UsageError("name the folder that holds the tables");
+    Network network = read_network(InputFile(input_, inputs_), model_schemas(), settings_, inputs_);
     network.seed = seed_.value_or(network.seed);
     seed_ = network.seed;
     if (!duration_ms_) duration_ms_ = network.duration_ms;
@@ -200,8 +231,7 @@ class Tool {
     const auto figure = [&](const char* name) { return command_.figures()[name].number().value(); };
     command_.monitor().note(
         fmt::format("{:.0f} neurons and {:.0f} synapses built in {:.2f} s; {} ms run in {:.2f} s; "
-                    "{:.0f} spikes "
-                    "recorded",
+                    "{:.0f} spikes recorded",
                     figure("neurons"), figure("synapses"), figure("build_s"),
                     figure("simulated_ms"), figure("simulation_s"), figure("spikes")));
   }
@@ -211,6 +241,7 @@ class Tool {
   }
 
   cli::Command command_;
+  InputKeeper inputs_{command_.monitor()};
   std::string input_ = "-";
   std::vector<std::string> settings_;
   std::optional<double> duration_ms_;
@@ -224,7 +255,6 @@ class Tool {
   std::optional<std::uint32_t> batch_steps_;
   device::Kind device_kind_ = device::Kind::kCpu;
   std::unique_ptr<device::Device> device_;
-  std::deque<FileClaim> claims_;
   std::uint32_t verify_ = 0;
   std::optional<std::string> tables_;
   dtb::ExportOptions export_;

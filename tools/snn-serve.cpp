@@ -1,7 +1,9 @@
 #include <csignal>
+#include <deque>
 
 #include "device_flag.h"
 #include "rank_threads.h"
+#include "wireloom/base/file_claim.h"
 #include "wireloom/base/output_file.h"
 #include "wireloom/cli/command.h"
 #include "wireloom/comm/world.h"
@@ -50,6 +52,10 @@ int main(int argc, char** argv) {
   return command.run(argc, argv, [&] {
     comm::Communicator& world = comm::join_world();
     command.set_rank(world.rank());
+    std::deque<FileClaim> claims;
+    for (const auto& path : {listener.certificate_file, listener.key_file, listener.token_file}) {
+      if (path) claims.emplace_back(*path, FileClaim::Use::kKeep);
+    }
     const int share = tools::share_processors(session.brain.threads, world);
     session.spare_threads = !command.given("--threads");
     if (session.spare_threads) session.brain.threads = share;

@@ -314,13 +314,19 @@ class Access(Case):
 
     def test_addresses(self) -> None:
         taken = self.serve().address
+        token, accented = self.outside / "token", self.outside / "accented"
+        token.write_bytes(b"a long secret")
+        accented.write_bytes("a long s\u00e9cret".encode())
         for flags, status, cause in (
             ("--listen 0.0.0.0:0", 2, "or else --insecure"),
             ("--listen [::]:0 --token-file t", 2, "or else --insecure"),
             ("--listen 0.0.0.0:0 --tls-cert c --tls-key k", 2, "or else --insecure"),
             ("--listen 127.0.0.1", 2, "HOST:PORT"),
             ("--listen 127.0.0.1:0 --tls-cert c", 2, "go together"),
-            ("--listen 127.0.0.1:0 --token-file /dev/null", 2, "8 or more"),
+            ("--listen 127.0.0.1:0 --token-file /dev/null", 2, "8 to 4096"),
+            ("--listen 127.0.0.1:0 --token-file /dev/zero", 2, "/dev/zero"),
+            (f"--listen 127.0.0.1:0 --token-file {accented}", 2, "ASCII"),
+            (f"--listen 127.0.0.1:0 --token-file {token} -o {token}", 2, "token"),
             ("--listen 127.0.0.1:0 --data-root none", 2, "no folder"),
             (f"--listen {taken}", 3, "may be taken"),
         ):

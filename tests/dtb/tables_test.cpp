@@ -10,7 +10,8 @@
 #include "support/shell.h"
 #include "wireloom/base/random.h"
 #include "wireloom/base/text.h"
-#include "wireloom/snn/dtb/half.h"
+#include "wireloom/snn/connect/half.h"
+#include "wireloom/snn/dtb/directory.h"
 
 namespace wireloom::snn::dtb {
 namespace {
@@ -33,6 +34,9 @@ TEST_CASE("half-precision numbers convert exactly and round to even") {
     REQUIRE(to_half((half_to_float(half) + 0.0 + half_to_float(half + 1)) / 2) == half + half % 2);
   }
   CHECK(half_to_float(0x3555) == 0.333251953125F);
+  CHECK(to_half(65519.9) == 0x7BFF);
+  CHECK(to_half(65520) == 0x7C00);
+  CHECK(to_half(-1e300) == 0xFC00);
   CHECK(half_to_float(1) == 0x1p-24F);
 }
 
@@ -123,6 +127,7 @@ TEST_CASE("exported tables run like their network") {
   for (const std::string folder : {"a", "b"}) {
     CHECK(spikes(dir, "snn-run --duration 150 --precision double " + folder) == expected);
   }
+  CHECK(contains(shell(dir, "snn-run a/block_0.npz").err, "name the folder"));
   CHECK(contains(shell(dir, network + " --tables-out a --blocks 2").err, "block_2.npz would be"));
   CHECK(contains(shell(dir, network + " --tables-out c --set projections.0.each.0.delay=2").err,
                  "delay of one step"));
@@ -212,7 +217,7 @@ TEST_CASE("snn-report gives the BOLD signal of each voxel") {
   const TempDir dir;
   const Outcome report = shell(dir, R"(awk 'BEGIN { for (t = 1; t <= 600; ++t) print 7, t }' |
       snn-report --population 2=1-150 --population 3=151-200 --population 5=201-210 --stop 600 \
-        --bold - --scan 200 | awk '$2 == 1 { printf "%s %s %.7f ", $1, $3, $4 }')");
+        --bold-out - --scan 200 | awk '$2 == 1 { printf "%s %s %.7f ", $1, $3, $4 }')");
   CHECK(report.out == "200 0.005 0.1243130 400 0.005 0.1011413 600 0.005 0.0816536 ");
 }
 

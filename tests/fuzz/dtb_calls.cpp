@@ -1,5 +1,6 @@
 // Calls of snn-serve on a small network. The first byte is the dialect; then each call is a byte
-// for its method, a byte for its length, and its request. It needs no seeds.
+// for its method, a byte for its length, and its request. It needs no seeds. The same bytes are
+// tried as a token file.
 
 #include <array>
 #include <cstdint>
@@ -27,6 +28,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                                    "Checksampleconnweight",
                                    "Setstaterule",
                                    "Loadstatefromfile"};
+  try {
+    read_token(InputFile::from_text("token", {data, data + size}));
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer.
+  }
   if (size == 0) return 0;
   const testing::TempDir root;
   std::filesystem::copy(testing::testdata("dtb/two_blocks/single"), root.path("n"));

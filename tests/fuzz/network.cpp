@@ -1,10 +1,13 @@
 #include <cstdlib>
 
 #include "spikes/support.h"
+#include "support/files.h"
+#include "wireloom/snn/files/npz.h"
 #include "wireloom/snn/network/edge_list.h"
 #include "wireloom/snn/network/network_file.h"
 
-// The same bytes as a network, as a setting and as an edge list. Seeds: testdata/networks/
+// The same bytes as a network, as a setting, as the rows of a loop, and as an edge list in text or
+// npz. Seeds: testdata/networks/
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace wireloom;
   const std::string text(reinterpret_cast<const char*>(data), size);
@@ -29,10 +32,19 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     attempt([&] { read(small, {text}); });
   }
   attempt([&] {
+    static const testing::TempDir folder;
+    folder.write("rows", text);
+    read(R"({"variables": {"rows": null}, "populations": [{"for_rows": "{rows}", "each": [
+      {"name": "{population}", "size": "size", "model": "iaf_psc_exp"}]}]})",
+         {"rows=" + folder.path("rows")});
+  });
+  attempt([&] {
     static const snn::Network network = read(small, {});
     const std::vector<int> receptors = {2};
     const snn::EdgeList edges =
-        snn::read_edge_list(InputFile::from_text("e", text), {network, receptors});
+        text.starts_with("PK")
+            ? snn::read_edge_list(snn::NpzReader::from_bytes("e", text), {network, receptors})
+            : snn::read_edge_list(InputFile::from_text("e", text), {network, receptors});
     for (std::size_t i = 0; i < edges.size(); ++i) {
       if (edges.source[i] >= 60 || edges.target[i] >= 60 || edges.delay_steps[i] < 1) std::abort();
     }

@@ -276,18 +276,21 @@ TEST_CASE("STDP follows its definition with a history that stays short") {
 }
 
 TEST_CASE("values that do not suit a model or the engine are refused with their place") {
-  for (const auto& [setting, message] : std::map<std::string, std::string>{
-           {"populations.exp.params.V_reset=-55", "V_reset must be below V_th (-55), but is -55"},
-           {"populations.exp.params.C_m=0", "C_m must be above 0"},
-           {"populations.exp.params.I_e=1e300", "I_e is too large"},
-           {"populations.alpha.params.tau_syn_in=-1", "tau_syn_in must be above 0"},
-           {"populations.delta.params.t_ref=-1", "t_ref must be 0 or more"},
-           {"populations.noise.params.rate=-1", "rate must lie between 0 and"},
-           {"populations.noise.params.start=0.05", "start must be a whole number of steps"},
-           {"projections.1.delay=7000", "keep it up to 6553.5 ms"},
-           {R"(projections.1.delay={"distribution": "exponential", "beta": 900, "min": 1})",
-            "a delay can exceed the limit"},
-           {"inputs.0.rate=1e15", "the rate exceeds"}}) {
+  for (
+      const auto& [setting, message] : std::map<std::string, std::string>{
+          {"populations.exp.params.V_reset=-55", "V_reset must be below V_th (-55), but is -55"},
+          {"populations.exp.params.C_m=0", "C_m must be above 0"},
+          {"populations.exp.params.I_e=1e300", "I_e is too large"},
+          {"populations.alpha.params.tau_syn_in=-1", "tau_syn_in must be above 0"},
+          {"populations.delta.params.t_ref=-1", "t_ref must be 0 or more"},
+          {"populations.noise.params.rate=-1", "rate must lie between 0 and"},
+          {"populations.noise.params.start=0.05", "start must be a whole number of steps"},
+          {R"(populations.clock={"name": "clock", "size": 2, "model": "poisson_source", "params": {"stop": [1, 2.05]}})",
+           "stop must be a whole number of steps"},
+          {"projections.1.delay=7000", "keep it up to 6553.5 ms"},
+          {R"(projections.1.delay={"distribution": "exponential", "beta": 900, "min": 1})",
+           "a delay can exceed the limit"},
+          {"inputs.0.rate=1e15", "the rate exceeds"}}) {
     CAPTURE(setting);
     std::string error;
     try {
@@ -306,7 +309,7 @@ TEST_CASE("a state that is no longer finite stops the run, naming the neuron and
     const Network network =
         medley({"inputs.2.times=[3, 3]", std::string("inputs.2.weight=") + weight});
     CHECK_THROWS_WITH_AS(simulate(network, 100, Precision::kSingle, {.threads = 3}),
-                         "the state of neuron 471 (lif) is no longer finite at 4.100 ms",
+                         "the state of neuron 471 (lif) is no longer finite at 4.000 ms",
                          CheckFailure);
   }
 }

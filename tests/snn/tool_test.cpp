@@ -102,6 +102,28 @@ TEST_CASE("a network's edge list loads again and gives the same spikes") {
   CHECK(folder.read("a") == folder.read("b"));
 }
 
+TEST_CASE("an edge list of conductances names its receptors, which no sign can") {
+  const TempDir folder;
+  folder.write(
+      "net", R"({"dt": 1, "duration": 1, "populations": [{"name": "P", "size": 1, "model": "dtb"}],
+    "projections": [{"source": "P", "target": "P", "rule": "all_to_all", "weight": 0.5}]})");
+  succeed(
+      folder,
+      "snn-run net --set projections.0.receptor=0 --set projections.0.weight2=0.25 --edges-out a");
+  CHECK(folder.read("a") ==
+        "source\ttarget\tweight\tdelay\tchannel\tweight2\n1\t1\t0.5\t1\t0\t0.25\n");
+  succeed(folder, R"(snn-run net --set 'projections=[{"edges": "a"}]' --edges-out b)");
+  CHECK(folder.read("a") == folder.read("b"));
+
+  folder.write("negative", "1 1 -1 1\n");
+  for (const std::string setting :
+       {"projections.0.weight=-1", R"(projections=[{"edges": "negative"}])",
+        R"(inputs=[{"type": "spikes", "target": "P", "times": [1], "weight": -1}])"}) {
+    CHECK(contains(shell(folder, "snn-run net --set " + shell_quote(setting)).err,
+                   "is a conductance"));
+  }
+}
+
 TEST_CASE("snn-run's comments give the window and the populations, and mark the end") {
   const TempDir folder;
   const Outcome outcome = shell(
@@ -147,6 +169,16 @@ TEST_CASE("a killed or interrupted run resumes to the very same output") {
   }
 }
 
+TEST_CASE("a run resumes with plastic weights that start beyond Wmax") {
+  const TempDir folder;
+  const std::string run = kMedley + "--set projections.0.weight=50 --duration 20 ";
+  succeed(folder, run + outputs("whole"));
+  succeed(folder,
+          kMedley + "--set projections.0.weight=50 --duration 5 --checkpoint c" + outputs("cut"));
+  succeed(folder, run + "--checkpoint c --resume" + outputs("resumed"));
+  CHECK(same_outputs(folder, "whole", "resumed"));
+}
+
 TEST_CASE("a checkpoint of version 1 opens") {
   const TempDir folder;
   succeed(folder, kMedley + "--duration 30" + outputs("whole"));
@@ -161,7 +193,7 @@ TEST_CASE("snn-run refuses what it cannot do, and writes nothing") {
   const std::string run = kMedley + "--duration 20 -o out ";
   succeed(folder, kMedley +
                       "--duration 10 --checkpoint c -o first && head -c 999 c > short && "
-                      "cp c bare && seq 502 > ranks");
+                      "cp c bare && seq 502 > ranks && echo 1 2 3 4 > edges");
   const std::string checkpoint = folder.read("c");
   struct Case {
     std::string flags;
@@ -178,6 +210,10 @@ TEST_CASE("snn-run refuses what it cannot do, and writes nothing") {
            {"--checkpoint bare --resume", 2, "bare.spikes: this file lacks the rows"},
            {"--checkpoint out", 2, "out"},
            {"--resume", 2, "--resume needs --checkpoint"},
+           {"--assign even --partition ranks", 2, "either --assign or --partition"},
+           {"--graph-out g", 2, "either --graph-out or --output"},
+           {"--compress", 2, "--compress needs --tables-out"},
+           {R"(--set 'projections=[{"edges": "edges"}]' --voltages-out edges)", 2, "edges"},
            {"--set dt=0.007", 2, "0.007"},
            {"--partition ranks", 2, "ranks:1:"},
            {"--set projections.2.N=1e14", 3, "GB of memory, and"},
@@ -190,6 +226,7 @@ TEST_CASE("snn-run refuses what it cannot do, and writes nothing") {
     CHECK_FALSE(folder.has("out"));
   }
   CHECK(folder.read("c") == checkpoint);
+  CHECK(folder.read("edges") == "1 2 3 4\n");
   CHECK(contains(shell(folder, kMedley + "--duration 0.25").err, "whole number of steps"));
 }
 

@@ -96,9 +96,10 @@ TEST_CASE("snn-report gives one table for our file and for each of NEST's forms"
     CAPTURE(command);
     CHECK(shell(folder, command).out == expected);
   }
-  CHECK(shell(folder, "snn-report $TESTDATA/spikes-v1.tsv --start 2 --stop 12 --neurons -").out ==
-        "sender\tpopulation\tspikes\trate_hz\tcv_isi\n"
-        "1\tE\t1\t100.0000\tnan\n2\tE\t1\t100.0000\tnan\n3\tI\t0\t0.0000\tnan\n");
+  CHECK(
+      shell(folder, "snn-report $TESTDATA/spikes-v1.tsv --start 2 --stop 12 --neurons-out -").out ==
+      "sender\tpopulation\tspikes\trate_hz\tcv_isi\n"
+      "1\tE\t1\t100.0000\tnan\n2\tE\t1\t100.0000\tnan\n3\tI\t0\t0.0000\tnan\n");
 }
 
 TEST_CASE("snn-report does not take a damaged file for a whole run") {
@@ -109,6 +110,7 @@ TEST_CASE("snn-report does not take a damaged file for a whole run") {
       {"sed s/^2.6/9\\ 6/", "sender 9 is in no population"},
       {"sed s/^2.6/2\\ 1/", "<stdin>:11: the time goes back"},
       {"sed s/6.000/6,000/", "<stdin>:10: expected a time, found '6,000'"},
+      {"sed 's/^1.6.000/\\t6.000/'", "expected a sender, found an empty cell"},
       {"sed 's/spikes 1/spikes 2/'", "needs a later release"},
       {"sed 's/time_ms/time_ms\\tV_m/'", "these are voltages"},
       {"cat - $TESTDATA/spikes-v1.tsv", "a second run begins"}};

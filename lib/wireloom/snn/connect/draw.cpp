@@ -6,15 +6,15 @@
 #include <numbers>
 
 #include "wireloom/base/random.h"
+#include "wireloom/snn/connect/gamma.h"
 #include "wireloom/snn/engine/vectorise.h"
+#include "wireloom/snn/network/normal.h"
 #include "wireloom/snn/network/time_grid.h"
 
 namespace wireloom::snn {
 namespace {
 
 using Kind = Value::Kind;
-
-double normal_below(double z) { return 0.5 * std::erfc(-z / std::numbers::sqrt2); }
 
 // The normal quantile, interpolated to within 1e-5 in a table that the bits of a probability index:
 // 128 cells for each power of two.
@@ -49,16 +49,8 @@ inline double normal_quantile(const double* table, double p) {
   return p > 0.5 ? -z : z;
 }
 
-// Marsaglia and Tsang (2000), for a shape of at least 1.
 double draw_gamma(RandomStream& random, double shape) {
-  const double d = shape - 1.0 / 3;
-  for (;;) {
-    const double z = random.normal();
-    const double root = 1 + z / std::sqrt(9 * d);
-    if (root <= 0) continue;
-    const double v = root * root * root;
-    if (std::log(random.uniform()) < z * z / 2 + d * (1 - v + std::log(v))) return d * v;
-  }
+  return GammaSampler(shape, 1)(random, [&] { return random.normal(); });
 }
 
 }  // namespace

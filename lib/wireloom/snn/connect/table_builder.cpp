@@ -6,6 +6,7 @@
 #include <numeric>
 #include <type_traits>
 
+#include "wireloom/snn/connect/half.h"
 #include "wireloom/snn/engine/vectorise.h"
 
 namespace wireloom::snn {
@@ -15,14 +16,6 @@ constexpr std::size_t kBatch = SynapseBatch::kCapacity;
 
 [[noreturn]] void fail_changed() {
   throw SystemError("the synapses changed while they were being read");
-}
-
-/// `units` of 2^-24 as a binary16 number.
-std::uint64_t half_bits(double units) {
-  const auto size = static_cast<std::uint64_t>(std::llround(std::min(std::abs(units), 0x7FFp29)));
-  const int shift = std::max(0, static_cast<int>(std::bit_width(size)) - 11);
-  const std::uint64_t rounded = (size + (std::uint64_t{1} << shift >> 1U)) >> shift;
-  return (units < 0 ? 0x8000U : 0U) + (static_cast<std::uint64_t>(shift) << 10U) + rounded;
 }
 
 /// The bytes of each synapse's weights, in the low end of a word.
@@ -50,8 +43,7 @@ void encode(const SynapseBatch& batch, const SynapseKind& kind, std::uint64_t* c
     case WeightFormat::kUint8Pair:
       return each([=](Weight a, Weight b) { return whole(a) | whole(b) << 8U; });
     case WeightFormat::kHalfPair:
-      return each(
-          [](Weight a, Weight b) { return half_bits(a * 0x1p24) | half_bits(b * 0x1p24) << 16U; });
+      return each([](Weight a, Weight b) { return to_half(a) | std::uint64_t{to_half(b)} << 16U; });
     case WeightFormat::kFloatPair:
       return each([=](Weight a, Weight b) { return single(a) | single(b) << 32U; });
   }

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "wireloom/snn/connect/synapse_source.h"
-#include "wireloom/snn/dtb/npz.h"
 #include "wireloom/snn/dtb/population.h"
+#include "wireloom/snn/files/npz.h"
 
 namespace wireloom::snn::dtb {
 

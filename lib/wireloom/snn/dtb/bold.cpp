@@ -64,7 +64,7 @@ void BoldTable::finish(double end_ms) { run_until(std::floor(end_ms - start_ms_ 
 
 void BoldTable::run_until(double steps) {
   constexpr double kMaxSteps = 1e9;
-  if (steps > kMaxSteps) throw UsageError("--bold covers up to 10^9 ms");
+  if (steps > kMaxSteps) throw UsageError("--bold-out covers up to 10^9 ms");
   while (static_cast<double>(steps_) < steps) {
     const bool scans = ++steps_ % scan_ms_ == 0;
     for (Voxel& voxel : voxels_) {

@@ -11,8 +11,8 @@
 #include "wireloom/base/resources.h"
 #include "wireloom/base/text.h"
 #include "wireloom/base/threads.h"
+#include "wireloom/snn/connect/half.h"
 #include "wireloom/snn/connect/record.h"
-#include "wireloom/snn/dtb/half.h"
 #include "wireloom/snn/dtb/population.h"
 #include "wireloom/snn/engine/bytes.h"
 

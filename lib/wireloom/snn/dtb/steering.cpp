@@ -7,6 +7,7 @@
 
 #include "wireloom/base/random.h"
 #include "wireloom/base/threads.h"
+#include "wireloom/snn/connect/gamma.h"
 #include "wireloom/snn/dtb/brain.h"
 #include "wireloom/snn/dtb/together.h"
 #include "wireloom/snn/engine/bytes.h"
@@ -19,35 +20,6 @@ namespace {
 constexpr std::uint64_t kGammaStream = 0x67616D6D61;
 constexpr std::size_t kDrawsInAStream = 4096;
 constexpr std::string_view kNotesStart = "wireloom dtb parameters 1\n";
-
-/// Marsaglia and Tsang, "A simple method for generating gamma variables" (2000).
-class GammaSampler {
- public:
-  GammaSampler(double shape, double rate)
-      : shape_(shape),
-        rate_(rate),
-        d_((shape < 1 ? shape + 1 : shape) - 1.0 / 3),
-        c_(1 / std::sqrt(9 * d_)) {}
-
-  double operator()(RandomStream& random) const {
-    const double scale = (shape_ < 1 ? std::pow(random.uniform(), 1 / shape_) : 1) * d_ / rate_;
-    for (;;) {
-      const double x = normal_from_word(random.next32());
-      const double root = 1 + c_ * x;
-      if (root <= 0) continue;
-      const double v = root * root * root;
-      const double u = random.uniform();
-      if (u < 1 - 0.0331 * x * x * x * x) return scale * v;
-      if (std::log(u) < x * x / 2 + d_ * (1 - v + std::log(v))) return scale * v;
-    }
-  }
-
- private:
-  double shape_;
-  double rate_;
-  double d_;
-  double c_;
-};
 
 // The least and the greatest. The first is NaN if any value is not finite.
 std::array<double, 2> extremes(std::span<const double> values) {
@@ -123,7 +95,8 @@ void Brain::draw_gamma(Plan& plan) const {
                     RandomStream random(population.context.seed,
                                         {kGammaStream, gamma_calls_, plan.draw_key, first});
                     const GammaSampler sample(plan.draw->value, plan.draw->rate);
-                    for (; first < end; ++first) values[first] = sample(random);
+                    const auto normal = [&] { return normal_from_word(random.next32()); };
+                    for (; first < end; ++first) values[first] = sample(random, normal);
                   });
 }
 

@@ -10,12 +10,9 @@
 #include "wireloom/base/hash.h"
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/resources.h"
-#include "wireloom/base/text.h"
 #include "wireloom/base/threads.h"
 #include "wireloom/snn/dtb/together.h"
 #include "wireloom/snn/engine/bytes.h"
-#include "wireloom/snn/network/network_file.h"
-#include "wireloom/snn/network/time_grid.h"
 
 namespace wireloom::snn::dtb {
 namespace {
@@ -68,65 +65,6 @@ void unpack_layout(ByteReader& in, std::vector<Block>& blocks) {
 class Discard final : public SynapseSink {
   void take(const SynapseBatch& /*batch*/) override {}
 };
-
-struct Setting {
-  std::string text;
-  std::optional<std::int64_t> id;
-  std::string name;
-  double value = 0;
-
-  [[noreturn]] void fail(std::string_view message) const {
-    throw UsageError(fmt::format("--set {}: {}", printable(text), message));
-  }
-};
-
-Setting parse_setting(const std::string& text) {
-  Setting setting{text, {}, text.substr(0, text.find('='))};
-  const std::string_view value = std::string_view(text).substr(setting.name.size());
-  const std::optional<double> number = value == "=true"    ? 1
-                                       : value == "=false" ? 0
-                                       : value.empty()     ? std::optional<double>()
-                                                           : parse_number<double>(value.substr(1));
-  if (!number) setting.fail("expected NAME=NUMBER or ID.NAME=NUMBER");
-  setting.value = *number;
-  if (const std::size_t dot = setting.name.find('.'); dot != std::string::npos) {
-    setting.id = parse_number<std::int64_t>(setting.name.substr(0, dot));
-    if (!setting.id) setting.fail("expected a population's id before the dot");
-    setting.name.erase(0, dot + 1);
-  }
-  return setting;
-}
-
-// False if it is not a setting of the network as a whole.
-bool apply_to_network(const Setting& setting, ModelContext& context, Rebase& rebase) {
-  if (setting.id) return false;
-  if (setting.name == "delta_t" || setting.name == "dt") {
-    if (setting.value < 0.001 || !TimeGrid::is_whole_tics(setting.value)) {
-      setting.fail("expected a multiple of 0.001 ms");
-    }
-    context.dt_ms = setting.value;
-  } else if (setting.name == "overlap") {
-    if (setting.value < 1 || setting.value > 1e6) setting.fail("expected 1 or more ids to a voxel");
-    rebase.overlap = static_cast<int>(setting.value);
-  } else if (setting.name == "allow_rebase" || setting.name == "force_rebase") {
-    (setting.name == "allow_rebase" ? rebase.allow : rebase.force) = setting.value != 0;
-  } else {
-    return false;
-  }
-  return true;
-}
-
-// The settings are those of a JSON network, here one that has a single population.
-Recording read_recording(const Blueprint& blueprint, std::span<const std::string> settings) {
-  const std::string outline = fmt::format(
-      R"({{"dt": {}, "populations": [{{"name": "tables", "size": {}, "model": "dtb"}}]}})",
-      blueprint.dt_ms, blueprint.neuron_count());
-  const ModelSchema schema = model_type().schema;
-  Recording record =
-      read_network(InputFile::from_text("the tables", outline), {&schema, 1}, settings).record;
-  if (record.spikes && !record.spikes->empty()) record.spikes.reset();
-  return record;
-}
 
 }  // namespace
 
@@ -243,63 +181,6 @@ std::vector<std::int32_t> assign_blocks(std::span<const NeuronId> block_start, i
     for (std::uint64_t i = 0; i < size; ++i) owners.push_back(first + i * (end - first) / size);
   }
   return owners;
-}
-
-std::vector<std::int64_t> rebased_ids(const Tables& tables, const Rebase& rebase) {
-  const int first_id = rebase.overlap == 2 ? 0 : 2;
-  std::vector<std::int64_t> ids;
-  std::int64_t offset = 0;
-  std::int64_t largest = 0;
-  for (const auto& population : tables.populations) {
-    const bool starts_again = population->block > 0 && population->id == first_id &&
-                              population->first == tables.block_start[population->block];
-    if (starts_again && rebase.allow && (rebase.force || largest != first_id)) {
-      offset = (largest + rebase.overlap) / rebase.overlap * rebase.overlap;
-    }
-    largest = std::max(largest, ids.emplace_back(population->id + offset));
-  }
-  return ids;
-}
-
-Tables read_directory(const std::string& directory, std::span<const std::string> settings,
-                      ModelContext context, int threads, Monitor& monitor) {
-  context.dt_ms = 1;
-  Rebase rebase;
-  std::vector<Setting> of_populations;
-  std::vector<std::string> of_recording;
-  for (const std::string& text : settings) {
-    if (text.starts_with("record")) {
-      of_recording.push_back(text);
-      continue;
-    }
-    Setting setting = parse_setting(text);
-    if (!apply_to_network(setting, context, rebase)) of_populations.push_back(std::move(setting));
-  }
-  const std::vector<std::string> paths = find_block_files(directory);
-  Tables tables = read_tables(paths, context, threads);
-  for (std::size_t b = 0; b < paths.size(); ++b) {
-    monitor.input_read(paths[b], tables.blocks[b].fingerprint);
-  }
-  if (!of_recording.empty()) tables.record = read_recording(tables.blueprint, of_recording);
-  const std::vector<std::int64_t> ids = rebased_ids(tables, rebase);
-  for (std::size_t p = 0; p < ids.size(); ++p) {
-    tables.blueprint.populations[p].name = std::to_string(ids[p]);
-  }
-  Hasher hasher;
-  hasher.add_array(tables.blueprint.fingerprint);
-  for (const Setting& setting : of_populations) {
-    if (setting.id && std::ranges::find(ids, *setting.id) == ids.end()) {
-      setting.fail(fmt::format("there is no population {}", *setting.id));
-    }
-    for (std::size_t p = 0; p < ids.size(); ++p) {
-      if (setting.id.value_or(ids[p]) != ids[p]) continue;
-      const std::string fault = tables.populations[p]->set(setting.name, setting.value);
-      if (!fault.empty()) setting.fail(fault);
-    }
-    hasher.add_array(setting.text);
-  }
-  tables.blueprint.fingerprint = hasher.text();
-  return tables;
 }
 
 }  // namespace wireloom::snn::dtb

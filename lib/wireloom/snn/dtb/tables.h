@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "wireloom/base/monitor.h"
 #include "wireloom/comm/communicator.h"
 #include "wireloom/snn/dtb/block_file.h"
 #include "wireloom/snn/engine/blueprint.h"
@@ -40,20 +39,5 @@ void check_synapses(const Tables& tables, int threads, comm::Communicator& world
 
 /// Each neuron's rank: whole blocks in order, or parts of one if there are more ranks than blocks.
 std::vector<std::int32_t> assign_blocks(std::span<const NeuronId> block_start, int ranks);
-
-/// How copies of one network in successive blocks get ids of their own.
-struct Rebase {
-  int overlap = 2;  ///< Ids to a voxel.
-  bool allow = true;
-  bool force = false;
-};
-
-/// Each population's id as DTB's client would show it.
-std::vector<std::int64_t> rebased_ids(const Tables& tables, const Rebase& rebase);
-
-/// For snn-run. Each of `settings` is NAME=VALUE, ID.NAME=VALUE or record.PATH=VALUE; see
-/// wireloom-dtb(5). The populations are named by their rebased ids.
-Tables read_directory(const std::string& directory, std::span<const std::string> settings,
-                      ModelContext context, int threads, Monitor& monitor = Monitor::silent());
 
 }  // namespace wireloom::snn::dtb

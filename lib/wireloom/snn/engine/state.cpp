@@ -111,6 +111,10 @@ class Loader {
     return trace.stamp >= 0 && trace.stamp <= step_ && trace.value >= 0 && trace.value < 0x1p62;
   }
 
+  [[nodiscard]] bool fits_a_sum(double weight) const {
+    return std::abs(weight) * part_.sums.scale < 0x1p62;
+  }
+
   void read_neurons(ByteReader& in) {
     const auto population = in.get<std::uint32_t>();
     require(population < blueprint_.populations.size());
@@ -156,7 +160,7 @@ class Loader {
       const Part::Address at = part_.find(event.target);
       if (at.slice == nullptr) continue;
       require(event.lane < at.slice->shape.lanes() && !part_.shards[at.shard].plastic.empty() &&
-              event.step >= step_ && std::abs(event.weight) * part_.sums.scale < 0x1p62);
+              event.step >= step_ && fits_a_sum(event.weight));
       in_flight_.plastic[at.shard].push_back(
           {event.step, at.slice->slot(at.index, event.lane), event.weight});
     }
@@ -174,7 +178,9 @@ class Loader {
     for (std::size_t i = 0; i < records.size(); ++i) {
       const SavedSynapse& synapse = saved.synapses[i];
       require(synapse.ends() == own[records[i]].ends());
-      require(synapse.progress >= 0 && synapse.progress <= 1 && is_trace(synapse.last_sent));
+      // As in NEST, a weight may start beyond Wmax.
+      require(fits_a_sum(synapse.progress * plastic.rule.max_weight) &&
+              is_trace(synapse.last_sent));
       std::memcpy(table.record(records[i]) + table.slot_bytes, &synapse.weight, sizeof(double));
       plastic.progress[records[i]] = synapse.progress;
       plastic.last_sent[synapse.source - table.kind.sources.first] = synapse.last_sent;

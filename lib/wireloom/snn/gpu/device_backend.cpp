@@ -68,9 +68,10 @@ class DeviceBackend final : public Backend {
 
   void receive(std::span<const Spike> spikes) override {
     remote_.clear();
+    const bool is_alone = part_.has_all_neurons();  // Spares a cache miss for each spike.
     for (const Spike& spike : spikes) {
       const std::uint64_t synapses = synapses_.row_size(spike.neuron);
-      const bool is_local = part_.place[spike.neuron] != kNotHere;
+      const bool is_local = is_alone || part_.place[spike.neuron] != kNotHere;
       (is_local ? events_.local : events_.remote) += synapses;
       if (!is_local && synapses > 0) remote_.push_back(spike);
     }

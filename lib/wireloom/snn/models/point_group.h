@@ -79,7 +79,7 @@ class PointGroup final : public NeuronGroup {
       return run(&constants, 0);
     }
 
-    /// False if a voltage is no longer finite.
+    /// False if the state is no longer finite.
     bool run(const Dynamics* constants, std::size_t stride) const {
       const Real first_current = current[0] + extra_current;
       Bits largest = 0;
@@ -98,7 +98,10 @@ class PointGroup final : public NeuronGroup {
         if constexpr (!kOnSums) fired[i] = fires ? 1 : 0;
         refractory[i] = left;
         for (int k = 0; k < Dynamics::kVariables; ++k) state[k][i] = x[k];
-        largest = std::max(largest, std::bit_cast<Bits>(std::abs(x[0])));
+        // Sums are bounded far below infinity, so there the voltage alone is watched.
+        for (int k = 0; k < (kOnSums ? 1 : Dynamics::kVariables); ++k) {
+          largest = std::max(largest, std::bit_cast<Bits>(std::abs(x[k])));
+        }
       }
       return std::isfinite(std::bit_cast<Real>(largest));
     }
@@ -113,7 +116,7 @@ class PointGroup final : public NeuronGroup {
     return loop;
   }
 
-  /// Those fired whose mark is `sign`. An infinite current shows in the voltage or in a spike.
+  /// Those fired whose mark is `sign`.
   void report(bool finite, const Chunk& chunk, const std::int32_t* marks, std::int32_t sign,
               std::vector<std::uint32_t>& fired) const {
     for (std::uint32_t i = 0; !finite && i < chunk.count; ++i) check_finite(chunk.begin + i);

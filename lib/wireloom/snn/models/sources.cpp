@@ -27,9 +27,9 @@ class PoissonSource final : public SourceModel {
       : population_(std::move(population)), context_(context) {
     for (const char* name : {"start", "stop"}) {
       const auto time = population_.parameters.find(name);
-      if (time != population_.parameters.end() && time->second.is_constant()) {
-        check_on_grid(name, time->second.mean);
-      }
+      if (time == population_.parameters.end()) continue;
+      if (time->second.is_constant()) check_on_grid(name, time->second.mean);
+      for (const double ms : time->second.list) check_on_grid(name, ms);
     }
     const auto rate = population_.parameters.find("rate");
     if (rate == population_.parameters.end()) return;

@@ -99,12 +99,18 @@ std::string delay_fault(double delay_ms, double dt_ms) {
 }
 
 std::string target_fault(const Population& target, int receptors, std::uint8_t receptor,
-                         bool has_second_weight) {
+                         double weight, bool has_second_weight) {
   if (receptors == 0) {
     return fmt::format("{} cannot be a target: a {} only emits", quote_excerpt(target.name),
                        target.model);
   }
   if (receptor == kReceptorBySign) {
+    // A negative conductance of an inhibitory receptor would excite.
+    if (receptors > 2 && weight < 0) {
+      return fmt::format(
+          "a weight onto {} is a conductance: to inhibit, make it positive and name the receptor",
+          quote_excerpt(target.name));
+    }
     return has_second_weight ? "a second weight needs a receptor" : "";
   }
   const int last = receptor + (has_second_weight ? 1 : 0);

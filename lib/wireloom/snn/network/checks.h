@@ -14,7 +14,7 @@ std::string delay_fault(double delay_ms, double dt_ms);
 
 /// Why a synapse cannot end on a population whose model has `receptors`, or nothing.
 std::string target_fault(const Population& target, int receptors, std::uint8_t receptor,
-                         bool has_second_weight);
+                         double weight, bool has_second_weight);
 
 /// Why a plastic synapse cannot start with this weight, or nothing.
 std::string plastic_weight_fault(double weight, const Stdp& stdp);

@@ -7,9 +7,9 @@
 #include <cmath>
 
 #include "wireloom/base/resources.h"
-#include "wireloom/snn/dtb/npz.h"
+#include "wireloom/snn/files/npz.h"
+#include "wireloom/snn/files/text_table.h"
 #include "wireloom/snn/network/checks.h"
-#include "wireloom/snn/network/table.h"
 #include "wireloom/snn/network/time_grid.h"
 
 namespace wireloom::snn {
@@ -63,7 +63,7 @@ class Collector {
     const auto receptor = static_cast<std::uint8_t>(row[kChannel]);
     const std::uint32_t population = rules_.network.population_of(target);
     require(target_fault(rules_.network.populations[population], rules_.receptors[population],
-                         receptor, has_[kWeight2]));
+                         receptor, row[kWeight], has_[kWeight2]));
     require(delay_fault(row[kDelay], rules_.network.dt_ms));
     if (rules_.stdp) require(plastic_weight_fault(row[kWeight], *rules_.stdp));
     edges_.source.push_back(source);
@@ -98,7 +98,7 @@ class Collector {
   EdgeList edges_;
 };
 
-EdgeList read_table(Table& table, const EdgeRules& rules, Monitor& monitor) {
+EdgeList read_table(TextTable& table, const EdgeRules& rules, Monitor& monitor) {
   const bool has_header = !table.columns().empty();
   if (!has_header && table.cells().size() != 4) {
     throw UsageError("expected the header 'source target weight delay'");
@@ -169,7 +169,7 @@ EdgeList read_edge_list(const NpzReader& archive, const EdgeRules& rules) {
 }
 
 EdgeList read_edge_list(InputFile file, const EdgeRules& rules, Monitor& monitor) {
-  Table table(std::move(file));
+  TextTable table(std::move(file));
   try {
     return read_table(table, rules, monitor);
   } catch (const UsageError& error) {

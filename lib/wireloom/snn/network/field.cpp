@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "wireloom/base/numbers.h"
-#include "wireloom/snn/network/table.h"
+#include "wireloom/snn/files/text_table.h"
 
 namespace wireloom::snn {
 namespace {
@@ -204,7 +204,7 @@ void Field::loop_over_range(const std::function<void(const Field&)>& visit) cons
 void Field::loop_over_rows(const std::function<void(const Field&)>& visit) const {
   allow_keys({"for_rows", "each"});
   const Field each = (*this)["each"];
-  Table table((*this)["for_rows"].open_file());
+  TextTable table((*this)["for_rows"].open_file());
   if (table.columns().empty() || table.columns().size() > kMaxVariables) {
     table.scanner().fail("expected a header that names the columns");
   }

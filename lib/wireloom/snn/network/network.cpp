@@ -2,19 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 #include "wireloom/base/hash.h"
+#include "wireloom/snn/network/normal.h"
 
 namespace wireloom::snn {
 namespace {
-
-double normal_below(double z) { return 0.5 * std::erfc(-z / std::numbers::sqrt2); }
-
-double normal_density(double z) {
-  return std::exp(-0.5 * z * z) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
-}
 
 /// A bound of a normal or lognormal value, in deviations from the mean.
 double standardised(const Value& value, double bound) {

@@ -7,7 +7,7 @@
 
 #include "wireloom/base/name_table.h"
 #include "wireloom/base/text.h"
-#include "wireloom/snn/dtb/npz.h"
+#include "wireloom/snn/files/npz.h"
 #include "wireloom/snn/network/checks.h"
 #include "wireloom/snn/network/edge_list.h"
 #include "wireloom/snn/network/scale.h"
@@ -188,11 +188,11 @@ class Reader {
     return first_inhibitory(targets[0]);
   }
 
-  void check_targets(const Field& entry, const PopulationSet& targets,
-                     std::uint8_t receptor) const {
+  void check_targets(const Field& entry, const PopulationSet& targets, std::uint8_t receptor,
+                     double weight) const {
     for (const std::uint32_t target : targets) {
       require_no_fault(entry, target_fault(network_.populations[target], receptors_[target],
-                                           receptor, entry.find("weight2").has_value()));
+                                           receptor, weight, entry.find("weight2").has_value()));
     }
   }
 
@@ -214,8 +214,8 @@ class Reader {
     if (const auto name = entry.find("name")) input.name = read_name(*name);
     input.targets = read_set(entry["target"]);
     input.receptor = read_receptor(entry, input.targets);
-    check_targets(entry, input.targets, input.receptor);
     if (const auto weight = entry.find("weight")) input.weight = weight->number();
+    check_targets(entry, input.targets, input.receptor, input.weight);
     const auto delay = entry.find("delay");
     if (delay) input.delay_ms = delay->number();
     require_no_fault(delay.value_or(entry), delay_fault(input.delay_ms, network_.dt_ms));
@@ -320,8 +320,8 @@ class Reader {
 
   void read_synapses(const Field& entry, Projection& projection) const {
     projection.receptor = read_receptor(entry, projection.targets);
-    check_targets(entry, projection.targets, projection.receptor);
     if (const auto weight = entry.find("weight")) projection.weight = read_value(*weight);
+    check_targets(entry, projection.targets, projection.receptor, projection.weight.expectation());
     if (const auto weight = entry.find("weight2")) projection.second_weight = read_value(*weight);
     if (const auto delay = entry.find("delay")) {
       projection.delay_ms = read_delay(*delay, network_.dt_ms);

@@ -17,8 +17,9 @@ bool needs_receptors(Simulation& simulation, bool only_plastic) {
       {0, blueprint.neuron_count()}, only_plastic, [&](const Synapse& synapse) {
         const auto& target = blueprint.populations[blueprint.population_of(synapse.target)];
         const InputShape shape = target.model->input_shape();
-        needed = needed || (synapse.lane != shape.lane(kReceptorBySign, synapse.weight) &&
-                            (synapse.weight != 0 || synapse.second_weight != 0));
+        needed =
+            needed || shape.width > 1 ||
+            (synapse.lane != shape.lane(kReceptorBySign, synapse.weight) && synapse.weight != 0);
       });
   const std::vector<std::string> answers = simulation.world().all_gather(needed ? "yes" : "");
   return std::ranges::count(answers, "yes") > 0;
@@ -29,11 +30,11 @@ bool needs_receptors(Simulation& simulation, bool only_plastic) {
 void write_edges(OutputFile* out, Simulation& simulation, bool only_plastic) {
   const Blueprint& blueprint = simulation.blueprint();
   const TimeGrid grid(blueprint.dt_ms);
-  const bool receptors = needs_receptors(simulation, only_plastic);
   const bool pairs =
       !only_plastic && std::ranges::any_of(blueprint.synapses, [](const auto& source) {
         return weight_count(source->description().kind.format) == 2;
       });
+  const bool receptors = needs_receptors(simulation, only_plastic);
   if (out != nullptr) {
     out->print("source\ttarget\tweight\tdelay{}{}\n", receptors ? "\tchannel" : "",
                pairs ? "\tweight2" : "");

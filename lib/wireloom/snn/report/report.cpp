@@ -7,6 +7,7 @@
 #include <set>
 
 #include "wireloom/base/resources.h"
+#include "wireloom/base/table_cell.h"
 #include "wireloom/snn/dtb/bold.h"
 #include "wireloom/snn/report/picture.h"
 
@@ -142,12 +143,6 @@ Report analyse_loose(std::deque<TimedSpike>& spikes, const Options& options, Mon
 
 std::string cell(double value) { return std::isnan(value) ? "nan" : fmt::format("{:.4f}", value); }
 
-/// A name that spreadsheets would run as a formula, or split, stays text.
-std::string name_cell(std::string_view name) {
-  const bool formula = name.find_first_of("=+-@\"") == 0;
-  return fmt::format("{}{}", formula ? "'" : "", printable(name));
-}
-
 }  // namespace
 
 Report analyse(const std::vector<std::string>& paths, const Options& options, Monitor& monitor) {
@@ -177,7 +172,7 @@ void Report::write_populations(OutputFile& out) const {
       "population\tneurons\tactive\tspikes\trate_hz\trate_std_hz\tcv_isi\tsynchrony\t"
       "correlation\n");
   const auto write = [&](const PopulationFigures& row) {
-    out.print("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", name_cell(row.name), row.neurons, row.active,
+    out.print("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", table_cell(row.name), row.neurons, row.active,
               row.spikes, cell(row.rate_hz), cell(row.rate_deviation_hz), cell(row.cv_isi),
               cell(row.synchrony), cell(row.correlation));
   };
@@ -189,7 +184,7 @@ void Report::write_neurons(OutputFile& out) const {
   out.write("sender\tpopulation\tspikes\trate_hz\tcv_isi\n");
   auto active = figures.active_neurons.begin();
   for (const Census::Range& range : census.ranges()) {
-    const std::string name = name_cell(census.populations()[range.population].name);
+    const std::string name = table_cell(census.populations()[range.population].name);
     for (std::uint32_t sender = range.first; sender - range.first < range.size; ++sender) {
       const bool fired = active != figures.active_neurons.end() && active->sender == sender;
       const NeuronFigures neuron = fired ? *active++ : NeuronFigures{sender, 0, NAN};

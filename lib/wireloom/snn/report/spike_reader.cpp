@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "wireloom/base/numbers.h"
-#include "wireloom/snn/network/table.h"
+#include "wireloom/snn/files/text_table.h"
 #include "wireloom/snn/network/time_grid.h"
 
 namespace wireloom::snn::report {
@@ -70,7 +70,6 @@ void SpikeReader::read_comment() {
   }
   if (!notes_.present) return;
   if (word == "start_ms") notes_.start_ms = time();
-  if (word == "duration_ms") notes_.planned_end_ms = time();
   if (word == "population") {
     SenderRange& range = notes_.ranges.emplace_back();
     range.first = scanner_.integer("the first sender", 1, kMaxSender);
@@ -100,9 +99,7 @@ bool SpikeReader::next_row() {
 }
 
 double SpikeReader::number(std::size_t column, std::string_view what) const {
-  const std::optional<double> value = parse_number<double>(cells_[column]);
-  if (!value) scanner_.fail_expected(what, cells_[column]);
-  return *value;
+  return cell_number(scanner_, cells_[column], what);
 }
 
 std::optional<TimedSpike> SpikeReader::next() {
@@ -110,10 +107,7 @@ std::optional<TimedSpike> SpikeReader::next() {
   // The last line of a run that was killed may stop anywhere.
   if (notes_.present && !notes_.end_ms && scanner_.raw_line() == scanner_.line())
     return std::nullopt;
-  split_cells(scanner_.line(), separator_, cells_);
-  while (cells_.size() > width_ && cells_.back().empty()) cells_.pop_back();
-  if (cells_.size() != width_ && is_blank(separator_)) split_cells(scanner_.line(), ' ', cells_);
-  if (cells_.size() != width_) {
+  if (!split_row(scanner_.line(), separator_, width_, cells_)) {
     scanner_.fail_expected("a sender and a time in " + counted(width_, "column"), scanner_.line());
   }
   const double sender = number(sender_column_, "a sender");

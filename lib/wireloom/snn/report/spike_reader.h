@@ -28,7 +28,6 @@ struct RunNotes {
   bool present = false;
   std::vector<SenderRange> ranges;
   double start_ms = 0;
-  std::optional<double> planned_end_ms;
   // From the last line, if the file has it.
   std::optional<double> end_ms;
   std::uint64_t spikes = 0;

@@ -5,7 +5,6 @@
 
 #include "wireloom/base/error.h"
 #include "wireloom/base/features.h"
-#include "wireloom/base/input_file.h"
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/text.h"
 
@@ -38,6 +37,20 @@ bool is_loopback(std::string_view address) {
   return host == "localhost" || host == "[::1]";
 }
 
+std::string read_token(InputFile file) {
+  // gRPC's metadata carries only printable ASCII, and little of it.
+  constexpr std::size_t kShortest = 8;
+  constexpr std::size_t kLongest = 4096;
+  const std::string_view text = file.peek(2 * kLongest);
+  const std::string_view token = trim(text);
+  if (text.size() == 2 * kLongest || token.size() < kShortest || token.size() > kLongest ||
+      std::ranges::any_of(token, [](char c) { return c < ' ' || c > '~'; })) {
+    throw InputError({file.name()}, fmt::format("expected one line of {} to {} ASCII characters",
+                                                kShortest, kLongest));
+  }
+  return std::string(token);
+}
+
 #if WIRELOOM_HAVE_GRPC
 
 namespace {
@@ -45,7 +58,6 @@ namespace {
 constexpr std::size_t kMaxCalls = 128;
 constexpr std::size_t kBytesForAMessage = 64;  // So that empty ones count too.
 constexpr std::size_t kMaxUnreadBytes = std::size_t{256} << 20U;
-constexpr std::size_t kMinTokenLength = 8;
 
 // Takes the same time wherever they differ.
 bool equal_in_secret(std::string_view given, std::string_view secret) {
@@ -266,15 +278,7 @@ class GrpcListener final : public Listener, grpc::CallbackGenericService {
   GrpcListener(const ListenerOptions& options, Monitor& monitor)
       : hub_{monitor, static_cast<std::size_t>(options.max_request_mb * (1 << 20))},
         timeout_s_(options.client_timeout_s) {
-    if (options.token_file) {
-      const std::string token(trim(InputFile(*options.token_file).read_all()));
-      if (token.size() < kMinTokenLength || printable(token) != token) {
-        throw InputError(
-            {*options.token_file},
-            fmt::format("expected one line of {} or more characters", kMinTokenLength));
-      }
-      authorization_ = "Bearer " + token;
-    }
+    if (options.token_file) authorization_ = "Bearer " + read_token(InputFile(*options.token_file));
     int port = 0;
     grpc::ServerBuilder builder;
     builder.AddListeningPort(options.address, credentials_for(options), &port);

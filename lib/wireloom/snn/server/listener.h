@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "wireloom/base/input_file.h"
 #include "wireloom/base/monitor.h"
 
 namespace wireloom::snn::server {
@@ -74,5 +75,8 @@ class Listener {
 
 /// Whether HOST:PORT can be reached only from this machine. Throws a UsageError for another form.
 bool is_loopback(std::string_view address);
+
+/// The one line of a --token-file.
+std::string read_token(InputFile file);
 
 }  // namespace wireloom::snn::server

@@ -10,7 +10,7 @@
 #include "dialect_b.pb.h"
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/text.h"
-#include "wireloom/snn/dtb/half.h"
+#include "wireloom/snn/connect/half.h"
 #include "wireloom/snn/dtb/together.h"
 #include "wireloom/snn/engine/bytes.h"
 

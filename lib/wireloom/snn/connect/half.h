@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -19,12 +20,14 @@ inline float half_to_float(std::uint16_t half) {
 
 /// The nearest half-precision number, ties to even. `value` is not NaN.
 inline std::uint16_t to_half(double value) {
-  const int sign = std::signbit(value) ? 0x8000 : 0;
-  const double size = std::abs(value);
-  if (size >= 65520) return sign | 0x7C00;
-  const int exponent = size < 0x1p-14 ? -14 : std::ilogb(size);
-  const int mantissa = static_cast<int>(std::nearbyint(std::ldexp(size, 10 - exponent)));
-  return sign | (((exponent + 14) << 10) + mantissa);
+  const auto bits = [](double x) { return std::bit_cast<std::uint64_t>(x); };
+  constexpr std::uint64_t kLeastExponent = 1023 - 14;
+  const double size = std::min(std::abs(value), 0x1p16);
+  const std::uint64_t exponent = std::max(bits(size) >> 52U, kLeastExponent);
+  // The last bit of this double is that of the result, so adding it rounds. Loops of it vectorise.
+  const auto shift = std::bit_cast<double>((exponent + 42) << 52U);
+  const std::uint64_t mantissa = bits(size + shift) - bits(shift);
+  return (bits(value) >> 48U & 0x8000U) + ((exponent - kLeastExponent) << 10U) + mantissa;
 }
 
 }  // namespace wireloom::snn

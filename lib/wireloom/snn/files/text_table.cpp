@@ -1,4 +1,4 @@
-#include "wireloom/snn/network/table.h"
+#include "wireloom/snn/files/text_table.h"
 
 #include <fmt/core.h>
 
@@ -32,6 +32,23 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
   }
 }
 
+bool split_row(std::string_view line, char separator, std::size_t width,
+               std::vector<std::string_view>& cells) {
+  split_cells(line, separator, cells);
+  while (cells.size() > width && cells.back().empty()) cells.pop_back();
+  if (cells.size() == width || !is_blank(separator)) return cells.size() == width;
+  std::vector<std::string_view> words;
+  split_cells(line, ' ', words);
+  if (words.size() == width) cells = std::move(words);
+  return cells.size() == width;
+}
+
+double cell_number(const Scanner& scanner, std::string_view cell, std::string_view what) {
+  if (const std::optional<double> value = parse_number<double>(cell)) return *value;
+  if (cell.empty()) scanner.fail(fmt::format("expected {}, found an empty cell", what));
+  scanner.fail_expected(what, cell);
+}
+
 char find_separator(std::string_view line) {
   for (const char separator : {'\t', ';', ','}) {
     if (trim(line).find(separator) != std::string_view::npos) return separator;
@@ -39,7 +56,7 @@ char find_separator(std::string_view line) {
   return ' ';
 }
 
-Table::Table(InputFile file) : scanner_(std::move(file)) {
+TextTable::TextTable(InputFile file) : scanner_(std::move(file)) {
   if (!next_content_line()) {
     if (last_comment_.empty()) throw InputError({scanner_.file().name()}, "is empty");
     split_cells(last_comment_, find_separator(last_comment_), cells_);
@@ -61,7 +78,7 @@ Table::Table(InputFile file) : scanner_(std::move(file)) {
   if (names.size() == width_) columns_.assign(names.begin(), names.end());
 }
 
-std::optional<std::size_t> Table::find_column(std::string_view name) const {
+std::optional<std::size_t> TextTable::find_column(std::string_view name) const {
   std::optional<std::size_t> found;
   for (std::size_t column = 0; column < columns_.size(); ++column) {
     if (!equals_ignoring_case(columns_[column], name)) continue;
@@ -71,7 +88,7 @@ std::optional<std::size_t> Table::find_column(std::string_view name) const {
   return found;
 }
 
-bool Table::next_content_line() {
+bool TextTable::next_content_line() {
   while (scanner_.next_line()) {
     const std::string_view text = scanner_.rest();
     if (text.starts_with('#')) {
@@ -83,23 +100,15 @@ bool Table::next_content_line() {
   return false;
 }
 
-bool Table::next_row() {
+bool TextTable::next_row() {
   if (std::exchange(row_pending_, false)) return true;
   if (!next_content_line()) return false;
-  split_cells(scanner_.line(), separator_, cells_);
-  while (cells_.size() > width_ && cells_.back().empty()) cells_.pop_back();
-  if (cells_.size() == width_) return true;
-  const std::size_t found = cells_.size();
-  // Files typed by hand mix tabs and blanks.
-  if (is_blank(separator_)) split_cells(scanner_.line(), ' ', cells_);
-  if (cells_.size() == width_) return true;
-  scanner_.fail(fmt::format("expected {}, found {}", counted(width_, "column"), found));
+  if (split_row(scanner_.line(), separator_, width_, cells_)) return true;
+  scanner_.fail(fmt::format("expected {}, found {}", counted(width_, "column"), cells_.size()));
 }
 
-double Table::number(std::size_t column, std::string_view what) const {
-  const std::optional<double> value = parse_number<double>(cells_[column]);
-  if (!value) scanner_.fail_expected(what, cells_[column]);
-  return *value;
+double TextTable::number(std::size_t column, std::string_view what) const {
+  return cell_number(scanner_, cells_[column], what);
 }
 
 }  // namespace wireloom::snn

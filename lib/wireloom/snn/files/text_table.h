@@ -13,16 +13,24 @@ namespace wireloom::snn {
 /// double quotes around them.
 void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
 
+/// The same for a row of `width` cells, forgiving empty cells after them, and tabs mixed with
+/// blanks. False if it has another number.
+bool split_row(std::string_view line, char separator, std::size_t width,
+               std::vector<std::string_view>& cells);
+
+/// A cell of the scanner's line. `what` names it for the error: "a weight".
+double cell_number(const Scanner& scanner, std::string_view cell, std::string_view what);
+
 /// The tab, semicolon or comma that separates the cells of this line, or else a blank.
 char find_separator(std::string_view line);
 
 /// Rows of cells under a header, as pandas, NumPy, R and spreadsheets write them. Blank lines,
 /// rules of dashes and `#` comments are skipped.
-class Table {
+class TextTable {
  public:
   /// A table that starts with a number takes its header from the comment above, if that has
   /// as many cells, and otherwise has no columns().
-  explicit Table(InputFile file);
+  explicit TextTable(InputFile file);
 
   [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
 

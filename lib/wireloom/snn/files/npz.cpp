@@ -1,4 +1,4 @@
-#include "wireloom/snn/dtb/npz.h"
+#include "wireloom/snn/files/npz.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -17,7 +17,7 @@
 #include "wireloom/base/hash.h"
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/text.h"
-#include "wireloom/snn/dtb/half.h"
+#include "wireloom/snn/connect/half.h"
 
 namespace wireloom::snn {
 namespace {

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "wireloom/base/monitor.h"
+#include "wireloom/snn/dtb/tables.h"
+
+namespace wireloom::snn::dtb {
+
+/// For snn-run. Each of `settings` is NAME=VALUE, ID.NAME=VALUE or record.PATH=VALUE; see
+/// wireloom-dtb(5). The populations are named by their rebased ids.
+Tables read_directory(const std::string& directory, std::span<const std::string> settings,
+                      ModelContext context, int threads, Monitor& monitor = Monitor::silent());
+
+}  // namespace wireloom::snn::dtb
