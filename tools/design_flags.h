@@ -72,13 +72,14 @@ inline void add_weight_flags(cli::Command& command, cost::Weights& weights) {
 }
 
 inline void add_netlist_argument(cli::Command& command, formats::DesignSource& source) {
-  command.option("NETLIST", source.netlist, "netlist.pb.txt, with or without a placement after it");
+  command.option("--netlist-file,NETLIST FILE", source.netlist,
+                 "netlist.pb.txt, with or without a placement after it");
 }
 
 /// NETLIST [PLC] and the setting flags.
 inline void add_design_arguments(cli::Command& command, formats::DesignSource& source) {
   add_netlist_argument(command, source);
-  command.option("PLC", source.plc, "a placement of it");
+  command.option("--init-placement,PLC FILE", source.plc, "a placement of it");
   add_setting_flags(command, source.flags);
 }
 

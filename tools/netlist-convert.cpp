@@ -9,7 +9,8 @@ using namespace wireloom::convert;
 void add_input_flags(cli::Command& command, ReadOptions& read) {
   command.option("FILE", read.paths, "the design's files in any order (default: standard input)");
   command.option("--lef FILE", read.lefs, "a technology or macro LEF");
-  command.option("--netlist FILE", read.netlist, "a netlist whose placement goes into the design");
+  command.option("--netlist,--netlist-file FILE", read.netlist,
+                 "a netlist whose placement goes into the design");
   command.option("--plc FILE", read.plc, "the placement of that netlist");
   command.choice<InputFormat>("--from", read.from,
                               {{"def", InputFormat::kDef},
@@ -18,15 +19,15 @@ void add_input_flags(cli::Command& command, ReadOptions& read) {
                                {"netlist", InputFormat::kNetlist}},
                               "the format of the first FILE");
   command.option("--free PATTERN", read.freed, "make these fixed macros movable");
-  command.option("--macro PATTERN", read.macro_masters, "treat these masters as hard macros");
-  command.option("--cell PATTERN", read.cell_masters, "treat these masters as standard cells");
+  command.option("--as-macro PATTERN", read.macro_masters, "treat these masters as hard macros");
+  command.option("--as-cell PATTERN", read.cell_masters, "treat these masters as standard cells");
   command.option("--top MODULE", read.top, "Verilog: the top module");
   command.option("--define NAME", read.defines, "Verilog: a `define, NAME or NAME=TEXT");
   tools::add_pair_flag<double>(command, "--core-size W,H", read.core.size_um,
                                "Verilog without a DEF: the core in microns", {kMinCanvasUm, 1e7});
   command.option("--utilization U", read.core.utilization, "or else the share of the core to fill",
                  {1e-3, 1});
-  command.option("--core-margin M", read.core.margin_um, "microns between that core and its die",
+  command.option("--core-margin UM", read.core.margin_um, "microns between that core and its die",
                  {0, 1e6});
   command.option("--scale N", read.bookshelf.scale, "Bookshelf: units to the micron", {1e-3, 1e6});
   command.option("--macro-rows N", read.bookshelf.macro_rows,
@@ -42,7 +43,7 @@ void add_output_flags(cli::Command& command, Options& options) {
                                 {"def", OutputFormat::kDef},
                                 {"bookshelf", OutputFormat::kBookshelf},
                                 {"pl", OutputFormat::kPl},
-                                {"hgr", OutputFormat::kHmetis},
+                                {"hmetis", OutputFormat::kHmetis},
                                 {"openroad", OutputFormat::kOpenRoad},
                                 {"innovus", OutputFormat::kInnovus},
                                 {"openlane", OutputFormat::kOpenLane},

@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   command.option("--ports N", options.ports, "ports (default: 1.6 times the root of the cells)",
                  {0, 1e6});
   command.flag("--flat", options.flat, "write the cells instead of their clusters");
-  command.option("--utilisation,--utilization U", options.utilisation,
+  command.option("--utilization,--utilisation U", options.utilisation,
                  "share of the canvas that macros and clusters fill", {0.01, 1});
   command.option("--macro-share S", options.macro_share, "the hard macros' share of that area",
                  {0.01, 0.99});
@@ -37,10 +37,10 @@ int main(int argc, char** argv) {
     const double utilisation = total_area_um2(design.netlist) / canvas.area();
     command.figures() = Json::object({{"hard_macros", counts.hard_macros},
                                       {"soft_macros", counts.soft_macros},
-                                      {"cells", counts.cells},
+                                      {"std_cells", counts.cells},
                                       {"ports", counts.ports},
                                       {"nets", design.netlist.net_count()},
-                                      {"utilisation", utilisation}});
+                                      {"utilization", utilisation}});
     command.monitor().note(fmt::format(
         "{}, {}, {} and {} fill {:.0f}% of {:g} x {:g} microns",
         counted(counts.hard_macros, "hard macro"),

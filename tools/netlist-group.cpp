@@ -1,4 +1,5 @@
 #include "design_flags.h"
+#include "kept_input.h"
 #include "wireloom/formats/blockage_file.h"
 #include "wireloom/formats/cluster_map_file.h"
 #include "wireloom/formats/floorplan_file.h"
@@ -6,6 +7,7 @@
 #include "wireloom/group/grid_choice.h"
 #include "wireloom/group/grid_legaliser.h"
 #include "wireloom/group/grouping.h"
+#include "wireloom/netlist/matching.h"
 #include "wireloom/partition/files/blocks.h"
 #include "wireloom/partition/files/hmetis.h"
 
@@ -33,6 +35,7 @@ struct Arguments {
   std::optional<std::string> floorplan;
   std::optional<std::string> blockage_file;
   std::optional<Size> boundary_spacing_um;
+  std::vector<std::string> fixed_patterns;
   std::vector<std::string> fixed_macros;
   tools::DesignOutput output;
   ExtraOutput map, legalized, hypergraph, fix, groups;
@@ -42,7 +45,7 @@ void add_grouping_flags(cli::Command& command, Arguments& arguments) {
   group::Options& options = arguments.options;
   command.option("-k,--groups,--num-groups N", options.groups,
                  "clusters to make, beside those around macros and ports", {1, 1e6});
-  command.option("--utilization,--cell-area-utilization U", options.utilisation,
+  command.option("--cell-area-utilization,--utilization U", options.utilisation,
                  "cell area over soft macro area (default: 0.5, or more if that cannot fit)",
                  {0.01, 1});
   command.choice<group::Balance>(
@@ -74,7 +77,9 @@ void add_canvas_flags(cli::Command& command, Arguments& arguments) {
   tools::add_pair_flag<double>(command, "--macro-boundary-spacing X,Y",
                                arguments.boundary_spacing_um,
                                "keep hard macros this far from the edges", {0, kMaxMagnitude});
-  command.option("--fixed-macros REGEX", arguments.fixed_macros, "fix the macros named so");
+  command.option("--fix PATTERN", arguments.fixed_patterns, "fix the macros named so");
+  command.option("--fixed-macros REGEX", arguments.fixed_macros,
+                 "the same, in Circuit Training's way");
 }
 
 void add_output_flags(cli::Command& command, Arguments& arguments) {
@@ -83,8 +88,20 @@ void add_output_flags(cli::Command& command, Arguments& arguments) {
   command.option("--legalized-out FILE", arguments.legalized.path,
                  "a placement with every macro on a free cell of the grid");
   command.option("--hypergraph-out FILE", arguments.hypergraph.path, "the hMETIS hypergraph");
-  command.option("--fix-out FILE", arguments.fix.path, "its fixed vertices");
+  command.option("--fixed-out FILE", arguments.fix.path, "its fixed vertices");
   command.option("--groups-out FILE", arguments.groups.path, "each flat node's group");
+}
+
+Floorplan gather_rules(const Arguments& arguments, Monitor& monitor) {
+  Floorplan floorplan;
+  floorplan.file = "the command line";
+  if (arguments.floorplan) {
+    floorplan = formats::read_floorplan(tools::open_kept(*arguments.floorplan, monitor),
+                                        formats::FloorplanNets::kSkip);
+  }
+  for (const std::string& pattern : arguments.fixed_patterns)
+    floorplan.rules.push_back({.pattern = pattern, .fixed = true});
+  return floorplan;
 }
 
 Design prepare(Arguments& arguments, Monitor& monitor) {
@@ -92,15 +109,16 @@ Design prepare(Arguments& arguments, Monitor& monitor) {
   if (arguments.auto_grid && flags.grid) throw UsageError("give --grid or --auto-grid, not both");
   Design design = formats::load_design(arguments.source, monitor);
   Settings& settings = design.settings;
-  if (arguments.floorplan) {
-    const Floorplan floorplan = formats::read_floorplan(InputFile(*arguments.floorplan, monitor),
-                                                        formats::FloorplanNets::kSkip);
+  if (arguments.floorplan || !arguments.fixed_patterns.empty()) {
+    const Floorplan floorplan = gather_rules(arguments, monitor);
+    require_canvas(floorplan, settings.canvas_um);
     const NodeRules rules = resolve_rules(floorplan, design.netlist, monitor);
     group::apply_fixed_rules(design, rules);
     arguments.options.unplaced_ports = rules.unplaced_port;
   }
   if (arguments.blockage_file) {
-    const auto more = formats::read_blockage_file(InputFile(*arguments.blockage_file, monitor));
+    const auto more =
+        formats::read_blockage_file(tools::open_kept(*arguments.blockage_file, monitor));
     settings.blockages.insert(settings.blockages.end(), more.begin(), more.end());
   }
   if (arguments.boundary_spacing_um) {
@@ -145,8 +163,8 @@ void group_and_write(Arguments& arguments, const Design& design, cli::Command& c
   if (arguments.partition) {
     options.supplied_partition = [&](const group::PartitionJob& job) {
       const partition::VertexId vertices = job.hypergraph.vertex_count();
-      return partition::read_blocks(InputFile(*arguments.partition, command.monitor()), vertices,
-                                    std::max<partition::BlockId>(job.blocks, vertices));
+      return partition::read_blocks(tools::open_kept(*arguments.partition, command.monitor()),
+                                    vertices, std::max<partition::BlockId>(job.blocks, vertices));
     };
   }
   const group::Grouping result = group::group_cells(design, options, command.monitor());

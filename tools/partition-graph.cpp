@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "wireloom/base/file_claim.h"
+#include "kept_input.h"
 #include "wireloom/cli/command.h"
 #include "wireloom/partition/files/any_format.h"
 #include "wireloom/partition/files/blocks.h"
@@ -50,7 +50,7 @@ class Tool {
         "--preset", options_.preset,
         {{"fast", Preset::kFast}, {"default", Preset::kDefault}, {"best", Preset::kBest}},
         "how hard to search");
-    command_.option("--start PARTITION", start_, "improve this partition");
+    command_.option("--improve PARTITION", improve_, "improve this partition");
     command_.option("--evaluate PARTITION", evaluate_, "only score this partition");
     command_.seed(options_.seed);
     command_.threads(options_.threads);
@@ -71,7 +71,7 @@ class Tool {
     }
     return run_with(arguments, [&] {
       for (const std::string& warning : warnings) command_.monitor().warn(warning);
-      const FileClaim claim(input_, FileClaim::Use::kKeep);
+
       OutputFile out(output_);
       read_inputs();
       const Result result = evaluate_ ? check(out) : search(out);
@@ -86,15 +86,17 @@ class Tool {
     return command_.run(static_cast<int>(argv.size()), argv.data(), body);
   }
 
-  InputFile open(const std::string& path) { return InputFile(path, command_.monitor()); }
+  InputFile open(const std::string& path) { return tools::open_kept(path, command_.monitor()); }
 
   void read_inputs() {
-    if (evaluate_ && start_) throw UsageError("give either --evaluate or --start");
+    if (evaluate_ && improve_) throw UsageError("give either --evaluate or --improve");
     instance_ = read_instance(open(input_), format_, command_.monitor());
     const VertexId vertices = instance_.hypergraph.vertex_count();
     if (blocks_) check_block_count(*blocks_, vertices);
-    if (const std::optional<std::string>& given = evaluate_ ? evaluate_ : start_) {
-      options_.start = read_blocks(open(*given), vertices, blocks_.value_or(vertices));
+    if (const std::optional<std::string>& given = evaluate_ ? evaluate_ : improve_) {
+      // A partition may be improved in place.
+      InputFile file = evaluate_ ? open(*given) : InputFile(*given, command_.monitor());
+      options_.start = read_blocks(std::move(file), vertices, blocks_.value_or(vertices));
       // Everything in one block is balanced and cuts nothing, which must not pass a check.
       const BlockId least = balance_.empty() || vertices < 2 ? 1 : 2;
       if (!blocks_) blocks_ = std::max(least, std::ranges::max(options_.start) + 1);
@@ -162,7 +164,7 @@ class Tool {
   std::optional<BlockId> blocks_;
   std::optional<std::string> shares_;
   std::optional<std::string> fixed_;
-  std::optional<std::string> start_;
+  std::optional<std::string> improve_;
   std::optional<std::string> evaluate_;
   std::optional<double> time_limit_s_;
   BalanceRequest balance_;

@@ -2,6 +2,7 @@
 
 // The constraints of the physical mode, which place-macros obeys and plc-cost checks.
 
+#include "kept_input.h"
 #include "wireloom/cli/command.h"
 #include "wireloom/cost/physical_rules.h"
 #include "wireloom/formats/floorplan_file.h"
@@ -34,7 +35,7 @@ class PhysicalFlags {
     }
     Floorplan plan;
     if (file_)
-      plan = formats::read_floorplan(InputFile(*file_, monitor), formats::FloorplanNets::kSkip);
+      plan = formats::read_floorplan(open_kept(*file_, monitor), formats::FloorplanNets::kSkip);
     if (!file_) plan.file = "the command line";
     if (channel_um_) plan.channel_um = channel_um_;
     if (halo_um_)

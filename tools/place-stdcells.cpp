@@ -1,5 +1,6 @@
 #include "design_flags.h"
 #include "device_flag.h"
+#include "kept_input.h"
 #include "wireloom/cost/scorecard.h"
 #include "wireloom/formats/cluster_map_file.h"
 #include "wireloom/formats/floorplan_file.h"
@@ -42,8 +43,8 @@ void add_placer_flags(cli::Command& command, Arguments& arguments) {
   command.option("--floorplan FILE", arguments.floorplan, "rows to legalise into, and exact pins");
   command.flag("--move-macros", options.move_macros, "move the hard macros that are not fixed");
   command.flag("--use-current-loc", options.use_current, "start from the given positions");
-  command.option("--density D", options.density, "share of the free area to fill (default: 0.8)",
-                 {0.01, 1});
+  command.option("--density,--cell-density D", options.density,
+                 "share of the free area to fill (default: 0.8)", {0.01, 1});
   command.option("--overflow V", options.overflow,
                  "stop spreading at this (default: 0.1, or 0.07 for rows)", {0.001, 0.9});
   tools::add_pair_flag<int>(command, "--bins C,R", options.bins, "the density's grid",
@@ -115,8 +116,8 @@ void carry_back(const Arguments& arguments, Design& flat, Monitor& monitor) {
   source.netlist = *arguments.clusters;
   source.plc = arguments.clusters_plc;
   const Design clustered = formats::load_design(source, monitor);
-  const ClusterMap map = formats::read_cluster_map(InputFile(*arguments.map, monitor), flat.netlist,
-                                                   clustered.netlist);
+  const ClusterMap map = formats::read_cluster_map(tools::open_kept(*arguments.map, monitor),
+                                                   flat.netlist, clustered.netlist);
   group::ungroup(clustered, map, flat);
 }
 
@@ -147,18 +148,16 @@ int main(int argc, char** argv) {
     arguments.options.device = device.get();
     Design design = formats::load_design(arguments.source, monitor);
     const Floorplan floorplan =
-        arguments.floorplan ? formats::read_floorplan(InputFile(*arguments.floorplan, monitor))
-                            : Floorplan{};
-    const Size canvas_um = design.settings.canvas_um;
-    if (floorplan.canvas_um.value_or(canvas_um) != canvas_um) {
-      throw InputError({floorplan.file}, "its canvas is not that of the design");
-    }
+        arguments.floorplan
+            ? formats::read_floorplan(tools::open_kept(*arguments.floorplan, monitor))
+            : Floorplan{};
+
     if (arguments.clusters) carry_back(arguments, design, monitor);
 
     place::CellOptions& options = arguments.options;
     options.legalise = !arguments.no_legalize;
     options.mirror = !arguments.no_flip;
-    options.phases = phases_of(arguments.schedule, canvas_um);
+    options.phases = phases_of(arguments.schedule, design.settings.canvas_um);
     command.catch_interrupts();
     const place::CellResult result = place::place_cells(design, floorplan, options, monitor);
 

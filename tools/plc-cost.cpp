@@ -22,10 +22,14 @@ struct Arguments {
   bool check = false;
 };
 
-std::vector<cost::Scorecard> score_all(const Arguments& arguments, Monitor& monitor) {
+std::vector<cost::Scorecard> score_all(const Arguments& arguments, bool as_json, Monitor& monitor) {
   const formats::NetlistFile file = formats::read_netlist(arguments.source.netlist, monitor);
   cost::Scorer scorer(file.netlist, arguments.weights);
   const std::optional<Floorplan> floorplan = arguments.physical.floorplan(monitor);
+  const std::vector<std::uint8_t> floating =
+      floorplan ? resolve_rules(*floorplan, file.netlist).unplaced_port
+                : std::vector<std::uint8_t>();
+  const std::string netlist_hash = as_json ? cost::hash_netlist(file.netlist) : "";
   std::vector<cost::Scorecard> cards;
   const auto score = [&](const formats::PlcFile& plc) {
     formats::Layout layout = formats::resolve_layout(file, plc, arguments.source, monitor);
@@ -38,16 +42,12 @@ std::vector<cost::Scorecard> score_all(const Arguments& arguments, Monitor& moni
     std::vector<NodeId> listed;
     listed.reserve(plc.rows.size());
     for (const formats::PlcRow& row : plc.rows) listed.push_back(row.node);
-    cards.push_back(scorer.score(plc.name, layout.placement, layout.settings, listed));
+    cards.push_back(scorer.score(plc.name, layout.placement, layout.settings, listed, floating));
+    cards.back().netlist_hash = netlist_hash;
     cards.back().ignores_orientation = arguments.source.ignore_plc_orientation;
     cards.back().cut_off =
         cards.back().missing_rows > 0 && !plc.header.counts.empty() && !listed.empty();
     if (rules) rules->check(layout.placement, layout.settings, cards.back().legality);
-    if (!listed.empty() && cards.back().missing_rows > 0) {
-      monitor.warn(
-          at_location({plc.name}, fmt::format("no row for {}; using the netlist's positions",
-                                              counted(cards.back().missing_rows, "node"))));
-    }
   };
   for (const std::string& path : arguments.placements) {
     const FileClaim keep(path, FileClaim::Use::kKeep);
@@ -66,6 +66,10 @@ results::TestCase judge(const cost::Scorecard& card, const Arguments& arguments,
     monitor.warn(
         at_location(where, fmt::format("the cost leaves out {}; --check names them",
                                        counted(legality.unplaced.count, "unplaced macro"))));
+  }
+  if (card.cells_outside > 0) {
+    monitor.warn(
+        at_location(where, "off the canvas: " + counted(card.cells_outside, "standard cell")));
   }
   std::vector<std::string> failures =
       arguments.check ? legality.failures() : std::vector<std::string>();
@@ -116,7 +120,8 @@ int main(int argc, char** argv) {
     OutputFile out(arguments.output);
     std::optional<OutputFile> junit;
     if (arguments.junit) junit.emplace(*arguments.junit);
-    const std::vector<cost::Scorecard> cards = score_all(arguments, command.monitor());
+    const std::vector<cost::Scorecard> cards = score_all(
+        arguments, arguments.json || baseline || command.given("--report"), command.monitor());
 
     Json all = Json::array();
     std::vector<results::TestCase> verdicts;

@@ -91,9 +91,7 @@ int main(int argc, char** argv) {
     }
     std::vector<std::optional<std::string>> inputs = {source.netlist, source.plc, other};
     inputs.insert(inputs.end(), reports.begin(), reports.end());
-    if (std::count(inputs.begin(), inputs.end(), "-") > 1) {
-      throw UsageError("standard input is named twice; one '-' reads a netlist with its placement");
-    }
+
     OutputFile out(output);
     for (const std::optional<std::string>& input : inputs) {
       if (input) const FileClaim keep(*input, FileClaim::Use::kKeep);

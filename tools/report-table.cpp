@@ -1,4 +1,4 @@
-#include "wireloom/base/file_claim.h"
+#include "kept_input.h"
 #include "wireloom/base/text.h"
 #include "wireloom/cli/command.h"
 #include "wireloom/results/report_table.h"
@@ -30,10 +30,8 @@ int main(int argc, char** argv) {
     if (reports.empty()) reports.emplace_back("-");
     OutputFile out(output);
     results::ReportTable table;
-    for (const std::string& path : reports) {
-      const FileClaim keep(path, FileClaim::Use::kKeep);
-      table.add(InputFile(path), command.monitor());
-    }
+    for (const std::string& path : reports)
+      table.add(tools::open_kept(path, command.monitor()), command.monitor());
     const auto shown = columns.empty() ? table.usual_columns() : table.find_columns(columns);
     if (summary) {
       table.write_summary(out, groups.empty() ? table.usual_groups() : table.find_columns(groups),

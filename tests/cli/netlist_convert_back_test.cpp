@@ -256,5 +256,44 @@ for flips in range(4):
   CHECK(flow.run("HOME=$PWD klayout -b -r read.py | grep '^[0-9]'").out == expected);
 }
 
+TEST_CASE("ports that the design has not placed end apart, on the edge beside their cells") {
+  const Flow dir;
+  Design design = dir.import("convert chip.v --core-size 200,200");
+  put(design, "u1", {190, 101});
+  put(design, "u2", {190.6, 101});
+  for (const char* name : {"u1", "u2"}) design.placement.fixed[node_named(design, name)] = 1;
+  dir.save(design);
+  dir.run("place-stdcells net.pb.txt moved.plc --floorplan net.floorplan -o final.plc");
+  const Design placed = formats::load_design({dir.path("net.pb.txt"), dir.path("final.plc"), {}});
+  const Point in = placed.placement.centre_um[node_named(placed, "in")];
+  const Point out = placed.placement.centre_um[node_named(placed, "out[1]")];
+  for (const Point port : {in, out}) {
+    CHECK(port.x == 200);
+    CHECK(std::abs(port.y - 101) < 6);
+  }
+  CHECK(in != out);
+
+  const std::string gate = "plc-cost net.pb.txt --floorplan net.floorplan ";
+  dir.run("sed -E 's/^0 [^ ]+ [^ ]+/0 0 1/' final.plc > other.plc; " + gate +
+          "final.plc --json | " + gate + "other.plc --baseline - --tolerance 9");
+}
+
+TEST_CASE("a floorplan serves the grouped netlist, and tells when it is of another design") {
+  const Flow dir;
+  const Design flat = dir.import("convert chip.def");
+  dir.run("echo 'master RAM fixed' >> net.floorplan; netlist-group net.pb.txt net.plc -o grouped");
+  CHECK_FALSE(contains(dir.run("plc-cost grouped --floorplan net.floorplan").err, "matches no"));
+  dir.run("netlist-group net.pb.txt net.plc --fix 'bank[0]*' -o fixed");
+  const Design fixed = formats::load_design({dir.path("fixed"), {}, {}});
+  CHECK(flat.placement.fixed[node_named(flat, "bank[0]/ram")] == 0);
+  CHECK(fixed.placement.fixed[node_named(fixed, "bank[0]/ram")] == 1);
+  CHECK(contains(dir.run("sed 's/^node u1/node gone/' net.floorplan | place-stdcells net.pb.txt "
+                         "net.plc --floorplan - --method none --no-legalize")
+                     .err,
+                 "that the netlist lacks"));
+  CHECK(dir.attempt("netlist-group net.pb.txt net.plc --floorplan net.floorplan --canvas 300,300")
+            .status == 2);
+}
+
 }  // namespace
 }  // namespace wireloom::testing

@@ -29,10 +29,10 @@ TEST_CASE("netlist-group takes back a partition of the hypergraph that it wrote"
   const TempDir dir;
   write_flat(dir);
   const Outcome run = shell(dir, R"(
-      netlist-group flat.pb.txt -k 9 --hypergraph-out job.hgr --fix-out job.fix -o /dev/null &&
+      netlist-group flat.pb.txt -k 9 --hypergraph-out job.hgr --fixed-out job.fix -o /dev/null &&
       awk '{ print $1 < 0 ? 9 + NR % 2 : $1 }' job.fix >job.part &&
       netlist-group flat.pb.txt -k 9 --partition job.part --no-breakup --groups-out groups \
-        --map-out map --grid 6,5 --utilization 0.8 -o out --plc-out out.plc --report r.json &&
+        --map-out map --grid 6,5 --cell-area-utilization 0.8 -o out --plc-out out.plc --report r.json &&
       sort -u groups | wc -l && wc -l <map)");
   CAPTURE(run.err);
   CHECK(run.out == "9\n902\n");  // Three macros, four ports and two blocks; a row for each cell.

@@ -48,7 +48,7 @@ TEST_CASE("partition-graph obeys each kind of limit and fixed vertices") {
   dir.write("fix", "1\n-1\n1\n-1\n");
   CHECK(dir.row("a.hgr --fixed fix --ubfactor 1 -o out") == "2 13 13 26 3 3 0.0000");
   CHECK(dir.read("out") == "1\n0\n1\n0\n");
-  CHECK(dir.row("a.graph --start out --objective volume -o out") == "2 2 2 4 3 3 0.0000 3");
+  CHECK(dir.row("a.graph --improve out --objective volume -o out") == "2 2 2 4 3 3 0.0000 3");
 }
 
 TEST_CASE("partition-graph exits 1 on an impossible balance and still writes its best") {

@@ -55,7 +55,7 @@ TEST_CASE("place-stdcells says what is wrong with a request") {
       {"--map map", "both --clusters and --map"},
       {"--clusters g.pb.txt --clusters-plc g.plc --map g.plc",
        "g.plc:1: this is not a cluster map"},
-      {"--floorplan other.floorplan", "other.floorplan: its canvas is not that of the design"}};
+      {"--floorplan other.floorplan", "other.floorplan: the floorplan is for a canvas of"}};
   for (const auto& [flags, message] : cases) {
     const Outcome run = shell(dir, "place-stdcells flat.pb.txt flat.plc -o out.plc " + flags);
     CAPTURE(run.err);

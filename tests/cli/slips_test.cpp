@@ -27,6 +27,14 @@ TEST_CASE("a slip on the command line is refused and changes no file") {
       {"plc-cost n p --report ./n", "this input would be lost"},
       {"plc-cost n p --json --baseline b -o b", "this input would be lost"},
       {"partition-graph g.graph -o g.graph", "this input would be lost"},
+      {"partition-graph g.graph --evaluate b -o b", "this input would be lost"},
+      {"partition-graph g.graph --fixed b -o b", "this input would be lost"},
+      {"place-macros n p --floorplan b -o b", "this input would be lost"},
+      {"place-stdcells n p --floorplan b -o b", "this input would be lost"},
+      {"netlist-group n p --floorplan b -o a --map-out b", "this input would be lost"},
+      {"netlist-convert --lef b --floorplan-out b", "this input would be lost"},
+      {"netlist-convert --from def b --to openroad -o b", "this input would be lost"},
+      {"plc-cost p --netlist-file n", "--netlist-file"},
       {"netlist-gen --macros 2 -o a --plc-out ./a", "two outputs would go to this file"},
       {"place-macros n p -o a --report a", "two outputs would go to this file"},
       {"plc-cost n p -o --check", "--output: expected a value, found the flag '--check'"},
@@ -56,6 +64,7 @@ TEST_CASE("a cut-off placement gets a warning") {
   const Inputs dir;
   CHECK(contains(shell(dir, "plc-cost n <(head -n 5 p)").err, "no row for 3 nodes"));
   CHECK(contains(shell(dir, "place-macros --effort 0 n <(head -n -1 p)").err, "no row for 1 node"));
+  CHECK(contains(shell(dir, "netlist-convert n --plc <(head -n -1 p)").err, "no row for 1 node"));
   CHECK_FALSE(contains(shell(dir, "place-macros --effort 0 n p").err, "warning"));
 }
 
@@ -71,6 +80,50 @@ TEST_CASE("a partition with everything in one block fails a check of its balance
   dir.write("zeros", "0\n0\n0\n0\n");
   CHECK(shell(dir, "partition-graph g.graph --evaluate zeros --imbalance 0.03").status == 1);
   CHECK(shell(dir, "partition-graph g.graph --evaluate zeros --imbalance 0.03 -k 1").status == 0);
+}
+
+TEST_CASE("the chip tools take Circuit Training's flags for their arguments") {
+  const Inputs dir;
+  CHECK(shell(dir, "plc-cost --netlist_file n p").out == shell(dir, "plc-cost n p").out);
+  CHECK(shell(dir, "plc-view --init_placement p --netlist_file n").out ==
+        shell(dir, "plc-view n p").out);
+}
+
+TEST_CASE("the gate knows a file by any spelling of its path") {
+  const Inputs dir;
+  CHECK(shell(dir, R"(cp p q; plc-cost --json n p q | plc-cost --baseline - n ./q "$PWD"/p)")
+            .status == 0);
+}
+
+TEST_CASE("standard cells off the canvas get a warning, and fail the gate") {
+  const TempDir dir;
+  REQUIRE(
+      shell(
+          dir,
+          "netlist-gen --flat --macros 1 --cells 20 -o n --plc-out p && plc-cost --json n p -o b &&"
+          "sed -E '$s/^([0-9]+) [^ ]+/\\1 -9/' p > q")
+          .status == 0);
+  const Outcome outcome = shell(dir, "plc-cost n q --baseline b --tolerance 9");
+  CHECK(outcome.status == 1);
+  CHECK(contains(outcome.err, "off the canvas: 1 standard cell"));
+  CHECK(contains(outcome.err, "'cells_outside' rose from 0 to 1"));
+}
+
+TEST_CASE("a damaged cell of an edge list is never passed over") {
+  const TempDir dir;
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"1,2,5\n#N/A,3,5\n", "e.csv:2: expected a number, found '#N/A'"},
+      {"1,2,5\n2,3,#REF!\n", "e.csv:2: expected a number, found '#REF!'"},
+      {"1\t2\t5\n\t3\t5\n", "e.csv:2: two numbers where other lines have three"},
+      {"1 2 1.5e0\n", "e.csv:1: expected an edge weight"},
+      {"1.0e+00 2.0e+00 1.5e+03\n", "cut 1500,"},
+  };
+  for (const auto& one : cases) {
+    CAPTURE(one.first);
+    dir.write("e.csv", one.first);
+    CHECK(contains(shell(dir, "partition-graph e.csv").err, one.second));
+  }
+  CHECK(shell(dir, "partition-graph e.csv --target-weights /dev/null").status == 2);
 }
 
 }  // namespace

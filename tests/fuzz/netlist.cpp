@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "wireloom/convert/inputs.h"
 #include "wireloom/cost/legality.h"
 #include "wireloom/cost/proxy_cost.h"
 #include "wireloom/formats/design_files.h"
@@ -9,8 +10,9 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace wireloom;
   try {
-    const formats::NetlistFile file =
-        formats::read_netlist(InputFile::from_text("fuzz", {data, data + size}));
+    InputFile input = InputFile::from_text("fuzz", {data, data + size});
+    convert::recognise(input);
+    const formats::NetlistFile file = formats::read_netlist(std::move(input));
     const auto [placement, settings] = formats::resolve_layout(
         file, file.attached.value_or(formats::PlcFile{}), {}, Monitor::silent());
     if (settings.grid.cells() + settings.congestion_grid.cells() > 10'000) return 0;  // Only slow.

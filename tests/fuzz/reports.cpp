@@ -1,22 +1,21 @@
-// The JSON that report-table and plc-cost --baseline read. Seeds: testdata/baseline-v1.json.
+// The JSON that report-table, plc-cost --baseline and plc-view --curve read.
+// Seeds: testdata/baseline-v1.json, and a --report of place-macros.
 
-#include <cstdint>
-
+#include "fuzz/chip_checks.h"
 #include "wireloom/cost/baseline.h"
 #include "wireloom/results/report_table.h"
+#include "wireloom/view/curve.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace wireloom;
-  const std::string text(reinterpret_cast<const char*>(data), size);
-  try {
+  fuzz::accepts([&] {
     results::ReportTable table;
-    table.add(InputFile::from_text("input", text), Monitor::silent());
+    table.add(fuzz::as_file(data, size), Monitor::silent());
     OutputFile out = OutputFile::in_memory();
     table.write(out, table.usual_columns());
     table.write_summary(out, table.usual_groups(), table.usual_columns());
-    const cost::Baseline baseline(InputFile::from_text("input", text));
-    return baseline.compare({}, {}).failures.empty() ? -1 : 0;
-  } catch (const InputError&) {
-    return 0;
-  }
+  });
+  fuzz::accepts([&] { return cost::Baseline(fuzz::as_file(data, size)).compare({}, {}); });
+  fuzz::accepts([&] { view::read_curve(fuzz::as_file(data, size)); });
+  return 0;
 }

@@ -66,5 +66,13 @@ TEST_CASE("the gate's JUnit XML is well formed whatever the file is called") {
   CHECK(trim(outcome.out) == "1\n2<a&\"b>.plc");
 }
 
+TEST_CASE("report-table takes reports that were joined, and groups by no output's name") {
+  const Reports dir;
+  CHECK(shell(dir, "cat a b c | report-table --columns seed").out == "seed\n1\n2\n1\n");
+  dir.write("two",
+            R"({"settings": {"map_out": "}\""}, "x": 1} {"settings": {"map_out": "b"}, "x": 3})");
+  CHECK(shell(dir, "report-table two --summary").out == "runs\tx_mean\tx_deviation\n2\t2\t1.41\n");
+}
+
 }  // namespace
 }  // namespace wireloom::testing

@@ -9,7 +9,7 @@ TEST_CASE("the SVG has a floorplan's regions, with each halo mirrored like its m
   const SmallChip chip;
   const Outcome run = shell(chip, "plc-view n b.plc --floorplan f | tee a.svg | xmllint --noout -");
   CHECK(run.status == 0);
-  CHECK(run.err == "");
+  CHECK(run.err == "plc-view: warning: b.plc: no row for 5 nodes; using the netlist's positions\n");
   const std::string svg = chip.read("a.svg");
   // 8 pixels a micron, with the canvas's top left corner at (20, 48).
   for (const char* part : {
@@ -46,7 +46,7 @@ TEST_CASE("plc-view says what it cannot draw, and writes nothing") {
   for (const auto& [arguments, message] : std::vector<std::pair<std::string, std::string>>{
            {"a.plc b.plc -o out", "a second placement needs HTML"},
            {"--curve one.json -o out", "--curve needs HTML"},
-           {"- - --format html -o out", "standard input is named twice"},
+           {"- - --format html -o out <a.plc", "standard input is named twice"},
            {"--curve none.json --format html -o out", "none.json: no points in figures.curve"},
            {"--curve bad.json --format html -o out",
             "bad.json: point 1 of figures.curve: expected 'moves'"},

@@ -7,7 +7,7 @@
 
 namespace wireloom {
 
-/// Visits the records of a file: one JSON value a line, or one or an array of them laid out in any
+/// Visits the records of a file: JSON values one after another, or arrays of them, laid out in any
 /// way.
 void for_each_json_record(InputFile& file,
                           const std::function<void(const Json&, const Location&)>& visit);

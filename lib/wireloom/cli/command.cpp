@@ -35,7 +35,8 @@ std::vector<std::string> normalised_arguments(int argc, const char* const* argv)
 }
 
 std::string report_key(const CLI::Option& option) {
-  std::string key = CLI::detail::to_lower(option.get_single_name());
+  std::string key = CLI::detail::to_lower(option.get_positional() ? option.get_name(true)
+                                                                  : option.get_single_name());
   std::replace(key.begin(), key.end(), '-', '_');
   return key;
 }
@@ -161,7 +162,7 @@ void Command::custom(const std::string& name, const std::string& help,
   CLI::Option* option =
       impl_->add(name, shown.empty() ? help : fmt::format("{} (default: {})", help, shown), parse);
   // The last of a repeated flag wins, so that a script can override its own defaults.
-  if (option->nonpositional()) option->take_last();
+  if (!option->get_positional()) option->take_last();
   const auto as_typed = [option] { return *option ? Json(option->results().back()) : Json(); };
   impl_->settings.emplace_back(report_key(*option), show ? show : as_typed);
 }

@@ -49,8 +49,8 @@ void classify_masters(formats::Chip& chip, const ReadOptions& options, Monitor& 
     if (macros.match(name)) master.kind = MasterClass::kMacro;
     if (cells.match(name)) master.kind = MasterClass::kCell;
   }
-  macros.warn_of_unused(monitor, "--macro", named ? "master" : "node");
-  cells.warn_of_unused(monitor, "--cell", named ? "master" : "node");
+  macros.warn_of_unused(monitor, "--as-macro", named ? "master" : "node");
+  cells.warn_of_unused(monitor, "--as-cell", named ? "master" : "node");
 }
 
 void free_macros(formats::Chip& chip, const std::vector<std::string>& patterns, Monitor& monitor) {

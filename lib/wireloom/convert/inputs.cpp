@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "wireloom/base/file_claim.h"
 #include "wireloom/base/numbers.h"
 #include "wireloom/convert/classify.h"
 #include "wireloom/convert/verilog_floorplan.h"
@@ -66,8 +67,6 @@ class InputReader {
 
  private:
   void add(const std::string& path, std::optional<InputFormat> format) {
-    if (path == "-" && std::exchange(used_stdin_, true))
-      throw UsageError("standard input is named twice");
     std::error_code ignored;
     const bool in_parts = path.find(',') != std::string::npos && !fs::exists(path, ignored);
     if (in_parts && format.value_or(InputFormat::kNetlist) == InputFormat::kNetlist) {
@@ -82,6 +81,7 @@ class InputReader {
               ? "the file is empty"
               : "this is no LEF, DEF, Verilog, .aux or netlist by its look; see --from");
     }
+    if (!may_be_rewritten(*format)) const FileClaim keep(path, FileClaim::Use::kKeep);
     switch (*format) {
       case InputFormat::kLef: return formats::read_lef(std::move(file), library_, monitor_);
       case InputFormat::kNetlist: return set_netlist(formats::read_netlist(std::move(file)));
@@ -91,6 +91,12 @@ class InputReader {
       case InputFormat::kPl: return set_once(pl_, {path, std::move(file)});
       case InputFormat::kPlc: return set_once(plc_, {path, std::move(file)});
     }
+  }
+
+  // In place. Any other input that an output names is a slip.
+  [[nodiscard]] bool may_be_rewritten(InputFormat format) const {
+    if (format == InputFormat::kLef || format == InputFormat::kVerilog) return false;
+    return options_.will_copy || format == InputFormat::kNetlist || format == InputFormat::kPlc;
   }
 
   [[noreturn]] static void refuse_both(const std::string& first, const std::string& second) {
@@ -187,7 +193,7 @@ class InputReader {
   const ReadOptions& options_;
   Monitor& monitor_;
   Inputs inputs_;
-  bool used_stdin_ = false;
+
   formats::Library library_;
   std::optional<formats::NetlistFile> netlist_;
   std::optional<Opened> def_;

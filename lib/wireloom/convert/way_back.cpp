@@ -3,6 +3,7 @@
 #include <set>
 
 #include "wireloom/convert/lattice.h"
+#include "wireloom/netlist/matching.h"
 
 namespace wireloom::convert {
 namespace {
@@ -33,27 +34,6 @@ Box locate_canvas(const Inputs& inputs, CanvasFrom from, Monitor& monitor) {
                                        size.width, size.height, origin.x, origin.y)));
   return {origin.x, origin.y, origin.x + size.width, origin.y + size.height};
 }
-
-// The design's nodes other than pins, by name.
-class NodeFinder {
- public:
-  explicit NodeFinder(const Netlist& netlist) {
-    for (NodeId node = 0; node < netlist.node_count(); ++node) {
-      if (netlist.kind[node] != NodeKind::kPin &&
-          names_.intern(netlist.name[node]) == nodes_.size())
-        nodes_.push_back(node);
-    }
-  }
-
-  NodeId operator()(std::string_view name) const {
-    const std::optional<std::uint32_t> id = names_.find(name);
-    return id ? nodes_[*id] : kNoNode;
-  }
-
- private:
-  NameTable names_;
-  std::vector<NodeId> nodes_;
-};
 
 class Applier {
  public:
@@ -98,12 +78,12 @@ class Applier {
   void match_and_move() {
     const Netlist& netlist = design_.netlist;
     const Nodes ours = make_nodes(chip_, canvas_);
-    const NodeFinder find(netlist);
+    const NodeFinder finder(netlist);
     std::vector<bool> matched(netlist.node_count(), false);
     for (std::uint32_t id = 0; id < chip_.instances.size(); ++id) {
       const NodeId own = ours.of_instance[id];
       if (own == kNoNode || ours.design.netlist.kind[own] == NodeKind::kPort) continue;
-      const NodeId node = find(ours.design.netlist.name[own]);
+      const NodeId node = finder.find(ours.design.netlist.name[own]).value_or(kNoNode);
       const bool found = node != kNoNode && has_area(netlist.kind[node]);
       const bool macro = found ? netlist.kind[node] == NodeKind::kHardMacro
                                : ours.design.netlist.kind[own] == NodeKind::kHardMacro;
@@ -239,14 +219,15 @@ void place_invented_ports(Chip& chip, const Design* design) {
   const Box core = chip.core_um();
   const Box canvas =
       design != nullptr && nearly_equal(design->settings.canvas_um, die.size()) ? die : core;
-  const std::optional<NodeFinder> find =
+  const std::optional<NodeFinder> finder =
       design != nullptr ? std::optional(NodeFinder(design->netlist)) : std::nullopt;
   const AxisSnap grid{finest_pitch_um(chip)};
   for (std::uint32_t id = 0; id < chip.ports.size(); ++id) {
-    const NodeId node = find ? (*find)(chip.style.plain(chip.port_names[id])) : kNoNode;
+    const std::optional<NodeId> node =
+        finder ? finder->find(chip.style.plain(chip.port_names[id])) : std::nullopt;
     const Point corner{canvas.x0, canvas.y0};
-    Point at = node != kNoNode && design->placement.is_placed(node)
-                   ? design->placement.centre_um[node] + corner
+    Point at = node && design->placement.is_placed(*node)
+                   ? design->placement.centre_um[*node] + corner
                    : around_edge(canvas, (id + 0.5) / chip.ports.size());
     const Side side = nearest_side(at - corner, canvas.size());
     at.x = side == Side::kLeft    ? die.x0

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include <algorithm>
+#include <filesystem>
 #include "wireloom/base/json_records.h"
 #include "wireloom/base/text.h"
 
@@ -14,6 +16,14 @@ constexpr std::array<std::string_view, 4> kTerms = {"wirelength_cost", "density_
                                                     "congestion_cost", "proxy_cost"};
 constexpr std::array<std::string_view, 5> kFaults = {"overlaps", "outside", "blocked", "unplaced",
                                                      "violations"};
+
+bool is_same_path(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  const auto normal = [&](const std::string& path) {
+    return std::filesystem::absolute(path, ignored).lexically_normal();
+  };
+  return normal(a) == normal(b);
+}
 
 void check_comparable(const Json& before, const Json& now, std::vector<std::string>& failures) {
   if (before["netlist_hash"] != now["netlist_hash"]) {
@@ -63,7 +73,9 @@ Comparison Baseline::compare(const Scorecard& card, Tolerance tolerance) const {
   const Json now = to_json(card);
   std::vector<const Json*> matches;
   for (const Json& entry : entries_) {
-    if (entries_.size() == 1 || entry["placement"] == now["placement"]) matches.push_back(&entry);
+    if (entries_.size() == 1 ||
+        is_same_path(entry["placement"].text().value_or(""), card.placement))
+      matches.push_back(&entry);
   }
   if (matches.size() != 1) {
     result.failures.push_back(
@@ -85,11 +97,14 @@ Comparison Baseline::compare(const Scorecard& card, Tolerance tolerance) const {
                     was > 0 ? fmt::format(" ({:+.2f}%)", 100 * (is / was - 1)) : ""));
   }
   // Breaking the rules is the easiest way to a lower cost.
-  for (const std::string_view key : kFaults) {
-    if (*now[key].number() <= *before[key].number()) continue;
+  const auto forbid_rise = [&](std::string_view key) {
+    const std::optional<double> count = before[key].number();
+    if (!count || *now[key].number() <= *count) return;
     result.failures.push_back(
         fmt::format("'{}' rose from {} to {}", key, before[key].dump(), now[key].dump()));
-  }
+  };
+  std::ranges::for_each(kFaults, forbid_rise);
+  forbid_rise("cells_outside");
   constexpr double kRounding = 1e-12;
   const double was = *before["proxy_cost"].number();
   const double rise = card.cost.proxy(card.weights) - was;

@@ -4,6 +4,7 @@
 
 #include "wireloom/base/error.h"
 #include "wireloom/base/text.h"
+#include "wireloom/netlist/matching.h"
 
 namespace wireloom::cost {
 namespace {
@@ -36,13 +37,7 @@ PhysicalRules::PhysicalRules(Floorplan floorplan, const Netlist& netlist, Size c
     : floorplan_(std::move(floorplan)),
       netlist_(netlist),
       nodes_(resolve_rules(floorplan_, netlist, monitor)) {
-  const Size stated = floorplan_.canvas_um.value_or(canvas_um);
-  if (std::abs(stated.width - canvas_um.width) + std::abs(stated.height - canvas_um.height) >
-      kToleranceUm) {
-    throw InputError({floorplan_.file},
-                     fmt::format("the floorplan is for a canvas of {:g} x {:g}, not {:g} x {:g}",
-                                 stated.width, stated.height, canvas_um.width, canvas_um.height));
-  }
+  require_canvas(floorplan_, canvas_um);
   for (NodeId node = 0; node < netlist.node_count(); ++node) {
     if (netlist.kind[node] == NodeKind::kHardMacro) hard_macros_.push_back(node);
   }

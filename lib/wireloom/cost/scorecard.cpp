@@ -9,28 +9,26 @@ namespace {
 // Adding zero turns -0 into 0, which files spell either way.
 void add_point(Hasher& hasher, Point point) { hasher.add(point + Point{}); }
 
-std::string hash_netlist(const Netlist& netlist) {
-  Hasher hasher;
+std::size_t count_cells_outside(const Netlist& netlist, const Placement& placement,
+                                const Settings& settings) {
+  const Box canvas = settings.canvas_box_um().grown(kToleranceUm);
+  std::size_t count = 0;
   for (NodeId node = 0; node < netlist.node_count(); ++node) {
-    hasher.add_array(netlist.name[node]);
-    add_point(hasher, netlist.offset_um[node]);
+    if (netlist.kind[node] != NodeKind::kCell || placement.fixed[node] != 0) continue;
+    if (placement.is_placed(node) && !contains(canvas, box_um(netlist, placement, node))) ++count;
   }
-  hasher.add_array(netlist.kind);
-  hasher.add_array(netlist.size_um);
-  hasher.add_array(netlist.owner);
-  hasher.add_array(netlist.net_start);
-  hasher.add_array(netlist.net_nodes);
-  hasher.add_array(netlist.net_weight);
-  return hasher.text();
+  return count;
 }
 
-std::string hash_fixed_nodes(const Netlist& netlist, const Placement& placement) {
+std::string hash_fixed_nodes(const Netlist& netlist, const Placement& placement,
+                             std::span<const std::uint8_t> floating) {
   Hasher hasher;
   for (NodeId node = 0; node < netlist.node_count(); ++node) {
     const NodeKind kind = netlist.kind[node];
     // A cell or port that vanishes takes its wires with it, so that counts as a move too.
     const bool absent = !is_macro(kind) && !placement.is_placed(node);
     if (kind == NodeKind::kPin || (is_movable(netlist, placement, node) && !absent)) continue;
+    if (!floating.empty() && floating[node] != 0 && !absent) continue;
     hasher.add(node);
     if (placement.is_placed(node)) add_point(hasher, placement.centre_um[node]);
     if (kind == NodeKind::kHardMacro) hasher.add(placement.orientation[node]);
@@ -66,14 +64,26 @@ Json settings_json(const Scorecard& card) {
 
 }  // namespace
 
+std::string hash_netlist(const Netlist& netlist) {
+  Hasher hasher;
+  for (NodeId node = 0; node < netlist.node_count(); ++node) {
+    hasher.add_array(netlist.name[node]);
+    add_point(hasher, netlist.offset_um[node]);
+  }
+  hasher.add_array(netlist.kind);
+  hasher.add_array(netlist.size_um);
+  hasher.add_array(netlist.owner);
+  hasher.add_array(netlist.net_start);
+  hasher.add_array(netlist.net_nodes);
+  hasher.add_array(netlist.net_weight);
+  return hasher.text();
+}
+
 Scorer::Scorer(const Netlist& netlist, const Weights& weights)
-    : netlist_(netlist),
-      weights_(weights),
-      evaluator_(netlist),
-      netlist_hash_(hash_netlist(netlist)) {}
+    : netlist_(netlist), weights_(weights), evaluator_(netlist) {}
 
 Scorecard Scorer::score(std::string name, const Placement& placement, const Settings& settings,
-                        std::span<const NodeId> listed) {
+                        std::span<const NodeId> listed, std::span<const std::uint8_t> floating) {
   std::vector<bool> has_row(netlist_.node_count());
   for (const NodeId node : listed) has_row[node] = true;
   std::vector<NodeId> missing;
@@ -87,9 +97,10 @@ Scorecard Scorer::score(std::string name, const Placement& placement, const Sett
           .weights = weights_,
           .settings = settings,
           .legality = check_legality(netlist_, placement, settings),
+          .cells_outside = count_cells_outside(netlist_, placement, settings),
           .missing_rows = missing.size(),
-          .netlist_hash = netlist_hash_,
-          .fixed_hash = hash_fixed_nodes(netlist_, placement),
+          .netlist_hash = {},
+          .fixed_hash = hash_fixed_nodes(netlist_, placement, floating),
           .missing_hash = missing_hasher.text()};
 }
 
@@ -111,6 +122,7 @@ Json to_json(const Scorecard& card) {
       .set("unplaced", card.legality.unplaced.count)
       .set("violations", card.legality.violations.count)
       .set("legal", card.legality.legal())
+      .set("cells_outside", card.cells_outside)
       .set("missing_rows", card.missing_rows)
       .set("settings", settings_json(card))
       .set("netlist_hash", card.netlist_hash)

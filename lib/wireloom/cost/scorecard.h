@@ -20,28 +20,32 @@ struct Scorecard {
   Weights weights;
   Settings settings;
   Legality legality;
+  std::size_t cells_outside = 0;     ///< Standard cells that are not fixed, and pass an edge.
   std::size_t missing_rows = 0;      ///< Placed nodes that the .plc says nothing about.
   bool cut_off = false;              ///< The .plc lacks rows although its header counts every node.
   bool ignores_orientation = false;  ///< The orientations in the .plc were not used.
-  std::string netlist_hash;  ///< Of names, sizes, pins and nets, not of the file or positions.
-  std::string fixed_hash;    ///< Of the ports and fixed nodes, with their positions.
-  std::string missing_hash;  ///< Of the nodes counted in missing_rows.
+  std::string netlist_hash;          ///< Empty until the caller sets it, from hash_netlist().
+  std::string fixed_hash;            ///< Of the ports and fixed nodes, with their positions.
+  std::string missing_hash;          ///< Of the nodes counted in missing_rows.
 };
+
+/// Of names, sizes, pins and nets, not of the file or positions.
+std::string hash_netlist(const Netlist& netlist);
 
 /// Scores many placements of one netlist, which it borrows.
 class Scorer {
  public:
   Scorer(const Netlist& netlist, const Weights& weights);
 
-  /// `listed` are the nodes that have a row in the .plc.
+  /// `listed` are the nodes that have a row in the .plc. `floating` is empty, or marks the ports
+  /// that a placer may move.
   Scorecard score(std::string name, const Placement& placement, const Settings& settings,
-                  std::span<const NodeId> listed);
+                  std::span<const NodeId> listed, std::span<const std::uint8_t> floating = {});
 
  private:
   const Netlist& netlist_;
   Weights weights_;
   Evaluator evaluator_;
-  std::string netlist_hash_;
 };
 
 /// The keys `wirelength`, `wirelength_cost`, `density_cost`, `congestion_cost` and `proxy_cost`.

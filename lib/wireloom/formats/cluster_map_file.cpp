@@ -19,9 +19,9 @@ std::string spelling(std::string_view name) {
 }
 
 // Finds nodes by their names as the file spells them.
-class NodeFinder {
+class SpelledNodes {
  public:
-  explicit NodeFinder(const Netlist& netlist) : netlist_(netlist) {
+  explicit SpelledNodes(const Netlist& netlist) : netlist_(netlist) {
     for (NodeId node = 0; node < netlist.node_count(); ++node) {
       if (names_.intern(spelling(netlist.name[node])) == nodes_.size()) nodes_.push_back(node);
     }
@@ -65,8 +65,8 @@ void write_cluster_map(OutputFile& out, const Netlist& flat, const Netlist& clus
 ClusterMap read_cluster_map(InputFile file, const Netlist& flat, const Netlist& clustered) {
   Scanner scanner(std::move(file));
   read_version(scanner);
-  const NodeFinder in_flat(flat);
-  const NodeFinder in_clustered(clustered);
+  const SpelledNodes in_flat(flat);
+  const SpelledNodes in_clustered(clustered);
   ClusterMap map(flat.node_count(), kMissing);
   while (scanner.next_line()) {
     const std::string_view row = trim(scanner.line());

@@ -34,9 +34,7 @@ void warn_of_missing_rows(const NetlistFile& netlist, const PlcFile& plc, Monito
 }  // namespace
 
 PlcFile read_plc_for(const NetlistFile& netlist, const std::string& path, Monitor& monitor) {
-  PlcFile plc = read_plc_for(netlist, InputFile(path, monitor));
-  if (plc.rows.empty()) warn_of_missing_rows(netlist, plc, monitor);
-  return plc;
+  return read_plc_for(netlist, InputFile(path, monitor));
 }
 
 PlcFile read_plc_for(const NetlistFile& netlist, InputFile file) {
@@ -57,6 +55,8 @@ Layout resolve_layout(const NetlistFile& netlist, const PlcFile& plc, const Desi
   Layout layout{netlist.placement, resolve_settings(netlist.netlist, source.flags,
                                                     plc.header.settings, netlist.header.settings)};
   apply_rows(plc, netlist.netlist, layout.placement);
+  const bool is_own_file = !plc.name.empty() && plc.name != netlist.name;
+  if (is_own_file || !plc.rows.empty()) warn_of_missing_rows(netlist, plc, monitor);
   if (source.ignore_plc_orientation) layout.placement.orientation = netlist.placement.orientation;
   if (!source.flags.canvas_um && !plc.header.settings.canvas_um &&
       !netlist.header.settings.canvas_um) {
@@ -73,8 +73,7 @@ Design load_design(const DesignSource& source, Monitor& monitor) {
   const PlcFile plc = source.plc ? read_plc_for(file, *source.plc, monitor)
                                  : std::move(file.attached).value_or(PlcFile{});
   Layout layout = resolve_layout(file, plc, source, monitor);
-  // A few rows without a header were typed by hand, and are meant to be few.
-  if (!plc.rows.empty() && plc.header.settings.grid) warn_of_missing_rows(file, plc, monitor);
+
   return {std::move(file.netlist), std::move(layout.placement), std::move(layout.settings)};
 }
 

@@ -14,7 +14,8 @@ Netlist cluster_circuit(const Netlist& flat, const std::vector<Module>& modules)
   result.soft_macro_bloat = kClusterBloat;
   std::vector<NodeId> target(flat.node_count());  // What a net reaches in place of each node.
   for (NodeId node = 0; node < first_cell; ++node) {
-    target[node] = result.add_node(flat.name[node], flat.kind[node], flat.size_um[node]);
+    target[node] =
+        result.add_node(flat.name[node], flat.kind[node], flat.size_um[node], flat.ref_name[node]);
     result.owner[node] = flat.owner[node];
     result.offset_um[node] = flat.offset_um[node];
   }

@@ -110,7 +110,8 @@ class Builder {
         to.netlist.add_pin(from.name[node], result_.map[from.owner[node]], from.offset_um[node]);
         continue;
       }
-      const NodeId copy = to.netlist.add_node(from.name[node], from.kind[node], from.size_um[node]);
+      const NodeId copy = to.netlist.add_node(from.name[node], from.kind[node], from.size_um[node],
+                                              from.ref_name[node]);
       to.netlist.side[copy] = from.side[node];
       to.placement.centre_um[copy] = placement.centre_um[node];
       to.placement.orientation[copy] = placement.orientation[node];

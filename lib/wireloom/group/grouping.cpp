@@ -76,8 +76,8 @@ double default_utilisation(const Design& design, const FlatDesign& flat, Monitor
   const double raised = cells_um2 / std::max(cells_um2, kFillWhenTight * room_um2);
   const double rounded = std::min(1.0, std::ceil(raised * 100) / 100);
   monitor.note(fmt::format(
-      "at a utilisation of {} the clusters would not fit; taking {} (see --utilization)", kUsual,
-      rounded));
+      "at a utilisation of {} the clusters would not fit; taking {} (see --cell-area-utilization)",
+      kUsual, rounded));
   return rounded;
 }
 
@@ -177,7 +177,7 @@ Json to_json(const Grouping& grouping) {
   return Json::object({{"columns", design.settings.grid.columns},
                        {"rows", design.settings.grid.rows},
                        {"used_positions", summary.used_positions},
-                       {"utilization", summary.utilisation},
+                       {"cell_area_utilization", summary.utilisation},
                        {"dropped_nets", summary.dropped_nets},
                        {"fixed_groups", grouping.job.fixed_count},
                        {"blocks", grouping.job.blocks},

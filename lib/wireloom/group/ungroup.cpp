@@ -3,15 +3,14 @@
 #include <fmt/core.h>
 
 #include "wireloom/base/error.h"
+#include "wireloom/netlist/matching.h"
 
 namespace wireloom::group {
 
 void ungroup(const Design& clustered, const ClusterMap& map, Design& flat) {
-  constexpr double kHeaderRoundingUm = 1e-3;
   const Size theirs = clustered.settings.canvas_um;
   const Size ours = flat.settings.canvas_um;
-  if (std::abs(theirs.width - ours.width) > kHeaderRoundingUm ||
-      std::abs(theirs.height - ours.height) > kHeaderRoundingUm) {
+  if (!is_same_canvas(theirs, ours)) {
     throw UsageError(fmt::format(
         "the clusters were placed on a canvas of {} x {}, but the flat design's is {} x {} (see "
         "--canvas)",

@@ -6,6 +6,7 @@
 
 #include "wireloom/base/error.h"
 #include "wireloom/base/text.h"
+#include "wireloom/netlist/matching.h"
 
 namespace wireloom {
 namespace {
@@ -149,16 +150,11 @@ NodeRules resolve_rules(const Floorplan& floorplan, const Netlist& netlist, Moni
 
 std::optional<PinNets> resolve_nets(const Floorplan& floorplan, const Netlist& netlist) {
   if (floorplan.nets.net_count() == 0) return std::nullopt;
-  NameTable names;
-  std::vector<NodeId> node_named;
-  for (NodeId node = 0; node < netlist.node_count(); ++node) {
-    if (netlist.kind[node] == NodeKind::kPin) continue;
-    if (names.intern(netlist.name[node]) == node_named.size()) node_named.push_back(node);
-  }
+  const NodeFinder finder(netlist);
   constexpr NodeId kAbsent = UINT32_MAX;
-  std::vector<NodeId> node_of(floorplan.node_names.size(), kAbsent);
+  std::vector<NodeId> node_of(floorplan.node_names.size());
   for (std::size_t i = 0; i < node_of.size(); ++i) {
-    if (const auto id = names.find(floorplan.node_names[i])) node_of[i] = node_named[*id];
+    node_of[i] = finder.find(floorplan.node_names[i]).value_or(kAbsent);
   }
   PinNets nets = floorplan.nets;
   for (NodeId& node : nets.node) {

@@ -14,9 +14,12 @@ namespace wireloom::results {
 namespace {
 
 // They name where a run's results went, or share out its work: no part of the experiment.
-constexpr std::array<std::string_view, 11> kIncidental = {
-    "policy_file", "output", "report", "root_dir", "checkpoint", "plc_out",
-    "plot",        "resume", "quiet",  "threads",  "junit"};
+bool is_incidental(std::string_view setting) {
+  constexpr std::array<std::string_view, 11> kNames = {
+      "policy_file", "output", "report", "root_dir", "checkpoint", "output_placement_save_dir",
+      "plot",        "resume", "quiet",  "threads",  "junit"};
+  return setting.ends_with("_out") || std::ranges::count(kNames, setting) > 0;
+}
 
 bool is_plain(const Json& value) { return value.keys().empty() && value.items().empty(); }
 
@@ -108,7 +111,7 @@ bool ReportTable::is_varied_setting(std::size_t column) const {
   constexpr std::string_view kSettings = "settings.";
   const std::string_view path = paths_[column];
   if (!path.starts_with(kSettings)) return false;
-  if (std::ranges::count(kIncidental, path.substr(kSettings.size())) > 0) return false;
+  if (is_incidental(path.substr(kSettings.size()))) return false;
   const std::string first = cell(rows_[0], column);
   return std::ranges::any_of(rows_, [&](const Row& row) { return cell(row, column) != first; });
 }

@@ -59,6 +59,23 @@ class Linker {
     }
   }
 
+  // The members of an array each get a slice of a connection, or all of one as wide as the port.
+  static Expression share_of(const Module& module, std::uint32_t id, Expression value,
+                             std::size_t port_width) {
+    const ModuleInstance& instance = module.instances[id];
+    const std::size_t width = value.end - value.begin;
+    if (instance.array_size == 1 || !value.sized || width == 0 || width == port_width) return value;
+    if (width != port_width * instance.array_size) {
+      fail(module, instance,
+           fmt::format("a connection of {} has {}, but the array needs {} or {}",
+                       quote_excerpt(module.instance_names[id]), counted(width, "bit"), port_width,
+                       port_width * instance.array_size));
+    }
+    const auto begin =
+        static_cast<std::uint32_t>(value.begin + instance.array_position * port_width);
+    return {begin, static_cast<std::uint32_t>(begin + port_width)};
+  }
+
   void check_widths(Expression value, std::size_t wanted, std::string_view owner,
                     std::string_view port) {
     const std::size_t width = value.end - value.begin;
@@ -127,6 +144,7 @@ class Linker {
                          quote_excerpt(module.instance_names[id]),
                          quote_excerpt(modules_.port_names[port])));
       }
+      value = share_of(module, id, value, pins.size());
       check_widths(value, pins.size(), module.instance_names[id], modules_.port_names[port]);
       line_up(module[value], pins,
               [&](Bit bit, std::uint32_t pin) { linked.leaf_pins.emplace_back(bit, pin); });
@@ -148,7 +166,7 @@ class Linker {
     const Module& child = modules_.all[instance.type];
     const auto& index = port_index_[instance.type];
     for (std::uint32_t i = 0; i < instance.end_binding - instance.first_binding; ++i) {
-      const auto [port, value] = module.bindings[instance.first_binding + i];
+      auto [port, value] = module.bindings[instance.first_binding + i];
       const bool named = port != Binding::kByPosition;
       if (named ? !index.contains(port) : i >= child.ports.size()) {
         fail(module, instance,
@@ -156,6 +174,7 @@ class Linker {
                          named ? quote_excerpt(modules_.port_names[port]) : std::to_string(i + 1)));
       }
       const std::span<const Bit> inner = child[child.ports[named ? index.at(port) : i].value];
+      value = share_of(module, id, value, inner.size());
       check_widths(value, inner.size(), module.instance_names[id],
                    named ? modules_.port_names[port] : "(by position)");
       line_up(module[value], inner,

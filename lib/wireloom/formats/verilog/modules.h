@@ -15,7 +15,8 @@ namespace wireloom::formats::verilog {
 using Bit = std::uint32_t;
 constexpr Bit kConstant = UINT32_MAX;
 
-constexpr std::int64_t kMaxWidth = 1 << 20;  ///< Of a bus or an expression.
+constexpr std::int64_t kMaxWidth = 1 << 20;         ///< Of a bus or an expression.
+constexpr std::int64_t kMaxArrayMembers = 1 << 20;  ///< Of all arrays of instances together.
 constexpr int kMaxExpressionDepth = 100;
 constexpr std::size_t kMaxModuleBits = 1'000'000'000;
 
@@ -54,6 +55,8 @@ struct ModuleInstance {
   std::uint32_t first_binding;
   std::uint32_t end_binding;
   std::int64_t line;
+  std::uint32_t array_size = 1;      ///< The members of an array share their bindings.
+  std::uint32_t array_position = 0;  ///< From the left.
 };
 
 struct Module {
@@ -91,6 +94,7 @@ struct Modules {
   NameTable names;
   std::deque<Module> all;
   NameTable port_names;
+  std::int64_t array_members = 0;
 
   std::uint32_t named(std::string_view name) {
     const std::uint32_t id = names.intern(name);

@@ -54,6 +54,17 @@ class ModuleParser {
     if (in_.accept('.')) in_.take();
   }
 
+  Signal range() {
+    Signal bus;
+    in_.expect('[');
+    bus.left = in_.integer();
+    in_.expect(':');
+    bus.right = in_.integer();
+    in_.expect(']');
+    if (bus.width() > kMaxWidth) in_.fail(fmt::format("the bus is wider than {} bits", kMaxWidth));
+    return bus;
+  }
+
   // What stands before the names of a declaration.
   Signal shape() {
     Signal signal;
@@ -66,14 +77,11 @@ class ModuleParser {
     while (at_net_type() || in_.at_any({"signed", "unsigned", "vectored", "scalared"})) {
       signal.supply |= in_.take().text.starts_with("supply");
     }
-    signal.bus = in_.accept('[');
-    if (signal.bus) {
-      signal.left = in_.integer();
-      in_.expect(':');
-      signal.right = in_.integer();
-      in_.expect(']');
-      if (signal.width() > kMaxWidth)
-        in_.fail(fmt::format("the bus is wider than {} bits", kMaxWidth));
+    if (in_.at('[')) {
+      const Signal bus = range();
+      signal.bus = true;
+      signal.left = bus.left;
+      signal.right = bus.right;
     }
     skip_parameters();
     return signal;
@@ -139,25 +147,43 @@ class ModuleParser {
     in_.expect(';');
   }
 
+  void name_instance(std::string_view name) {
+    const std::size_t fresh = module_.instance_names.size();
+    if (module_.instance_names.intern(name) != fresh)
+      in_.fail(fmt::format("a second instance {}", quote_excerpt(name)));
+  }
+
+  // Reads the range of an array if one follows, and returns the number of instances.
+  std::uint32_t name_instances(std::string_view name) {
+    if (!in_.at('[')) {
+      name_instance(name);
+      return 1;
+    }
+    const Signal array = range();
+    modules_.array_members += array.width();
+    if (modules_.array_members > kMaxArrayMembers)
+      in_.fail(fmt::format("the arrays hold more than {} instances", kMaxArrayMembers));
+    for (Bit i = 0; i < array.width(); ++i)
+      name_instance(fmt::format("{}[{}]", name, array.index_of(i)));
+    return array.width();
+  }
+
   void instances() {
     const std::uint32_t type = modules_.named(in_.name("a declaration, an instance or endmodule"));
     skip_parameters();
     do {
       const std::int64_t line = in_.lexer().line();
       const std::string_view name = in_.name("an instance's name");
-      if (module_.instance_names.intern(name) != module_.instances.size()) {
-        in_.fail(fmt::format("a second instance {}", quote_excerpt(name)));
-      }
-      if (in_.at('['))
-        in_.fail("arrays of instances are not supported; let synthesis write them out");
+      const std::uint32_t count = name_instances(name);
       const auto first = static_cast<std::uint32_t>(module_.bindings.size());
       in_.expect('(');
       while (!in_.accept(')')) {
         module_.bindings.push_back(binding(false));
         if (!in_.accept(',') && !in_.at(')')) in_.fail_expected("',' or ')'");
       }
-      module_.instances.push_back(
-          {type, first, static_cast<std::uint32_t>(module_.bindings.size()), line});
+      const auto end = static_cast<std::uint32_t>(module_.bindings.size());
+      for (std::uint32_t i = 0; i < count; ++i)
+        module_.instances.push_back({type, first, end, line, count, i});
     } while (in_.accept(','));
     in_.expect(';');
   }

@@ -77,6 +77,7 @@ std::vector<double> read_shares(InputFile file, BlockId k) {
     }
   }
   const auto unnamed = static_cast<double>(std::ranges::count(shares, kUnnamed));
+  if (named == 0) scanner.fail("expected 'BLOCK = SHARE', found nothing");
   if (unnamed == 0) return shares;
   if (named >= 1) scanner.fail("the shares leave nothing for the blocks that are not named");
   std::ranges::replace(shares, kUnnamed, (1 - named) / unnamed);

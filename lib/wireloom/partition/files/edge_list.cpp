@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include <cmath>
+#include <utility>
 #include "wireloom/base/numbers.h"
 #include "wireloom/partition/files/rows.h"
 
@@ -15,6 +17,7 @@ struct Edge {
   std::array<VertexId, 2> ends;  // The lower first.
   Weight weight;
   bool is_reversed;
+  bool has_weight;
 };
 
 bool is_separator(char c) { return c == ',' || c == ';'; }
@@ -31,11 +34,28 @@ std::string_view next_field(Scanner& scanner) {
   return is_quoted ? field.substr(1, field.size() - 2) : field;
 }
 
+/// pandas writes whole numbers as "5.0", and NumPy as "5.000e+00". "5.000" may be five thousand.
+std::optional<std::int64_t> parse_whole(std::string_view field) {
+  if (field.ends_with(".0")) field.remove_suffix(2);
+  if (const auto plain = parse_number<std::int64_t>(field)) return plain;
+  const std::optional<double> value = parse_number<double>(field);
+  if (!value || field.find_first_of("eE") == std::string_view::npos) return std::nullopt;
+  if (*value != std::floor(*value) || std::abs(*value) > 0x1p53) return std::nullopt;
+  return static_cast<std::int64_t>(*value);
+}
+
+/// A spreadsheet's error looks like a comment, and would drop an edge or its weight unseen.
+bool at_comment_or_end(Scanner& scanner) {
+  if (!at_row_end(scanner)) return false;
+  for (const char* error : {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"}) {
+    if (scanner.rest().starts_with(error)) scanner.fail_expected("a number", error);
+  }
+  return true;
+}
+
 std::int64_t read_field(Scanner& scanner, std::string_view what, std::int64_t max) {
   const std::string_view field = next_field(scanner);
-  // NetworkX and pandas write whole numbers as "5.0".
-  const std::string_view whole = field.ends_with(".0") ? field.substr(0, field.size() - 2) : field;
-  const std::optional<std::int64_t> value = parse_number<std::int64_t>(whole);
+  const std::optional<std::int64_t> value = parse_whole(field);
   if (!value || *value < 0 || *value > max) {
     scanner.fail_expected(fmt::format("{} in 0..{}", what, max), field);
   }
@@ -75,11 +95,10 @@ void check_heading(Scanner& scanner) {
 Edge read_edge(Scanner& scanner) {
   const auto from = static_cast<VertexId>(read_field(scanner, "a vertex", kMaxCount - 1));
   const auto to = static_cast<VertexId>(read_field(scanner, "a vertex", kMaxCount - 1));
-  const Weight weight = at_row_end(scanner) || is_blank_row(scanner.rest())
-                            ? 1
-                            : read_field(scanner, "an edge weight", kMaxTotalWeight);
+  const bool has_weight = !at_comment_or_end(scanner) && !is_blank_row(scanner.rest());
+  const Weight weight = has_weight ? read_field(scanner, "an edge weight", kMaxTotalWeight) : 1;
   if (!is_blank_row(scanner.rest())) expect_row_end(scanner, "the edge weight");
-  return {{std::min(from, to), std::max(from, to)}, weight, from > to};
+  return {{std::min(from, to), std::max(from, to)}, weight, from > to, has_weight};
 }
 
 /// `edges` must be sorted.
@@ -105,14 +124,17 @@ Hypergraph read_edge_list(InputFile file, Monitor& monitor) {
   WeightTotal total;
   VertexId highest = 0;
   std::int64_t line_of_highest = 0;
-  for (bool is_first = true; next_filled_row(scanner); is_first = false) {
-    if (is_blank_row(scanner.rest())) continue;
-    if (is_first && is_heading(scanner.rest())) {
+  std::int64_t line_without_weight = 0;
+  for (bool is_first = true; scanner.next_line();) {
+    if (at_comment_or_end(scanner) || is_blank_row(scanner.rest())) continue;
+    if (std::exchange(is_first, false) && is_heading(scanner.rest())) {
       check_heading(scanner);
       continue;
     }
     edges.push_back(read_edge(scanner));
     total.add(scanner, edges.back().weight, 2);
+    if (!edges.back().has_weight && line_without_weight == 0)
+      line_without_weight = scanner.line_number();
     if (std::ssize(edges) > kMaxCount / 2) scanner.fail("more than 1,000,000,000 edges");
     if (edges.back().ends[1] <= highest) continue;
     highest = edges.back().ends[1];
@@ -120,6 +142,11 @@ Hypergraph read_edge_list(InputFile file, Monitor& monitor) {
   }
   if (edges.empty()) scanner.fail("expected edges as 'FROM TO [WEIGHT]', found none");
   const std::string& name = scanner.file().name();
+  if (line_without_weight > 0 && std::ranges::any_of(edges, &Edge::has_weight)) {
+    monitor.warn(
+        at_location({name, line_without_weight},
+                    "two numbers where other lines have three; taking a weight of 1 for all such"));
+  }
   if (highest > 2 * std::ssize(edges) + kMaxUnmentionedVertices) {
     throw InputError({name, line_of_highest},
                      fmt::format("vertex {} is far beyond what {} can reach; number the vertices "

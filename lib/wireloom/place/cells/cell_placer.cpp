@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "wireloom/base/text.h"
+#include "wireloom/netlist/matching.h"
 #include "wireloom/place/cells/global/density_field.h"
 #include "wireloom/place/cells/rows/detailed_placer.h"
 #include "wireloom/place/cells/rows/macros_on_rows.h"
 #include "wireloom/place/cells/rows/row_legaliser.h"
+#include "wireloom/place/ports.h"
 
 namespace wireloom::place {
 namespace {
@@ -38,9 +40,18 @@ class Flow {
         rows_(count_nodes(design.netlist).cells > 0 ? std::span(floorplan.rows)
                                                     : std::span<const Row>(),
               monitor) {
+    require_canvas(floorplan, design.settings.canvas_um);
     const NodeRules rules = resolve_rules(floorplan, design.netlist, monitor);
+    floating_ = rules.unplaced_port;
     std::optional<PinNets> own = resolve_nets(floorplan, design.netlist);
-    nets_ = without_nodes(own ? *own : pin_nets_of(design.netlist), rules.unplaced_port);
+    if (!own && floorplan.nets.net_count() > 0 && count_nodes(design.netlist).cells > 0) {
+      monitor.warn(
+          at_location({floorplan.file},
+                      "its nets name nodes that the netlist lacks; taking the netlist's nets"));
+    }
+    if (!own) own = pin_nets_of(design.netlist);
+    nets_ = without_nodes(*own, floating_);
+    if (floorplan.unplaced_ports.size() > 0) all_nets_ = std::move(*own);
     for (NodeId node = 0; node < design.netlist.node_count(); ++node) {
       if (rules[node].fixed) design.placement.fixed[node] = *rules[node].fixed ? 1 : 0;
     }
@@ -69,6 +80,7 @@ class Flow {
     }
     result_.global_wirelength_um = wirelength_um(nets_, design_.placement);
     if (into_rows()) settle_cells();
+    if (into_rows() || options_.method == CellMethod::kElectrostatic) settle_ports();
     result_.wirelength_um = wirelength_um(nets_, design_.placement);
     return result_;
   }
@@ -194,14 +206,25 @@ class Flow {
                     monitor_);
   }
 
+  void settle_ports() {
+    const std::size_t count = std::ranges::count(floating_, 1);
+    if (count == 0) return;
+    float_ports(design_, floating_);
+    monitor_.note(fmt::format("put {} on the edge; with {} the wirelength is {:.7g}",
+                              counted(count, "unplaced port"), count == 1 ? "it" : "them",
+                              wirelength_um(all_nets_, design_.placement)));
+  }
+
   Design& design_;
   const Floorplan& floorplan_;
   const CellOptions& options_;
   Monitor& monitor_;
 
-  RowMap rows_;  // With nothing cut out. Clusters do not keep to rows.
-  PinNets nets_;
-  std::vector<std::uint8_t> moves_;  // By node.
+  RowMap rows_;                         // With nothing cut out. Clusters do not keep to rows.
+  PinNets all_nets_;                    // Empty unless ports float.
+  PinNets nets_;                        // Without those ports.
+  std::vector<std::uint8_t> floating_;  // By node: a port that the design has not placed.
+  std::vector<std::uint8_t> moves_;     // By node.
   CellResult result_;
 };
 
