@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "wireloom/base/input_file.h"
+#include "wireloom/base/file_claim.h"
 #include "wireloom/cli/command.h"
 #include "wireloom/rl/cluster/links.h"
 
@@ -77,11 +77,8 @@ class ClusterFlags {
 
   // Read without the monitor, which would put the file's hash into the report.
   static std::string read_password(const std::string& path) {
-    InputFile file(path);
-    const std::string_view start = file.peek(4096);
-    const std::string_view line = start.substr(0, start.find_first_of("\r\n"));
-    if (line.empty()) throw InputError({path, 1}, "expected a password, found an empty line");
-    return std::string(line);
+    const FileClaim claim(path, FileClaim::Use::kKeep);
+    return rl::cluster::read_password(InputFile(path));
   }
 
   std::vector<std::string> shards_;

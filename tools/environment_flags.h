@@ -15,7 +15,7 @@ class EnvironmentFlags {
   explicit EnvironmentFlags(cli::Command& command) : command_(command) {
     command.option("--env NAME", name_,
                    "frozenlake4x4, frozenlake8x8, taxi, or a transition table");
-    command.option("--start FILE", starts_, "the start states and their probabilities");
+    command.option("--starts FILE", starts_, "the start states and their probabilities");
     command.option("--step-limit N", step_limit_, "steps after which an episode is cut short",
                    {1, 1e7});
   }
@@ -47,7 +47,7 @@ class EnvironmentFlags {
     if (!starts_) starts_ = tabular::starts_beside(*name_);
     if (!starts_) {
       monitor.note(
-          fmt::format("episodes start in state {}, the table's first; --start gives others",
+          fmt::format("episodes start in state {}, the table's first; --starts gives others",
                       quote_excerpt(table.states[table.starts[0].state])));
     }
     if (!step_limit_) {

@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
   command.choice<LogFormat>(
       "--format", format,
       {{"tsv", LogFormat::kTsv}, {"csv", LogFormat::kCsv}, {"swiftrl", LogFormat::kSwiftRl}},
-      "the log's format (csv if the output is named so, else tsv)");
+      "its format (csv if the output is named so, else tsv)");
   command.choice<Show>("--show", show,
                        {{"transitions", Show::kTransitions}, {"starts", Show::kStarts}},
                        "write this table of the environment instead of a log");
@@ -28,11 +28,13 @@ int main(int argc, char** argv) {
   return command.run(argc, argv, [&] {
     const Environment environment = environment_flags.load();
     OutputFile out(output);
+    const bool named_csv = output.ends_with(".csv") || output.ends_with(".csv.gz");
+    options.format = format.value_or(named_csv ? LogFormat::kCsv : LogFormat::kTsv);
     if (show) {
-      (show == Show::kStarts ? write_starts : write_transitions)(out, environment);
+      if (format == LogFormat::kSwiftRl) throw UsageError("--show writes tsv or csv");
+      const auto write = show == Show::kStarts ? write_starts : write_transitions;
+      write(out, environment, options.format == LogFormat::kCsv ? ',' : '\t');
     } else {
-      const bool named_csv = output.ends_with(".csv") || output.ends_with(".csv.gz");
-      options.format = format.value_or(named_csv ? LogFormat::kCsv : LogFormat::kTsv);
       const std::uint64_t episodes = collect(environment, options, out, command.monitor());
       command.figures().set("rows", options.rows).set("episodes", episodes);
     }

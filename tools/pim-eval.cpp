@@ -22,7 +22,8 @@ class Tool {
     command_.option("--min-return R", min_return_, "fail if an exact return is below this");
     command_.option("--max-gap R", max_gap_, "fail if a gap to the optimum is above this");
     command_.option("--plot FILE", plot_, "draw the policy on the map, as SVG");
-    command_.option("--columns N", columns_, "the map's width, for a table of your own", {1, 1000});
+    command_.option("--map-width N", map_width_, "the map's width, for a table of your own",
+                    {1, 1000});
     command_.option("--moves LIST", moves_, "what its actions do, as in left,down,right,up");
     command_.seed(options_.seed);
     command_.threads(threads_);
@@ -36,6 +37,8 @@ class Tool {
  private:
   void evaluate() {
     if (options_.episodes == 1) throw UsageError("--episodes: an interval needs at least 2");
+    if (map_width_ && !plot_) throw UsageError("--map-width needs --plot");
+    if (moves_ && !map_width_) throw UsageError("--moves needs --map-width");
     Environment environment = environment_flags_.load();
     const FileClaim claim(input_, FileClaim::Use::kKeep);
     OutputFile out(output_);
@@ -70,13 +73,13 @@ class Tool {
   }
 
   void find_map(Environment& environment) const {
-    if (columns_) {
+    if (map_width_) {
       environment.grid = numbered_grid(
-          environment, *columns_,
+          environment, *map_width_,
           moves_ ? cli::parse_list<std::string>(*moves_, 0) : environment.grid.action_names);
     }
     if (environment.grid.panels.empty()) {
-      throw UsageError("--plot needs the width of this environment's map: give --columns");
+      throw UsageError("--plot needs the width of this environment's map: give --map-width");
     }
   }
 
@@ -142,7 +145,7 @@ class Tool {
   std::optional<std::string> agent_;
   std::optional<std::string> plot_;
   std::optional<std::string> moves_;
-  std::optional<int> columns_;
+  std::optional<int> map_width_;
   bool json_ = false;
   int threads_ = 1;
 };

@@ -21,9 +21,9 @@ class Tool {
     add_rule_flags();
     add_schedule_flags();
     add_platform_flags();
-    command_.option("--timing FILE", timing_, "write each phase's time as a table");
+    command_.option("--timing-out FILE", timing_, "write each phase's time as a table");
     command_.option("--plot FILE", plot_, "draw the times against the list of --cores, as SVG");
-    command_.option("--roofline FILE", roofline_,
+    command_.option("--roofline-out FILE", roofline_,
                     "place the workload on this CPU's roofline, as SVG");
     command_.flag("--verify", verify_,
                   "learn again the plainest way, and fail if the table differs");
@@ -154,7 +154,7 @@ class Tool {
     const bool on_cpu = platform_.backend == BackendKind::kCpu;
     const bool on_model = platform_.backend == BackendKind::kUpmemModel;
     if (options_.algorithm == Algorithm::kCertaintyEquivalence) {
-      refuse({"--timing", "--plot", "--roofline", "--verify", "--estimate"},
+      refuse({"--timing-out", "--plot", "--roofline-out", "--verify", "--estimate"},
              "is for q-learning and sarsa");
       if (!on_cpu || device_ != device::Kind::kCpu) {
         throw UsageError(

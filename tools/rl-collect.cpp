@@ -6,14 +6,32 @@
 #include "wireloom/rl/collector.h"
 #include "wireloom/rl/run_folder.h"
 
+namespace {
+
+using namespace wireloom;
+
+void check_design(const rl::Snapshot& policy, const rl::Task& task, const tools::RunFlags& run,
+                  std::optional<std::uint32_t> netlist_index) {
+  const std::uint32_t index = policy.find_design(task.hash, task.name);
+  if (netlist_index && netlist_index != index) {
+    throw UsageError(fmt::format("--netlist-index is {}, but {} is the run's netlist {}",
+                                 *netlist_index, printable(task.name), index));
+  }
+  // In pre-training, Circuit Training gives every collector the longest design's length.
+  const auto macros = [](const rl::Stage& stage) { return stage.order.size(); };
+  if (std::cmp_not_equal(run.sequence_length.value_or(0), macros(policy.stages[index]) + 1)) {
+    run.check_sequence_length(macros(*std::ranges::max_element(policy.stages, {}, macros)));
+  }
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
-  using namespace wireloom;
   tools::RunFlags run;
   tools::SettingFlags setting_flags;
   tools::ClusterFlags cluster;
-  rl::TrainSettings settings;
-  rl::Limits limits;
-  const std::vector<rl::Setting> offered = rl::settings_of(settings.rules);
+  rl::Rules usual;
+  const std::vector<rl::Setting> offered = rl::settings_of(usual);
   std::optional<std::string> policy_file;
   std::optional<std::uint32_t> netlist_index;
   std::string output = "-";
@@ -40,8 +58,7 @@ int main(int argc, char** argv) {
 
   return command.run(argc, argv, [&] {
     Monitor& monitor = command.monitor();
-    const std::vector<rl::NamedValue> given =
-        setting_flags.values(command, rl::settings_of(settings, limits));
+    const std::vector<rl::NamedValue> given = setting_flags.values(command);
     std::optional<OutputFile> out;
     std::unique_ptr<rl::CollectorLink> link;
     if (cluster.given()) {
@@ -69,10 +86,7 @@ int main(int argc, char** argv) {
     const rl::Task task = run.load_one(monitor);
     const auto inspect = [&](const rl::Snapshot& policy) {
       tools::check_rules(policy.rules, given);
-      const std::uint32_t index = policy.find_design(task.hash, task.name);
-      if (netlist_index.value_or(index) == index) return;
-      throw UsageError(fmt::format("--netlist-index is {}, but {} is the run's netlist {}",
-                                   *netlist_index, printable(task.name), index));
+      check_design(policy, task, run, netlist_index);
     };
     command.catch_interrupts();
     const std::uint64_t episodes = rl::collect(task, *link, threads, monitor, inspect);

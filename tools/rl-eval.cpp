@@ -22,6 +22,7 @@ struct Keeper {
   cli::Command& command;
   std::optional<std::string> folder;
   bool polish;
+  bool following;
   int threads;
 
   cost::Weights weights = {};
@@ -31,6 +32,10 @@ struct Keeper {
   void offer(const rl::Finished& finished, std::uint64_t train_step) {
     if (!rl::keep_if_best(finished, weights, placed)) return;
     placed.best_step = train_step;
+    if (following) {
+      command.monitor().note(
+          fmt::format("step {}: a new best, {:.4f}", train_step, finished.after.proxy(weights)));
+    }
     save("rl_opt_placement", "ppo_opt", placed);
     if (!polish) return;
     Design design = task.design;
@@ -99,9 +104,13 @@ void follow(const PolicySource& source, const std::string& name, std::optional<d
   while (!command.monitor().stop_requested() && (!limit_s || command.seconds() < *limit_s)) {
     const std::optional<rl::Snapshot> policy = source();
     if (!policy && !std::exchange(told, true)) command.monitor().note("waiting for " + name);
-    if (policy && (std::exchange(seen, policy->hash) != policy->hash || policy->last))
+    if (policy && policy->last) return visit(*policy);
+    if (policy && policy->hash != seen) {
       visit(*policy);
-    if (policy && policy->last) return;
+      if (std::exchange(seen, policy->hash).empty()) {
+        command.monitor().note(fmt::format("following {} until the run ends", name));
+      }
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
   }
   if (seen.empty() && !command.monitor().stop_requested()) {
@@ -127,6 +136,12 @@ void check_sources(bool baseline, bool file, bool root, bool server) {
     throw UsageError("give --root-dir, --policy-file or a server, or else --baseline");
   }
   if (file && server) throw UsageError("give either --policy-file or a server");
+}
+
+void check_followable(bool baseline, const std::optional<std::string>& file) {
+  if (baseline || file == "-") {
+    throw UsageError("--follow needs a run's folder, its policy file or a server");
+  }
 }
 
 // A baseline needs the rules alone.
@@ -180,10 +195,10 @@ int main(int argc, char** argv) {
 
   return command.run(argc, argv, [&] {
     Monitor& monitor = command.monitor();
-    const std::vector<rl::NamedValue> given =
-        setting_flags.values(command, rl::settings_of(settings, limits));
+    const std::vector<rl::NamedValue> given = setting_flags.values(command);
     check_sources(options.baseline.has_value(), policy_file.has_value(), run.root.has_value(),
                   cluster.given());
+    if (following) check_followable(options.baseline.has_value(), policy_file);
     std::optional<rl::RunPaths> paths;
     if (!policy_file && run.root) policy_file = paths.emplace(*run.root, run.seed).policy();
     std::string source_name = policy_file.value_or("");
@@ -203,7 +218,8 @@ int main(int argc, char** argv) {
     if (save_folder) rl::make_folder(*save_folder);
 
     const rl::Task task = run.load_one(monitor);
-    Keeper keeper{task, command, save_folder, polish, options.threads};
+    run.check_sequence_length(rl::movable_macros(task.design).size());
+    Keeper keeper{task, command, save_folder, polish, following, options.threads};
     const auto visit = [&](const rl::Snapshot& policy) {
       tools::check_rules(policy.rules, given);
       settings = rl::default_settings(policy.rules);

@@ -2,6 +2,7 @@
 
 #include "cluster_flags.h"
 #include "device_flag.h"
+#include "rank_threads.h"
 #include "rl_flags.h"
 #include "wireloom/comm/world.h"
 #include "wireloom/rl/collector.h"
@@ -11,8 +12,16 @@ namespace {
 
 using namespace wireloom;
 
-constexpr std::array kEndings = {"iterations", "time limit", "target cost",
-                                 "patience",   "pause",      "interrupt"};
+struct EndingName {
+  const char* in_report;
+  const char* cause;
+};
+constexpr auto kEndings = std::to_array<EndingName>({{"iterations", "--num-iterations"},
+                                                     {"time limit", "--time-limit"},
+                                                     {"target cost", "--target-cost"},
+                                                     {"patience", "--patience"},
+                                                     {"pause", "a pause"},
+                                                     {"interrupt", "an interrupt"}});
 
 // A policy file, or a folder that holds one.
 rl::Snapshot read_pretrained(std::string path, Monitor& monitor) {
@@ -24,6 +33,7 @@ rl::Snapshot read_pretrained(std::string path, Monitor& monitor) {
     }
     path += "/policy.bin";
   }
+  const tools::PolicyGuard guard(path);
   return rl::read_snapshot(InputFile(path, monitor));
 }
 
@@ -43,10 +53,41 @@ void settle(const std::vector<rl::NamedValue>& given, std::size_t netlists,
   }
 }
 
+std::vector<rl::Task> load_tasks(const tools::RunFlags& run,
+                                 const std::vector<std::string>& order_files, Monitor& monitor) {
+  if (!order_files.empty() && order_files.size() != run.netlists.size()) {
+    throw UsageError("give --node-order-file for each netlist or for none");
+  }
+  std::vector<rl::Task> tasks = run.load(monitor);
+  std::size_t most_macros = 0;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    most_macros = std::max(most_macros, rl::movable_macros(tasks[i].design).size());
+    if (order_files.empty()) continue;
+    const FileClaim claim(order_files[i], FileClaim::Use::kKeep);
+    tasks[i].order = rl::read_node_order(InputFile(order_files[i], monitor), tasks[i].design);
+  }
+  run.check_sequence_length(most_macros);
+  return tasks;
+}
+
+// The run is then the one that this --subdivision would give.
+void subdivide_if_tight(std::vector<rl::NamedValue> given, std::span<const rl::Task> tasks,
+                        rl::LearnOptions& options, Monitor& monitor) {
+  if (std::ranges::count(given, "subdivision", &rl::NamedValue::name) > 0) return;
+  int& subdivision = options.settings.rules.subdivision;
+  const int usual = subdivision;
+  for (const rl::Task& task : tasks) {
+    subdivision = rl::workable_subdivision(task, options.settings, options.seed);
+  }
+  rl::note_subdivision(usual, subdivision, monitor);
+  given.push_back({"subdivision", std::to_string(subdivision)});
+  settle(given, tasks.size(), options);
+}
+
 void report(const rl::LearnResult& result, std::span<const rl::Task> tasks, cli::Command& command) {
   const rl::Snapshot& policy = result.run.policy;
   const auto episodes = static_cast<double>(result.iterations * policy.episodes);
-  const char* ending = kEndings[static_cast<std::size_t>(result.ending)];
+  const EndingName ending = kEndings[static_cast<std::size_t>(result.ending)];
   Json drops = Json::object();
   for (std::size_t cause = 0; cause < result.drops.size(); ++cause) {
     drops.set(rl::kDropNames[cause], result.drops[cause]);
@@ -54,10 +95,10 @@ void report(const rl::LearnResult& result, std::span<const rl::Task> tasks, cli:
     command.monitor().note(fmt::format("dropped as {}: {}", rl::kDropNames[cause],
                                        counted(result.drops[cause], "episode")));
   }
-  command.monitor().note(fmt::format("{} and {} in {:.1f} s; stopped at iteration {} by the {}",
+  command.monitor().note(fmt::format("{} and {} in {:.1f} s; stopped at iteration {} by {}",
                                      counted(result.iterations, "iteration"),
                                      counted(result.iterations * policy.episodes, "episode"),
-                                     result.seconds, policy.model_id, ending));
+                                     result.seconds, policy.model_id, ending.cause));
   Json bests = Json::array();
   for (std::size_t task = 0; task < tasks.size(); ++task) {
     const rl::Standing& standing = result.run.standings[task];
@@ -77,13 +118,13 @@ void report(const rl::LearnResult& result, std::span<const rl::Task> tasks, cli:
                                     {"episodes", policy.model_id * policy.episodes},
                                     {"episodes_per_second", episodes / result.seconds},
                                     {"wait_share", result.wait_s / result.seconds},
-                                    {"ending", ending},
+                                    {"ending", ending.in_report},
                                     {"policy_hash", policy.hash},
                                     {"dropped", drops},
                                     {"best", bests}});
   const auto placed = [](const rl::Standing& standing) { return standing.best.has_value(); };
-  if (policy.last && policy.model_id > 0 && !std::ranges::all_of(result.run.standings, placed)) {
-    throw CheckFailure("training has ended, and every episode on that design met a dead end");
+  if (policy.last && !std::ranges::all_of(result.run.standings, placed)) {
+    throw CheckFailure("training has ended with no placement: every episode met a dead end");
   }
 }
 
@@ -125,16 +166,15 @@ int main(int argc, char** argv) {
     options.ranks = &comm::join_world();
     const bool leads = options.ranks->rank() == 0;
     command.set_rank(options.ranks->rank());
+    const int share = tools::share_processors(options.threads, *options.ranks);
+    if (!command.given("--threads")) options.threads = share;
     if (!run.root) throw UsageError("--root-dir is required");
     if (options.ranks->size() > 1 && std::ranges::count(run.netlists, "-") > 0) {
       throw UsageError("only one rank gets standard input; name files that all can read");
     }
-    if (!order_files.empty() && order_files.size() != run.netlists.size()) {
-      throw UsageError("give --node-order-file for each netlist or for none");
-    }
     options.root = *run.root;
     options.seed = run.seed;
-    std::ranges::move(setting_flags.values(command, settings), std::back_inserter(given));
+    std::ranges::move(setting_flags.values(command), std::back_inserter(given));
     if (pretrained) options.pretrained = read_pretrained(*pretrained, monitor);
     settle(given, run.netlists.size(), options);
     if (options.settings.rules.policy == rl::PolicyKind::kSmall &&
@@ -145,18 +185,10 @@ int main(int argc, char** argv) {
         device::open(use_gpu && !command.given("--device") ? device::Kind::kCuda : device_kind);
     options.device = device.get();
 
-    std::vector<rl::Task> tasks = run.load(monitor);
-    for (std::size_t i = 0; i < order_files.size(); ++i) {
-      tasks[i].order = rl::read_node_order(InputFile(order_files[i], monitor), tasks[i].design);
-    }
+    const std::vector<rl::Task> tasks = load_tasks(run, order_files, monitor);
+    subdivide_if_tight(given, tasks, options, monitor);
+
     const rl::RunPaths paths(options.root, options.seed);
-    if (std::ranges::count(given, "subdivision", &rl::NamedValue::name) == 0) {
-      int& subdivision = options.settings.rules.subdivision;
-      const int usual = subdivision;
-      for (const rl::Task& task : tasks)
-        subdivision = rl::workable_subdivision(task, options.settings, options.seed);
-      rl::note_subdivision(usual, subdivision, monitor);
-    }
     std::unique_ptr<rl::LearnerLink> link;
     if (cluster.given()) {
       if (!episode_files.empty()) throw UsageError("give either --episodes or servers");

@@ -8,6 +8,7 @@
 #include "design_flags.h"
 #include "wireloom/base/file_claim.h"
 #include "wireloom/cost/scorecard.h"
+#include "wireloom/rl/gin.h"
 #include "wireloom/rl/stage.h"
 
 namespace wireloom::tools {
@@ -30,7 +31,7 @@ struct RunFlags {
                    cli::kNotNegative);
     command.option("--sequence-length,--max-sequence-length N", sequence_length,
                    "check that the movable hard macros are N - 1");
-    command.option("--task-id N", task_id, "names a collector; other jobs ignore it",
+    command.option("--task-id N", task_id, "picks a collector's servers; other jobs ignore it",
                    cli::kNotNegative);
     add_setting_flags(command, stated);
     add_shape_flag(command, stated);
@@ -44,20 +45,20 @@ struct RunFlags {
                                    counted(netlists.size(), "netlist")));
     }
     std::vector<rl::Task> tasks;
-    std::size_t longest = 0;
     for (std::size_t i = 0; i < netlists.size(); ++i) {
       formats::DesignSource source{netlists[i], {}, stated};
       if (!placements.empty() && !placements[i].empty()) source.plc = placements[i];
       tasks.emplace_back(formats::load_design(source, monitor), netlists[i]);
-      longest = std::max(longest, rl::movable_macros(tasks.back().design).size() + 1);
-    }
-    if (sequence_length && std::cmp_not_equal(*sequence_length, longest)) {
-      throw UsageError(fmt::format(
-          "--sequence-length is {}, but {} it {}; it can be left out", *sequence_length,
-          counted(longest - 1, "movable hard macro") + (longest == 2 ? " makes" : " make"),
-          longest));
     }
     return tasks;
+  }
+
+  /// Circuit Training's sequence has a step for each movable hard macro, and one more.
+  void check_sequence_length(std::size_t macros) const {
+    if (!sequence_length || std::cmp_equal(*sequence_length, macros + 1)) return;
+    throw UsageError(fmt::format("--sequence-length is {}, but {} make{} it {}; it can be left out",
+                                 *sequence_length, counted(macros, "movable hard macro"),
+                                 macros == 1 ? "s" : "", macros + 1));
   }
 
   [[nodiscard]] rl::Task load_one(Monitor& monitor) const {
@@ -96,30 +97,17 @@ class SettingFlags {
     command.option("--gin-bindings TEXT", gin_bindings_, "one of them: train.num_epochs=4");
   }
 
-  /// Gin files, then bindings, then flags. `known` tells which names gin may use.
-  [[nodiscard]] std::vector<rl::NamedValue> values(cli::Command& command,
-                                                   std::span<const rl::Setting> known) const {
+  /// Gin files, then bindings, then flags.
+  [[nodiscard]] std::vector<rl::NamedValue> values(cli::Command& command) const {
     std::vector<rl::NamedValue> all;
-    const auto take = [&](const rl::NamedValue& value) {
-      if (value.name == "allow-variable-length-episodes") return;  // We always do.
-      if (value.name == "debug-summaries" || value.name == "summarize-grads-and-vars") {
-        if (value.value != "False")
-          command.monitor().note("there are no further summaries to turn on");
-        return;
-      }
-      if (std::ranges::find(known, value.name, &rl::Setting::name) == known.end()) {
-        std::string name = value.name;
-        std::ranges::replace(name, '-', '_');
-        throw UsageError(fmt::format("cannot honour the gin binding {}; wireloom-rl(7) lists ours",
-                                     quote_excerpt(name)));
-      }
-      rl::assign(known, {&value, 1});
-      all.push_back(value);
-    };
     for (const std::string& path : gin_files_) {
-      rl::read_gin_file(InputFile(path, command.monitor()), take);
+      const FileClaim claim(path, FileClaim::Use::kKeep);
+      std::ranges::move(rl::read_gin_file(InputFile(path, command.monitor())),
+                        std::back_inserter(all));
     }
-    for (const std::string& binding : gin_bindings_) take(rl::parse_gin_binding(binding));
+    for (const std::string& binding : gin_bindings_) {
+      if (const auto value = rl::parse_gin_binding(binding)) all.push_back(*value);
+    }
     all.insert(all.end(), flags_.begin(), flags_.end());
     for (const auto& [name, on] : switches_) {
       if (command.given("--" + name)) all.push_back({name, on ? "true" : "false"});

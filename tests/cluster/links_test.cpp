@@ -55,6 +55,16 @@ TEST_CASE("addresses") {
   CHECK_THROWS_WITH(RunState::parse("2 s 0 h training", "shard"), Contains("version 2"));
 }
 
+TEST_CASE("a password is a file's first line, and is never cut short") {
+  const auto read = [](const std::string& text) {
+    return read_password(InputFile::from_text("f", text));
+  };
+  CHECK(read("\xEF\xBB\xBF a b \r\nmore") == " a b ");
+  CHECK(read(std::string(4096, 'x')).size() == 4096);
+  CHECK_THROWS_WITH(read(std::string(4097, 'x')), "f:1: a password may have 4096 bytes");
+  CHECK_THROWS_WITH(read("\nsecret"), "f:1: expected a password, found an empty line");
+}
+
 TEST_CASE("each episode is played once and collectors rest and then end") {
   if (skip_without_redis()) return;
   RedisServer store;

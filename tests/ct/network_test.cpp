@@ -195,7 +195,8 @@ struct Trial {
       std::copy_n(slopes.begin(), by_logit.size(), by_logit.begin());
       return slopes.back();
     };
-    network->add_gradient(states, loss, sum);
+    network->add_gradients(states, loss,
+                           std::array{Group{static_cast<std::uint32_t>(states.size()), sum}});
     return sum;
   }
 

@@ -10,6 +10,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::optional<Ticket> ticket = Ticket::parse(text);
   if (ticket && Ticket::parse(ticket->text()).value().number != ticket->number) std::abort();
   try {
+    const std::string password =
+        read_password(wireloom::InputFile::from_text("f", {data, data + size}));
+    if (password.empty() || password.find('\n') != std::string::npos) std::abort();
+  } catch (const wireloom::InputError&) {  // NOLINT(bugprone-empty-catch): a refusal is right.
+  }
+  try {
     const std::optional<RunState> state = RunState::parse(text, "server");
     if (state && RunState::parse(state->text(), "server") != state) std::abort();
     const std::vector<Address> addresses = parse_addresses(text);

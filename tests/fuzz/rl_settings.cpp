@@ -3,7 +3,8 @@
 #include <cstdint>
 
 #include "support/rl_toy.h"
-#include "wireloom/rl/stage.h"
+#include "wireloom/rl/gin.h"
+#include "wireloom/rl/task.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace wireloom;
@@ -14,9 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     try {
       InputFile file = InputFile::from_text("fuzz", {data, data + size});
       if (gin) {
-        rl::read_gin_file(std::move(file), [&](const rl::NamedValue& value) {
-          rl::assign(rl::settings_of(settings, limits), {&value, 1});
-        });
+        rl::assign(rl::settings_of(settings, limits), rl::read_gin_file(std::move(file)));
       } else if (rl::read_node_order(std::move(file), toy).size() != 4) {
         __builtin_trap();
       }

@@ -325,6 +325,22 @@ TEST_CASE("both policies have the same loss and gradient on the device") {
   }
 }
 
+// Ranks share out the shards, so this is what keeps their number from changing the weights.
+TEST_CASE("a shard's gradient does not depend on the other shards on the device") {
+  const std::unique_ptr<device::Device> device = testing::test_device();
+  for (const Rules& rules : {varied_rules(1), ct_rules()}) {
+    Batch batch(rules, device.get());
+    batch.loss(batch.player.weights, kEveryTerm);
+    for (Shard together : batch.shards) {
+      Shard alone{together.samples, {}, {}};
+      batch.player.policy->differentiate(batch.player.weights, kEveryTerm, {&alone, 1}, 1);
+      CHECK(nn::clip_norm(together.gradient, 0) > 0);
+      CHECK((alone.gradient == together.gradient));
+      CHECK(alone.sums.policy == together.sums.policy);
+    }
+  }
+}
+
 TEST_CASE("the PPO terms have the values worked out by hand") {
   struct Case {
     float ratio, advantage, loss, slope;

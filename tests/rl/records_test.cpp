@@ -5,6 +5,7 @@
 #include "wireloom/rl/collector.h"
 #include "wireloom/rl/events.h"
 #include "wireloom/rl/frame.h"
+#include "wireloom/rl/gin.h"
 #include "wireloom/rl/intake.h"
 
 namespace wireloom::rl {
@@ -23,20 +24,29 @@ TEST_CASE("the samples of version 1 open whole") {
   CHECK(run.policy.model_id == 3);
   CHECK(run.policy.stages[0].design_hash == toy.hash);
 
-  const auto policy =
-      std::make_shared<Snapshot>(decode_snapshot(sample("policy-v1.bin"), {"sample"}));
-  CHECK(encode(*policy) == sample("policy-v1.bin"));
-  CHECK(policy->hash == run.policy.hash);
+  CHECK(decode_snapshot(sample("policy-v1.bin"), {"sample"}).hash == run.policy.hash);
 
-  // The weights must also keep their meaning.
-  const Episode episode = decode_episode(sample("episode-v1.bin"), {"sample"});
-  CHECK(encode(episode) == sample("episode-v1.bin"));
-  Collector collector({&toy, 1});
-  collector.adopt(policy);
-  const Episode again = collector.play(episode.number);
-  CHECK(again.policy_hash == episode.policy_hash);
-  CHECK(again.actions == episode.actions);
-  CHECK(again.log_probabilities.back() == doctest::Approx(episode.log_probabilities.back()));
+  for (const std::string kind : {"", "ct-"}) {
+    CAPTURE(kind);
+    const std::string policy_bytes = sample(kind + "policy-v1.bin");
+    const auto policy = std::make_shared<Snapshot>(decode_snapshot(policy_bytes, {"sample"}));
+    CHECK(encode(*policy) == policy_bytes);
+
+    // The weights must also keep their meaning.
+    const Episode episode = decode_episode(sample(kind + "episode-v1.bin"), {"sample"});
+    CHECK(encode(episode) == sample(kind + "episode-v1.bin"));
+    Collector collector({&toy, 1});
+    collector.adopt(policy);
+    const Episode again = collector.play(episode.number);
+    CHECK(again.policy_hash == episode.policy_hash);
+    CHECK(again.actions == episode.actions);
+    CHECK(again.log_probabilities.back() == doctest::Approx(episode.log_probabilities.back()));
+    CHECK(again.values.size() == episode.values.size());
+    for (std::size_t step = 0; step < std::min(again.values.size(), episode.values.size());
+         ++step) {
+      CHECK(again.values[step] == doctest::Approx(episode.values[step]));
+    }
+  }
 }
 
 TEST_CASE("no damaged record is taken") {
@@ -117,9 +127,7 @@ TEST_CASE("an event record has the published bytes") {
 TEST_CASE("gin files and node orders name the line of a fault") {
   TrainSettings settings;
   const auto gin = [&](const std::string& text) {
-    read_gin_file(InputFile::from_text("a.gin", text), [&](const NamedValue& value) {
-      assign(settings_of(settings), {&value, 1});
-    });
+    assign(settings_of(settings), read_gin_file(InputFile::from_text("a.gin", text)));
   };
   gin("# A comment\r\nimport x\r\n\r\ntrain.num_epochs = 7  # More.\r\n"
       "a/b.CircuitEnv.std_cell_placer_mode='fd'\r\nAgent.use_gae = True");
@@ -128,6 +136,16 @@ TEST_CASE("gin files and node orders name the line of a fault") {
   CHECK(settings.use_gae);
   CHECK_THROWS_WITH(gin("\ntrain.num_epochs = 0"), Contains("a.gin:2: --num-epochs: expected"));
   CHECK_THROWS_WITH(gin("epochs"), Contains("a.gin:1: expected a binding"));
+  gin("ObservationConfig.max_num_nodes = 9000\ntrain.num_episodes_per_iteration = 1_024\n"
+      "train.per_replica_batch_size = 1e3\ntrain.init_learning_rate = 4e-4");
+  CHECK(settings.episodes == 1024);
+  CHECK(settings.batch_size == 1000);
+  CHECK(settings.learning_rate == 4e-4);
+  CHECK_THROWS_WITH(gin("get_dreamplace_params.learning_rate = 1"), Contains("cannot honour"));
+  CHECK_THROWS_WITH(gin("CoordinateDescentPlacer.node_order = 'random'"),
+                    Contains("cannot honour"));
+  CHECK_THROWS_WITH(gin("create_placement_cost.congestion_smooth_range=2"),
+                    Contains("use --smooth"));
 
   const Design toy = testing::rl_toy();
   const auto order = [&](const std::string& text) {

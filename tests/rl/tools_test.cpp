@@ -72,11 +72,11 @@ TEST_CASE("threads and pipes and pauses all give the same policy") {
   for (const std::string& kind : {std::string("--subdivision 2 --flips "), kCt}) {
     CAPTURE(kind);
     const Bench dir;
-    const std::string learn = "rl-learn" + kBrief + kind;
+    const std::string learn = fmt::format("rl-learn{}{}", kBrief, kind);
     dir.run(learn + "--root-dir one --num-iterations 4");
     dir.run(learn + "--root-dir many --num-iterations 4 --threads 3");
-    dir.run(learn + "--root-dir longer --num-iterations 3 && " + learn +
-            "--root-dir longer --num-iterations 4");
+    dir.run(learn + "--root-dir longer --num-iterations 3");
+    dir.run(learn + "--root-dir longer --num-iterations 4");
     dir.run(
         fmt::format("{0} --root-dir pipe --pause-after 0 && for i in 1 2 3; do "
                     "rl-collect {1} --policy-file pipe/111/policy.bin --threads 2 | "
@@ -99,7 +99,7 @@ TEST_CASE("learners under MPI give the policy of one") {
   if (skip_without_mpi()) return;
   for (const std::string& kind : {std::string(), kCt}) {
     const Bench dir;
-    const std::string learn = "rl-learn" + kBrief + kind + "--num-iterations 4 ";
+    const std::string learn = fmt::format("rl-learn{}{}--num-iterations 4 ", kBrief, kind);
     dir.run(learn + "--root-dir one");
     dir.run(mpirun(3) + learn + "--root-dir three --pause-after 3");
     dir.run("rl-collect" + kDesign + "--root-dir three -o e");
@@ -133,8 +133,15 @@ TEST_CASE("a policy is pretrained then fine-tuned and places a design that it ha
   dir.run("rl-learn" + kBrief +
           "--netlist-file n2 --init-placement p2 --root-dir both --flips "
           "--num-iterations 4 && plc-cost --check n2 both/111/best-1.plc");
-  dir.run("rl-learn" + kRlToy +
-          "--root-dir tuned --policy-checkpoint-dir both/111 --num-iterations 0");
+  dir.run(
+      "rl-collect --netlist-file n2 --init-placement p2 --root-dir both "
+      "--max_sequence_length=7 -o e");
+  dir.refuses("rl-collect" + kDesign + "--root-dir both --max_sequence_length=5 -o e", "make it 7");
+  const std::string tune =
+      "rl-learn" + kRlToy + "--root-dir tuned --policy-checkpoint-dir both/111 --num-iterations 0";
+  dir.run(tune);
+  CHECK(contains(dir.run(tune).err, "--init-policy only starts a new run"));
+  dir.refuses(tune + " --report both/111/policy.bin", "would be lost");
   CHECK(dir.policy("tuned").weights == dir.policy("both").weights);
   CHECK(dir.policy("tuned").rules.flips);
   CHECK(dir.policy("tuned").train_step == 0);
@@ -163,6 +170,12 @@ TEST_CASE("rl-eval follows a run to its end and keeps the best") {
           "&& wait $!");
   CHECK(*dir.figures("e.json")["proxy_cost"].number() <=
         *dir.figures("l.json")["best"].items()[0]["proxy_cost"].number());
+  dir.refuses("rl-eval" + kDesign + "--policy-file - --follow", "--follow needs");
+  CHECK(contains(
+      dir.run("rl-learn" + kBrief + "--root-dir paused --pause-after 0 && rl-eval" + kDesign +
+              "--root-dir paused --follow --time-limit 1 --finish-moves 0 -o out.plc")
+          .err,
+      "following paused/111/policy.bin until the run ends"));
   dir.refuses("rl-eval" + kDesign + "--root-dir none --follow --time-limit 0.3", "no policy came",
               3);
 }
@@ -202,8 +215,12 @@ TEST_CASE("a tight grid is subdivided and a hopeless one fails") {
   const std::string learn = "rl-learn" + kBrief + "--num-iterations 2 ";
   CHECK(contains(dir.run(learn + "--grid 2,2 --root-dir a").err, "taking --subdivision"));
   dir.run("plc-cost --check n a/111/best.plc");
+  dir.run(fmt::format("{}--grid 2,2 --root-dir a --subdivision {}", learn,
+                      dir.policy("a").rules.subdivision));
   dir.refuses(learn + "--grid 2,2 --subdivision 1 --root-dir b", "6 macros do not fit", 1);
   dir.refuses(learn + "--grid 7,1 --subdivision 1 --root-dir c", "leaves no room for", 1);
+  dir.refuses(learn + "--grid 7,1 --subdivision 1 --root-dir d --num-iterations 0", "no placement",
+              1);
 }
 
 TEST_CASE("no output replaces a run's checkpoint or policy") {

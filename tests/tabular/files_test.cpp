@@ -95,6 +95,10 @@ TEST_CASE("likely slips draw a warning") {
   log_from("state;action;reward;next_state\ngood;run;1.305;Good.\n", {}, transcript);
   CHECK(contains(transcript.warnings, "log:2: reward: taking the point in '1.305' for decimals"));
   CHECK(contains(transcript.warnings, "'good' and 'Good.' look alike"));
+  read_environment(
+      InputFile::from_text("t", "state,action,next_state,probability,reward\nworn,a,Worn,1,0\n"),
+      transcript);
+  CHECK(contains(transcript.warnings, "'worn' and 'Worn' look alike"));
 }
 
 TEST_CASE("names sort as numbers and then as labels, and sparse ids cost nothing") {

@@ -43,6 +43,10 @@ TEST_CASE("pim-collect makes the published logs") {
                   "--show starts -o t.start.tsv; "
                   "pim-collect --env t.mdp.tsv --step-limit 200 -n 5000") ==
         output_of(dir, "pim-collect --env taxi -n 5000"));
+  CHECK(output_of(dir,
+                  "pim-collect --env $TESTDATA/tabular/machine.mdp.tsv --show transitions "
+                  "-o m.csv && sed -n 1,2p m.csv") ==
+        "state,action,next_state,probability,reward,terminated\nbroken,replace,good,1,-30,0\n");
 }
 
 TEST_CASE("a labelled world goes through, and its gamma with it") {
@@ -103,10 +107,10 @@ TEST_CASE("the pictures show the policy and the roofs, and keep labels as text")
   dir.write(
       "w.csv",
       "state,action,next_state,probability,reward\n0,<b>,1,1,0\n0,down,2,1,1\n1,left,0,1,0\n");
-  output_of(dir, "pim-collect --env w.csv -n 99 | pim-qlearn --roofline r.svg >/dev/null");
+  output_of(dir, "pim-collect --env w.csv -n 99 | pim-qlearn --roofline-out r.svg >/dev/null");
   CHECK(contains(dir.read("r.svg"), "this workload"));
   dir.write("q.csv", "state,action,q\n0,<b>,2\n0,down,1\n1,left,0\n");
-  output_of(dir, "pim-eval --env w.csv q.csv --columns 2 --plot p.svg");
+  output_of(dir, "pim-eval --env w.csv q.csv --map-width 2 --plot p.svg");
   CHECK(contains(dir.read("p.svg"), "fill=\"#0050d0\">&lt;b&gt;<"));
   CHECK(contains(dir.read("p.svg"), "rotate(180)"));
 }
@@ -138,6 +142,8 @@ TEST_CASE("the pim tools refuse what makes no sense, and leave no output") {
            {"pim-qlearn log.csv -o log.csv", 2, "would be lost"},
            {"pim-qlearn log.csv --cores 101 -o out", 2, "more than the log's 100 rows"},
            {"pim-qlearn log.csv --multi-agent -o out", 2, "needs a column named agent"},
+           {"pim-qlearn log.csv log.csv --multi-agent -o out", 2, "log.csv: it is given twice"},
+           {"pim-eval --env taxi q.tsv --moves up --plot out", 2, "--moves needs --map-width"},
            {"pim-qlearn log.csv --number int32 --scale 100000000 -o out", 2,
             "use --scale 1000000 "},
            {"pim-qlearn log.csv --profile tuned -o out", 2, "needs --backend upmem-model"},

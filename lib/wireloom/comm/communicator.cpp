@@ -1,9 +1,8 @@
 #include "wireloom/comm/communicator.h"
 
-#include <unistd.h>
-
-#include <array>
 #include <map>
+
+#include "wireloom/comm/host_name.h"
 
 namespace wireloom::comm {
 namespace {
@@ -39,11 +38,9 @@ std::vector<std::string> Communicator::gather(std::string bytes) {
 }
 
 std::vector<int> Communicator::machines() {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
   std::map<std::string, int> first_rank;
   std::vector<int> result;
-  for (const std::string& name : all_gather(host.data())) {
+  for (const std::string& name : all_gather(host_name())) {
     result.push_back(first_rank.emplace(name, static_cast<int>(result.size())).first->second);
   }
   return result;

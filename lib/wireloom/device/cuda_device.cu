@@ -52,9 +52,10 @@ class CudaDevice final : public Device {
     return memory;
   }
 
-  // cudaFree waits for the kernels that may still use the memory.
+  // Queued work may still use the memory, and cudaFree does not promise to wait for it.
   void release(void* memory, std::size_t /*bytes*/) noexcept override {
     keep(cudaSetDevice(index_));
+    keep(cudaStreamSynchronize(stream_));
     keep(cudaFree(memory));
   }
 
@@ -79,7 +80,7 @@ class CudaDevice final : public Device {
   void wait() override { check(cudaStreamSynchronize(enter()), "running a kernel"); }
 
   cudaStream_t enter() const {
-    check(kept_, "freeing memory");
+    check(kept_, "finishing earlier work");
     check(cudaSetDevice(index_), "choosing the GPU");
     return stream_;
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "wireloom/base/input_file.h"
 #include "wireloom/nn/adam.h"
 #include "wireloom/rl/episode.h"
 #include "wireloom/rl/settings.h"

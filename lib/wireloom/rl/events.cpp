@@ -1,6 +1,5 @@
 #include "wireloom/rl/events.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -9,7 +8,7 @@
 #include <chrono>
 #include <filesystem>
 
-#include "wireloom/base/error.h"
+#include "wireloom/comm/host_name.h"
 #include "wireloom/rl/events.pb.h"
 #include "wireloom/rl/frame.h"
 
@@ -89,41 +88,10 @@ std::string new_file_in(const std::string& folder) {
     if (!name.starts_with(kPrefix)) continue;
     second = std::max(second, std::atoll(name.substr(kPrefix.size(), 12).c_str()) + 1);
   }
-  std::array<char, 128> host{};
-  gethostname(host.data(), host.size() - 1);
-  return fmt::format("{}/{}{}.{}.{}", folder, kPrefix, second, host.data(), getpid());
+  return fmt::format("{}/{}{}.{}.{}", folder, kPrefix, second, comm::host_name(), getpid());
 }
 
 }  // namespace
-
-void make_folder(const std::string& path) {
-  std::error_code error;
-  std::filesystem::create_directories(path, error);
-  if (error) throw_file_error(path, "create", error.value());
-}
-
-LogFile::LogFile(std::string path, std::uint64_t kept)
-    : path_(std::move(path)),
-      descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
-  if (descriptor_ < 0) throw_file_error(path_, "write", errno);
-  size_ = std::min<std::uint64_t>(kept, lseek(descriptor_, 0, SEEK_END));
-  if (ftruncate(descriptor_, static_cast<off_t>(size_)) != 0) {
-    const int error = errno;
-    close(descriptor_);
-    throw_file_error(path_, "write", error);
-  }
-}
-
-LogFile::~LogFile() { close(descriptor_); }
-
-void LogFile::append(std::string_view bytes) {
-  size_ += bytes.size();
-  while (!bytes.empty()) {
-    const ssize_t count = write(descriptor_, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) throw_file_error(path_, "write", errno);
-    if (count > 0) bytes.remove_prefix(count);
-  }
-}
 
 std::string scalar_record(double wall_time_s, std::uint64_t step, std::span<const Scalar> scalars) {
   tensorboard::Event event = event_at(wall_time_s, step);

@@ -144,7 +144,9 @@ class Learner {
     earlier_s_ = run_.seconds;
     if (leads()) folder_->open_logs(run_, resumed);
     if (resumed) {
-      monitor_.note(fmt::format("resuming after iteration {}", run_.policy.model_id));
+      monitor_.note(
+          fmt::format("resuming after iteration {}{}", run_.policy.model_id,
+                      options_.pretrained ? "; --init-policy only starts a new run" : ""));
       folder_->save_policy(run_.policy);
       for (std::size_t task = 0; task < tasks_.size(); ++task) show_best(task);
     }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "wireloom/rl/ct_policy.h"
+#include "wireloom/rl/ct/ct_policy.h"
 #include "wireloom/rl/small/small_policy.h"
 
 namespace wireloom::rl {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "wireloom/base/numbers.h"
-#include "wireloom/base/scanner.h"
+#include "wireloom/base/text.h"
 
 namespace wireloom::rl {
 namespace {
@@ -100,7 +100,7 @@ std::vector<Setting> settings_of(Rules& rules) {
       whole("num-gcn-layers", rules.gcn_layers, 1, 16, "graph layers of the ct policy"),
       whole("edge-fc-layers", rules.edge_fc_layers, 1, 1, "dense layers in each; only 1"),
       whole("gcn-node-dim", rules.gcn_node_dim, 1, 128, "their width"),
-      whole("max-grid-size", rules.max_grid_size, 16, 1024, "the side of its policy head's image"),
+      whole("max-grid-size", rules.max_grid_size, 16, 512, "the side of its policy head's image"),
       real("dirichlet-alpha", rules.dirichlet_alpha, 1e-3, 1e3, "of the ct policy's noise"),
       real("policy-noise-weight", rules.policy_noise_weight, 0, 0.99, "the share of that noise"),
   };
@@ -231,36 +231,6 @@ std::vector<NamedValue> preset(std::string_view name) {
           {"per-replica-batch-size", toy ? "64" : "128"},
           {"num-replicas", toy ? "1" : "8"},
           {"summary-interval", toy ? "12" : "200"}};
-}
-
-NamedValue parse_gin_binding(std::string_view binding) {
-  const std::size_t equals = binding.find('=');
-  const std::string_view target = trim(binding.substr(0, equals));
-  const std::size_t dot = target.rfind('.');
-  if (equals == std::string_view::npos || dot == std::string_view::npos) {
-    fail_expected("a binding such as train.num_epochs=4", binding);
-  }
-  std::string name(target.substr(dot + 1));
-  std::ranges::replace(name, '_', '-');
-  if (name == "init-learning-rate") name = "learning-rate";
-  std::string_view value = trim(binding.substr(equals + 1));
-  if (value.size() >= 2 && (value[0] == '\'' || value[0] == '"') && value.back() == value[0]) {
-    value = value.substr(1, value.size() - 2);
-  }
-  return {name, std::string(value)};
-}
-
-void read_gin_file(InputFile file, const std::function<void(const NamedValue&)>& take) {
-  Scanner scanner(std::move(file));
-  while (scanner.next_line()) {
-    const std::string_view line = trim(scanner.line().substr(0, scanner.line().find('#')));
-    if (line.empty() || line.starts_with("import ") || line.starts_with("from ")) continue;
-    try {
-      take(parse_gin_binding(line));
-    } catch (const UsageError& error) {
-      scanner.fail(error.what());
-    }
-  }
 }
 
 }  // namespace wireloom::rl

@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "wireloom/base/input_file.h"
 #include "wireloom/rl/snapshot.h"
 
 namespace wireloom::rl {
@@ -107,11 +106,5 @@ constexpr std::uint64_t kUsualIterations = 300;
 
 /// Circuit Training's published runs, "ariane" and "toy", with their num-iterations.
 std::vector<NamedValue> preset(std::string_view name);
-
-/// "train.num_epochs = 4" gives num-epochs. Throws a UsageError if it is no such binding.
-NamedValue parse_gin_binding(std::string_view binding);
-
-/// Calls `take` for each binding, and turns its UsageError into an InputError at that line.
-void read_gin_file(InputFile file, const std::function<void(const NamedValue&)>& take);
 
 }  // namespace wireloom::rl

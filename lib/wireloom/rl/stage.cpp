@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "wireloom/base/hash.h"
-#include "wireloom/base/scanner.h"
+#include "wireloom/base/text.h"
 #include "wireloom/cost/hinge.h"
 #include "wireloom/place/cells/force_directed.h"
 #include "wireloom/place/cells/global_placer.h"
@@ -14,31 +13,6 @@
 
 namespace wireloom::rl {
 namespace {
-
-std::string hash_of(const Design& design) {
-  const auto& [netlist, placement, settings] = design;
-  Hasher hasher;
-  hasher.add_array(netlist.kind);
-  hasher.add_array(netlist.size_um);
-  hasher.add_array(netlist.owner);
-  hasher.add_array(netlist.offset_um);
-  hasher.add_array(netlist.net_start);
-  hasher.add_array(netlist.net_nodes);
-  hasher.add_array(netlist.net_weight);
-  for (NodeId node = 0; node < netlist.node_count(); ++node) {
-    if (netlist.kind[node] == NodeKind::kPin || !placement.is_placed(node)) continue;
-    hasher.add(node);
-    hasher.add(placement.centre_um[node]);
-    hasher.add(placement.fixed[node]);
-  }
-  hasher.add_array(placement.orientation);
-  hasher.add(settings.canvas_um);
-  hasher.add(std::array{settings.grid, settings.congestion_grid});
-  hasher.add(std::array{settings.routes, settings.macro_routes});
-  hasher.add(std::array{settings.smoothing, static_cast<int>(settings.square_soft_macros)});
-  hasher.add_array(settings.blockages);
-  return hasher.text();
-}
 
 void check_room(const Task& task, const Rules& rules, std::span<const NodeId> macros) {
   const Design& design = task.design;
@@ -76,76 +50,6 @@ bool all_placed(const Design& design) {
 }
 
 }  // namespace
-
-Task::Task(Design given, std::string file_name)
-    : design(std::move(given)), name(std::move(file_name)), hash(hash_of(design)) {}
-
-std::vector<NodeId> movable_macros(const Design& design) {
-  std::vector<NodeId> macros;
-  for (NodeId node = 0; node < design.netlist.node_count(); ++node) {
-    if (design.netlist.kind[node] == NodeKind::kHardMacro && design.placement.fixed[node] == 0) {
-      macros.push_back(node);
-    }
-  }
-  return macros;
-}
-
-std::vector<NodeId> read_node_order(InputFile file, const Design& design) {
-  const Netlist& netlist = design.netlist;
-  NameTable names;
-  std::vector<NodeId> node_of;
-  for (NodeId node = 0; node < netlist.node_count(); ++node) {
-    if (names.intern(netlist.name[node]) == node_of.size()) node_of.push_back(node);
-  }
-  std::vector<std::uint8_t> awaited(netlist.node_count());
-  for (const NodeId node : movable_macros(design)) awaited[node] = 1;
-
-  Scanner scanner(std::move(file));
-  std::vector<NodeId> order;
-  while (scanner.next_line()) {
-    const std::string_view name = trim(scanner.line());
-    const std::optional<std::uint32_t> found = names.find(name);
-    if (!found && (name.empty() || name.starts_with('#'))) continue;
-    if (!found) scanner.fail_expected("the name of a node", name);
-    const NodeId node = node_of[*found];
-    if (netlist.kind[node] != NodeKind::kHardMacro || design.placement.fixed[node] != 0) continue;
-    if (std::exchange(awaited[node], 0) == 0) scanner.fail(quote_excerpt(name) + " comes twice");
-    order.push_back(node);
-  }
-  if (const auto left = std::ranges::find(awaited, 1); left != awaited.end()) {
-    throw InputError({scanner.file().name()},
-                     "it lacks the macro " + quote_excerpt(netlist.name[left - awaited.begin()]));
-  }
-  return order;
-}
-
-std::vector<cost::Pose> poses_of(const Netlist& netlist, const Placement& placement) {
-  std::vector<cost::Pose> poses;
-  for (NodeId node = 0; node < netlist.node_count(); ++node) {
-    if (!has_area(netlist.kind[node])) continue;
-    poses.push_back({placement.centre_um[node], placement.orientation[node]});
-  }
-  return poses;
-}
-
-Placement placement_of(const Design& design, std::span<const cost::Pose> poses) {
-  Placement placement = design.placement;
-  auto pose = poses.begin();
-  for (NodeId node = 0; node < design.netlist.node_count(); ++node) {
-    if (!has_area(design.netlist.kind[node])) continue;
-    if (placement.fixed[node] == 0 || !placement.is_placed(node)) {
-      placement.centre_um[node] = pose->centre_um;
-      placement.orientation[node] = pose->orientation;
-    }
-    ++pose;
-  }
-  return placement;
-}
-
-bool poses_suit(const Design& design, std::span<const cost::Pose> poses) {
-  const auto turn = [](const cost::Pose& pose) { return is_quarter_turn(pose.orientation); };
-  return std::ranges::equal(poses, poses_of(design.netlist, design.placement), {}, turn, turn);
-}
 
 void place_clusters(Design& design, CellPlacer placer, bool mixed) {
   if (!mixed && place::make_floor(design, 0).soft.empty() && all_placed(design)) return;

@@ -91,10 +91,10 @@ Coverage measure_coverage(const Log& log, const Pairs& pairs) {
 
 void Coverage::report(Monitor& monitor) const {
   const std::size_t possible = states * actions;
-  monitor.note(fmt::format("{}, {}, {}; coverage: {} of {} pairs ({:.1f}%), {} fewer than {} times",
-                           counted(rows, "row"), counted(states, "state"),
-                           counted(actions, "action"), pairs_seen, possible,
-                           100.0 * pairs_seen / possible, rare_pairs, kRare));
+  monitor.note(
+      fmt::format("{}, {}, {}; coverage: {} of {} pairs ({:.1f}%), {} with fewer than {} rows",
+                  counted(rows, "row"), counted(states, "state"), counted(actions, "action"),
+                  pairs_seen, possible, 100.0 * pairs_seen / possible, rare_pairs, kRare));
   if (dead_ends > 0) {
     const std::string ends = counted(dead_ends, "state") + " reached but never left";
     if (has_terminations) {

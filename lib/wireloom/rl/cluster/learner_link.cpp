@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "wireloom/base/text.h"
+#include "wireloom/comm/host_name.h"
 #include "wireloom/rl/cluster/learner_desk.h"
 #include "wireloom/rl/cluster/links.h"
 
@@ -166,7 +167,7 @@ std::unique_ptr<LearnerLink> learner_link(const Options& options, const std::str
   }
   if (options.shards.empty()) throw UsageError("--replay-buffer-server-address is missing");
   const std::string path = std::filesystem::absolute(folder).lexically_normal();
-  return std::make_unique<ClusterLearner>(options, host_name() + ":" + path);
+  return std::make_unique<ClusterLearner>(options, comm::host_name() + ":" + path);
 }
 
 }  // namespace wireloom::rl::cluster

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 
 #include "wireloom/base/error.h"
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/text.h"
+#include "wireloom/comm/host_name.h"
 
 namespace wireloom::rl::cluster {
 namespace {
@@ -73,12 +73,17 @@ void check_run_name(std::string_view name) {
                    quote_excerpt(name));
 }
 
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
+std::string read_password(InputFile file) {
+  constexpr std::size_t kLongest = 4096;
+  const std::string_view start = file.peek(kLongest + 1);
+  const std::string_view line = start.substr(0, start.find_first_of("\r\n"));
+  if (line.empty()) throw InputError({file.name(), 1}, "expected a password, found an empty line");
+  if (line.size() > kLongest) {
+    throw InputError({file.name(), 1}, fmt::format("a password may have {} bytes", kLongest));
+  }
+  return std::string(line);
 }
 
-std::string process_name() { return fmt::format("{}:{}", host_name(), getpid()); }
+std::string process_name() { return fmt::format("{}:{}", comm::host_name(), getpid()); }
 
 }  // namespace wireloom::rl::cluster

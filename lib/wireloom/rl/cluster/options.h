@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "wireloom/base/input_file.h"
+
 namespace wireloom::rl::cluster {
 
 /// Of a Redis or Valkey server.
@@ -51,8 +53,10 @@ struct Options {
 /// Throws a UsageError unless it is 1 to 100 letters, digits, '.', '_', '-' and '/'.
 void check_run_name(std::string_view name);
 
+/// The first line, blanks and all. No error repeats any of it.
+std::string read_password(InputFile file);
+
 /// "HOST:PID"
 std::string process_name();
-std::string host_name();
 
 }  // namespace wireloom::rl::cluster

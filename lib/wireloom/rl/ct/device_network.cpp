@@ -28,8 +28,7 @@ class DeviceNetwork final : public Network {
         first_segment_(device, plan_->first_segment, kWhat),
         neighbours_(device, plan_->neighbours, kWhat),
         per_degree_(device, plan_->per_degree, kWhat),
-        order_(device, plan_->order, kWhat),
-        total_(device, sizes_.learned, kWhat) {}
+        order_(device, plan_->order, kWhat) {}
 
   void set_weights(std::span<const float> weights) override {
     std::vector<float> packed(weights_.size());
@@ -42,11 +41,18 @@ class DeviceNetwork final : public Network {
     return output(0);
   }
 
-  void add_gradient(std::span<const State> states, const Loss& loss,
-                    std::span<float> gradient) override {
+  void add_gradients(std::span<const State> states, const Loss& loss,
+                     std::span<const Group> groups) override {
     const std::size_t most = std::clamp<std::size_t>(
         kMostScratchBytes / (2 * sizeof(float) * sizes_.at.twin), 1, kMostStatesAtOnce);
-    total_.clear();
+    std::vector<std::uint32_t> bounds = {0};
+    for (const Group& group : groups) bounds.push_back(group.end);
+    grow(bounds_, bounds.size());
+    bounds_.upload(bounds);
+    const std::size_t learned = sizes_.learned;
+    std::vector<float> totals(groups.size() * learned);
+    grow(totals_, totals.size());
+    totals_.clear();
     for (std::size_t first = 0; first < states.size(); first += most) {
       const std::size_t count = std::min(most, states.size() - first);
       run_forward(states.subspan(first, count));
@@ -57,9 +63,14 @@ class DeviceNetwork final : public Network {
       }
       outputs_.upload(derivatives);
       launch<true>(count);
-      device::for_each(device_, total_.size(), on_device::AddGradients{gradients_, count, total_});
+      device::for_each(
+          device_, totals.size(),
+          on_device::AddGradients{gradients_, first, first + count, learned, bounds_, totals_});
     }
-    plan_->add_unpacked(total_.download(), gradient);
+    totals_.download(totals);
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      plan_->add_unpacked(std::span(totals).subspan(i * learned, learned), groups[i].gradient);
+    }
   }
 
  private:
@@ -114,12 +125,13 @@ class DeviceNetwork final : public Network {
   Buffer<Neighbour> neighbours_;
   Buffer<float> per_degree_;
   Buffer<std::uint32_t> order_;
-  Buffer<float> total_;
 
   Buffer<std::uint32_t> states_;
   Buffer<float> scratch_;
   Buffer<float> outputs_;
   Buffer<float> gradients_;
+  Buffer<std::uint32_t> bounds_;
+  Buffer<float> totals_;
   std::vector<float> host_outputs_;
 };
 

@@ -50,18 +50,25 @@ struct Pass {
   }
 };
 
-/// Adds the states' gradients to `total`, in their order.
+/// For each group and weight, adds the gradients of the group's states to its total, in their
+/// order.
 struct AddGradients {
-  device::Span<const float> gradients;
-  std::size_t states;
-  device::Span<float> total;
+  device::Span<const float> gradients;  ///< Of the states from `first` to before `end`.
+  std::size_t first;
+  std::size_t end;
+  std::size_t weights;
+  device::Span<const std::uint32_t> bounds;  ///< Each group's first state, and one more.
+  device::Span<float> totals;
 
-  WIRELOOM_HOST_DEVICE void operator()(std::size_t weight) const {
-    float sum = total[weight];
-    for (std::size_t state = 0; state < states; ++state) {
-      sum += gradients[state * total.size() + weight];
+  WIRELOOM_HOST_DEVICE void operator()(std::size_t index) const {
+    const std::size_t group = index / weights;
+    const std::size_t from = bounds[group] > first ? bounds[group] : first;
+    const std::size_t to = bounds[group + 1] < end ? bounds[group + 1] : end;
+    float sum = totals[index];
+    for (std::size_t state = from; state < to; ++state) {
+      sum += gradients[(state - first) * weights + index % weights];
     }
-    total[weight] = sum;
+    totals[index] = sum;
   }
 };
 

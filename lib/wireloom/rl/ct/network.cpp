@@ -85,16 +85,19 @@ class HostNetwork final : public Network {
     return {std::span(outputs_).first(plan_->layout.cells), outputs_.back()};
   }
 
-  void add_gradient(std::span<const State> states, const Loss& loss,
-                    std::span<float> gradient) override {
-    std::ranges::fill(gradient_, 0);
-    for (std::size_t i = 0; i < states.size(); ++i) {
-      std::ranges::fill(derivatives_, 0);
-      derivatives_.back() =
-          loss(i, evaluate(states[i]), std::span(derivatives_).first(plan_->layout.cells));
-      HWY_DYNAMIC_DISPATCH(run_backward)(tables_, work(states[i], derivatives_));
+  void add_gradients(std::span<const State> states, const Loss& loss,
+                     std::span<const Group> groups) override {
+    std::size_t i = 0;
+    for (const Group& group : groups) {
+      std::ranges::fill(gradient_, 0);
+      for (; i < group.end; ++i) {
+        std::ranges::fill(derivatives_, 0);
+        derivatives_.back() =
+            loss(i, evaluate(states[i]), std::span(derivatives_).first(plan_->layout.cells));
+        HWY_DYNAMIC_DISPATCH(run_backward)(tables_, work(states[i], derivatives_));
+      }
+      plan_->add_unpacked(gradient_, group.gradient);
     }
-    plan_->add_unpacked(gradient_, gradient);
   }
 
  private:

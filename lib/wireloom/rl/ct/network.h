@@ -25,6 +25,12 @@ struct Output {
   float value;
 };
 
+/// The states that follow the group before, up to but without `end`.
+struct Group {
+  std::uint32_t end;
+  std::span<float> gradient;
+};
+
 /// Circuit Training's edge-based graph network with its value and policy heads. It holds scratch
 /// memory, so give each thread its own.
 class Network {
@@ -44,10 +50,11 @@ class Network {
   /// The logits last until the next call.
   virtual Output evaluate(State state) = 0;
 
-  /// Adds the gradient of the sum of the states' losses. `loss` is called in their order. A device
-  /// works on many states at once, so give it the whole minibatch.
-  virtual void add_gradient(std::span<const State> states, const Loss& loss,
-                            std::span<float> gradient) = 0;
+  /// To each group's gradient it adds that of the sum of its states' losses, whatever the other
+  /// groups are. `loss` is called in the states' order. A device works on many states at once, so
+  /// give it the whole minibatch.
+  virtual void add_gradients(std::span<const State> states, const Loss& loss,
+                             std::span<const Group> groups) = 0;
 };
 
 }  // namespace wireloom::rl::ct

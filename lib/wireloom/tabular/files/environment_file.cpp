@@ -7,6 +7,7 @@
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/resources.h"
 #include "wireloom/tabular/files/sheet.h"
+#include "wireloom/tabular/files/twins.h"
 
 namespace wireloom::tabular {
 namespace {
@@ -100,6 +101,8 @@ Environment read_environment(InputFile file, Monitor& monitor) {
   }
   if (rows.empty()) throw InputError({environment.name}, "the table has no rows");
 
+  warn_of_twins(environment.states, monitor);
+  warn_of_twins(environment.actions, monitor);
   const std::vector<Id> new_state = environment.states.sort();
   const std::vector<Id> new_action = environment.actions.sort();
   for (TableRow& row : rows) {
@@ -130,24 +133,25 @@ void read_starts(InputFile file, Environment& environment, Monitor& monitor) {
   normalise(std::span(environment.starts), {name}, "the start states");
 }
 
-void write_transitions(OutputFile& out, const Environment& environment) {
+void write_transitions(OutputFile& out, const Environment& environment, char separator) {
   const Model& model = environment.model;
-  out.write("state\taction\tnext_state\tprobability\treward\tterminated\n");
+  out.print("state{0}action{0}next_state{0}probability{0}reward{0}terminated\n", separator);
   for (Id pair = 0; pair < model.pairs.size(); ++pair) {
     for (const Outcome& outcome : model.outcomes_of(pair)) {
-      out.print("{}\t{}\t{}\t{:.17g}\t{}\t{:d}\n",
-                as_cell(environment.states[model.pairs.state[pair]]),
-                as_cell(environment.actions[model.pairs.action[pair]]),
-                as_cell(environment.states[outcome.next_state]), outcome.probability,
+      out.print("{1}{0}{2}{0}{3}{0}{4:.17g}{0}{5}{0}{6:d}\n", separator,
+                as_cell(environment.states[model.pairs.state[pair]], separator),
+                as_cell(environment.actions[model.pairs.action[pair]], separator),
+                as_cell(environment.states[outcome.next_state], separator), outcome.probability,
                 format_decimal(outcome.reward), outcome.terminated);
     }
   }
 }
 
-void write_starts(OutputFile& out, const Environment& environment) {
-  out.write("state\tprobability\n");
+void write_starts(OutputFile& out, const Environment& environment, char separator) {
+  out.print("state{}probability\n", separator);
   for (const Start& start : environment.starts) {
-    out.print("{}\t{:.17g}\n", as_cell(environment.states[start.state]), start.probability);
+    out.print("{}{}{:.17g}\n", as_cell(environment.states[start.state], separator), separator,
+              start.probability);
   }
 }
 

@@ -13,8 +13,8 @@ namespace wireloom::tabular {
 Environment read_environment(InputFile file, Monitor& monitor = Monitor::silent());
 void read_starts(InputFile file, Environment& environment, Monitor& monitor = Monitor::silent());
 
-void write_transitions(OutputFile& out, const Environment& environment);
-void write_starts(OutputFile& out, const Environment& environment);
+void write_transitions(OutputFile& out, const Environment& environment, char separator = '\t');
+void write_starts(OutputFile& out, const Environment& environment, char separator = '\t');
 
 /// The file of start states that goes with a table by its name, if there is one: X.start.tsv for
 /// X.mdp.tsv.

@@ -8,6 +8,7 @@
 
 #include "wireloom/base/resources.h"
 #include "wireloom/tabular/files/sheet.h"
+#include "wireloom/tabular/files/twins.h"
 
 namespace wireloom::tabular {
 namespace {
@@ -69,25 +70,6 @@ class NameReader {
   std::string first_label_;
 };
 
-// Labels that differ only in case, or by a full stop at the end, were probably meant to be one.
-void warn_of_twins(const Names& names, Monitor& monitor) {
-  NameTable keys;
-  std::vector<Id> owners;
-  for (Id id = 0; id < names.size(); ++id) {
-    if (names.number(id)) continue;
-    std::string key(names[id]);
-    while (!key.empty() && (key.back() == '.' || key.back() == '\0')) key.pop_back();
-    for (char& c : key) c = is_letter(c) ? static_cast<char>(c | 0x20) : c;
-    const std::uint32_t known = keys.intern(key);
-    if (known < owners.size()) {
-      return monitor.warn(fmt::format("{} and {} look alike, but count as different labels",
-                                      quote_excerpt(names[owners[known]]),
-                                      quote_excerpt(names[id])));
-    }
-    owners.push_back(id);
-  }
-}
-
 void read_row(Sheet& sheet, NameReader& states, NameReader& actions, Transition& row) {
   row.state = states.read(kState);
   row.action = actions.read(kAction);
@@ -123,6 +105,9 @@ void LogReader::add(InputFile file) {
     monitor_.note("the agent column is not used; --multi-agent gives each agent its own table");
   }
   const Id file_agent = by_agent && !agents_are_named_ ? log_.agents.intern(name) : 0;
+  if (by_agent && !agents_are_named_ && log_.agents.size() != files_) {
+    throw UsageError(at_location({name}, "it is given twice, but each agent needs its own name"));
+  }
 
   NameReader states(sheet, log_.state_names);
   NameReader actions(sheet, log_.actions);

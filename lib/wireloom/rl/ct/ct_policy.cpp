@@ -1,4 +1,4 @@
-#include "wireloom/rl/ct_policy.h"
+#include "wireloom/rl/ct/ct_policy.h"
 
 #include <fmt/core.h>
 
@@ -143,17 +143,31 @@ class Walk {
   Mask mask_;
 };
 
-void add_gradient(ct::Network& network, std::span<const Sample> samples, const LossSettings& loss,
-                  Shard& shard) {
-  std::vector<ct::State> states;
-  for (const Sample& sample : samples) {
-    states.push_back(
-        std::span(static_cast<const CtTrace&>(*sample.trace).cells).first(sample.step));
+// The samples of one task, out of some shards.
+struct Batch {
+  Batch(std::size_t task, std::span<Shard> shards) {
+    for (Shard& shard : shards) {
+      for (const Sample& sample : shard.samples) {
+        const auto& trace = static_cast<const CtTrace&>(*sample.trace);
+        if (trace.task != task) continue;
+        samples.emplace_back(&sample, &shard.sums);
+        states.push_back(std::span(trace.cells).first(sample.step));
+      }
+      groups.push_back({static_cast<std::uint32_t>(states.size()), shard.gradient});
+    }
   }
+
+  std::vector<std::pair<const Sample*, LossSums*>> samples;
+  std::vector<ct::State> states;
+  std::vector<ct::Group> groups;
+};
+
+void add_gradients(ct::Network& network, const Batch& batch, const LossSettings& loss) {
   Verdict verdict;
   std::vector<std::uint32_t> legal;
   const auto slopes_of = [&](std::size_t i, const ct::Output& output, std::span<float> slopes) {
-    const auto& [own, step, target] = samples[i];
+    const auto& [own, step, target] = *batch.samples[i].first;
+    LossSums& sums = *batch.samples[i].second;
     const auto& trace = static_cast<const CtTrace&>(*own);
     legal.clear();
     for (std::uint32_t cell = 0; cell < slopes.size(); ++cell) {
@@ -162,26 +176,15 @@ void add_gradient(ct::Network& network, std::span<const Sample> samples, const L
     verdict.form(output.logits, legal);
     const auto [log_sum, entropy] = verdict.sums;
     const std::uint32_t chosen = trace.cells[step];
-    const float actor =
-        actor_slope(output.logits[chosen] - log_sum, entropy, target, loss, shard.sums);
+    const float actor = actor_slope(output.logits[chosen] - log_sum, entropy, target, loss, sums);
     for (std::size_t k = 0; k < legal.size(); ++k) {
       slopes[legal[k]] =
           logit_slope(actor, verdict.probabilities[k], verdict.logits[k] - log_sum, entropy, loss);
     }
     slopes[chosen] += actor;
-    return critic_slope(output.value, target, loss, shard.sums);
+    return critic_slope(output.value, target, loss, sums);
   };
-  network.add_gradient(states, slopes_of, shard.gradient);
-}
-
-std::vector<Sample> samples_of(std::size_t task, std::span<const Shard> shards) {
-  std::vector<Sample> samples;
-  for (const Shard& shard : shards) {
-    std::ranges::copy_if(shard.samples, std::back_inserter(samples), [task](const Sample& sample) {
-      return static_cast<const CtTrace&>(*sample.trace).task == task;
-    });
-  }
-  return samples;
+  network.add_gradients(batch.states, slopes_of, batch.groups);
 }
 
 class CtPolicy final : public Policy {
@@ -292,19 +295,17 @@ class CtPolicy final : public Policy {
       shards[i].gradient.assign(weights.size(), 0);
       shards[i].sums = {};
       for (std::size_t task = 0; task < arenas_.size() && device_ == nullptr; ++task) {
-        const std::vector<Sample> samples = samples_of(task, shards.subspan(i, 1));
-        if (samples.empty()) continue;
-        arenas_[task]->with_network(weights, [&](ct::Network& network) {
-          add_gradient(network, samples, loss, shards[i]);
-        });
+        const Batch batch(task, shards.subspan(i, 1));
+        if (batch.states.empty()) continue;
+        arenas_[task]->with_network(
+            weights, [&](ct::Network& network) { add_gradients(network, batch, loss); });
       }
     });
-    // A device wants all the samples at once, so the first shard stands for them all.
     for (std::size_t task = 0; task < arenas_.size() && device_ != nullptr; ++task) {
-      const std::vector<Sample> samples = samples_of(task, shards);
-      if (samples.empty()) continue;
+      const Batch batch(task, shards);
+      if (batch.states.empty()) continue;
       arenas_[task]->on_device->set_weights(weights);
-      add_gradient(*arenas_[task]->on_device, samples, loss, shards[0]);
+      add_gradients(*arenas_[task]->on_device, batch, loss);
     }
   }
 

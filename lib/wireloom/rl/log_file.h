@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace wireloom::rl {
+
+/// A file that grows while others read it.
+class LogFile {
+ public:
+  /// Creates it, or keeps its first `kept` bytes.
+  LogFile(std::string path, std::uint64_t kept);
+  LogFile(const LogFile&) = delete;
+  LogFile& operator=(const LogFile&) = delete;
+  ~LogFile();
+
+  void append(std::string_view bytes);
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+
+ private:
+  std::string path_;
+  int descriptor_;
+  std::uint64_t size_ = 0;
+};
+
+/// With its parents.
+void make_folder(const std::string& path);
+
+}  // namespace wireloom::rl
