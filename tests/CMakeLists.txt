@@ -14,7 +14,7 @@ add_library(test-main STATIC support/main.cpp)
 target_link_libraries(test-main PUBLIC doctest::doctest test-support)
 target_compile_definitions(test-main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 # The library does the work in a test, so optimising the test itself only slows the build.
-target_compile_options(test-main PUBLIC -O1)
+target_compile_options(test-main PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 
 # One program for each folder: test-base, test-cli, ...
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)

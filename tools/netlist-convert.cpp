@@ -70,7 +70,7 @@ void add_import_flags(cli::Command& command, ImportOptions& import) {
 }
 
 void add_way_back_flags(cli::Command& command, WayBackOptions& back, bool& exact) {
-  command.flag("--cells", back.cells, "write the cells' positions too, from a flat netlist");
+  command.flag("--with-cells", back.cells, "write the cells' positions too, from a flat netlist");
   command.flag("--unplace-cells", back.unplace_cells, "mark the DEF's movable cells UNPLACED");
   command.choice<Snap>("--snap", back.snap,
                        {{"tracks", Snap::kTracks}, {"sites", Snap::kSites}, {"grid", Snap::kGrid}},

@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   command.option("--ports N", options.ports, "ports (default: 1.6 times the root of the cells)",
                  {0, 1e6});
   command.flag("--flat", options.flat, "write the cells instead of their clusters");
-  command.option("--utilization,--utilisation U", options.utilisation,
+  command.option("--utilization U", options.utilisation,
                  "share of the canvas that macros and clusters fill", {0.01, 1});
   command.option("--macro-share S", options.macro_share, "the hard macros' share of that area",
                  {0.01, 0.99});

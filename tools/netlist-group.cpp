@@ -45,7 +45,7 @@ void add_grouping_flags(cli::Command& command, Arguments& arguments) {
   group::Options& options = arguments.options;
   command.option("-k,--groups,--num-groups N", options.groups,
                  "clusters to make, beside those around macros and ports", {1, 1e6});
-  command.option("--cell-area-utilization,--utilization U", options.utilisation,
+  command.option("--cell-area-utilization U", options.utilisation,
                  "cell area over soft macro area (default: 0.5, or more if that cannot fit)",
                  {0.01, 1});
   command.choice<group::Balance>(

@@ -23,8 +23,8 @@ struct Arguments {
   formats::DesignSource source;
   tools::PlacementOutput output;
   std::optional<std::string> floorplan;
-  std::optional<std::string> clusters;
-  std::optional<std::string> clusters_plc;
+  std::optional<std::string> grouped;
+  std::optional<std::string> grouped_plc;
   std::optional<std::string> map;
   place::CellOptions options;
   Schedule schedule;
@@ -81,9 +81,9 @@ void check_flags(const cli::Command& command, const Arguments& arguments) {
       arguments.options.method != place::CellMethod::kElectrostatic) {
     throw UsageError("only --method electrostatic runs on a device");
   }
-  if (arguments.clusters.has_value() != arguments.map.has_value() ||
-      (arguments.clusters_plc && !arguments.clusters)) {
-    throw UsageError("carrying clusters back needs both --clusters and --map");
+  if (arguments.grouped.has_value() != arguments.map.has_value() ||
+      (arguments.grouped_plc && !arguments.grouped)) {
+    throw UsageError("carrying clusters back needs both --grouped and --map");
   }
 }
 
@@ -113,8 +113,8 @@ std::vector<place::ForcePhase> phases_of(const Schedule& schedule, Size canvas_u
 
 void carry_back(const Arguments& arguments, Design& flat, Monitor& monitor) {
   formats::DesignSource source;
-  source.netlist = *arguments.clusters;
-  source.plc = arguments.clusters_plc;
+  source.netlist = *arguments.grouped;
+  source.plc = arguments.grouped_plc;
   const Design clustered = formats::load_design(source, monitor);
   const ClusterMap map = formats::read_cluster_map(tools::open_kept(*arguments.map, monitor),
                                                    flat.netlist, clustered.netlist);
@@ -131,8 +131,8 @@ int main(int argc, char** argv) {
   tools::add_shape_flag(command, arguments.source.flags);
   arguments.output.add_flags(command);
   add_placer_flags(command, arguments);
-  command.option("--clusters NETLIST", arguments.clusters, "take the macros' places from this one");
-  command.option("--clusters-plc PLC", arguments.clusters_plc, "the placement of --clusters");
+  command.option("--grouped NETLIST", arguments.grouped, "take the macros' places from this one");
+  command.option("--grouped-plc PLC", arguments.grouped_plc, "the placement of --grouped");
   command.option("--map FILE", arguments.map, "the cluster map that netlist-group wrote");
   add_force_flags(command, arguments);
   command.seed(arguments.options.seed);
@@ -152,7 +152,7 @@ int main(int argc, char** argv) {
             ? formats::read_floorplan(tools::open_kept(*arguments.floorplan, monitor))
             : Floorplan{};
 
-    if (arguments.clusters) carry_back(arguments, design, monitor);
+    if (arguments.grouped) carry_back(arguments, design, monitor);
 
     place::CellOptions& options = arguments.options;
     options.legalise = !arguments.no_legalize;

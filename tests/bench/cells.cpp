@@ -29,9 +29,10 @@ void convert(const TempDir& dir, const std::string& design) {
 // Of out.plc, as netlist-convert reads it from the design's own format.
 double written_wirelength(const TempDir& dir, const std::string& design, const std::string& file,
                           const std::string& companions) {
-  measure_command(dir, fmt::format("netlist-convert {0} --netlist net.pb.txt --plc out.plc --cells "
-                                   "-o {1} && netlist-convert {2} {1} --to none --report r.json",
-                                   design, file, companions));
+  measure_command(dir,
+                  fmt::format("netlist-convert {0} --netlist net.pb.txt --plc out.plc --with-cells "
+                              "-o {1} && netlist-convert {2} {1} --to none --report r.json",
+                              design, file, companions));
   return figure(dir, "hpwl");
 }
 
@@ -53,7 +54,7 @@ void grouping_quality() {
   const auto carried_back = [&](const std::string& flags) {
     const std::string flat = kAriane + "flat.pb.txt.gz";
     const std::string back = "place-stdcells " + flat +
-                             " --clusters g.pb.txt --clusters-plc p.plc --map map --report r.json "
+                             " --grouped g.pb.txt --grouped-plc p.plc --map map --report r.json "
                              "-o out.plc";
     std::pair<double, double> mean;
     for (int seed = 1; seed <= kSeeds; ++seed) {

@@ -26,8 +26,8 @@ void compare(const TempDir& dir, const std::string& name, const std::string& ste
   }
   print(time);
   print(memory);
-  const std::string back =
-      fmt::format("netlist-convert {0}.lef {0}.def net.pb.txt net.plc --cells -o back.def", stem);
+  const std::string back = fmt::format(
+      "netlist-convert {0}.lef {0}.def net.pb.txt net.plc --with-cells -o back.def", stem);
   print({name + ": flat netlist back to DEF", "s", measure_command(dir, back, runs).seconds});
 }
 

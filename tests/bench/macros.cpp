@@ -45,7 +45,7 @@ Chip ibm(int number) {
       fmt::format("ibm0{}", number),
       fmt::format(
           R"(netlist-convert "$DATA"/placement/iccad04/ibm0{0}/ibm0{0}.aux --scale 100 --grid {1} --smooth 2 \
-              --routes 65.957,106.957 --macro-routes 30.304,71.304 | netlist-group -k {2} --utilization 1 -o n --plc-out p)",
+              --routes 65.957,106.957 --macro-routes 30.304,71.304 | netlist-group -k {2} --cell-area-utilization 1 -o n --plc-out p)",
           number, grid, groups)};
 }
 
@@ -152,7 +152,7 @@ void physical(const std::string& name, const std::string& convert) {
                      scored["congestion_cost"].number().value());
   };
   const auto own = judge("");
-  const auto ours = judge("--clusters gn --clusters-plc placed --map map");
+  const auto ours = judge("--grouped gn --grouped-plc placed --map map");
   print({name + ": flat legal wirelength", "um", ours.first, own.first, "the design's own macros",
          own.first});
   print({name + ": flat congestion cost", "share", ours.second, own.second,
@@ -181,7 +181,7 @@ void compare(const std::vector<Chip>& chips, const std::string& half) {
 void tuned_half() {
   if (no_data()) return;
   compare({ariane(), ibm(1), ibm(2), generated(133, "--seed 1"),
-           generated(400, "--cells 100000 --size-spread 100 --utilisation 0.85 --seed 3")},
+           generated(400, "--cells 100000 --size-spread 100 --utilization 0.85 --seed 3")},
           "tuned on");
 }
 
@@ -189,7 +189,7 @@ void unseen_half() {
   if (no_data()) return;
   compare({ariane_google(), ibm(3), grouped("mempool_tile"), grouped("nvdla"),
            generated(16, "--seed 2"),
-           generated(1000, "--cells 200000 --size-spread 30 --utilisation 0.85 --seed 4")},
+           generated(1000, "--cells 200000 --size-spread 30 --utilization 0.85 --seed 4")},
           "not tuned on");
 }
 

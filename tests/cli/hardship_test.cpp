@@ -51,7 +51,7 @@ struct Inputs : TempDir {
     const Outcome made = shell(*this, R"(set -e
       ln -s "$TESTDATA/flow" f; cp "$TESTDATA"/{partition/weighted.graph,networks/cuba.json} .
       mv weighted.graph g.graph; cp "$TESTDATA/spikes-v1.tsv" spikes
-      netlist-gen --macros 2 --utilisation 0.3 -o n --plc-out p --report r.json
+      netlist-gen --macros 2 --utilization 0.3 -o n --plc-out p --report r.json
       netlist-gen --macros 2 --flat -o flat
       pim-collect --env frozenlake4x4 -n 2000 -o log.csv; pim-qlearn log.csv --episodes 2 -o q.tsv
       )" + kLearn + "--root-dir run --num-iterations 0; cp run/*/policy.bin policy");

@@ -16,13 +16,13 @@ formats::Chip chip_from(const std::string& def) {
 TEST_CASE("there and back with no move gives the same bytes") {
   const Flow flow;
   const std::string def = flow.read("chip.def");
-  CHECK(flow.run("convert chip.def | convert <(cat chip.def) --netlist - --cells --to def").out ==
-        def);
+  CHECK(flow.run("convert chip.def | convert <(cat chip.def) --netlist - --with-cells --to def")
+            .out == def);
   CHECK(
       flow.run("convert chip.def --canvas-from die --free '*' | convert chip.def - --to def").out ==
       def);
   flow.run(
-      "netlist-convert shelf.aux --scale 3 | netlist-convert shelf.aux - --scale 3 --cells -o "
+      "netlist-convert shelf.aux --scale 3 | netlist-convert shelf.aux - --scale 3 --with-cells -o "
       "b.aux");
   for (const std::string part : {".nodes", ".nets", ".wts", ".pl", ".scl"})
     CHECK(flow.read("b" + part) == flow.read("shelf" + part));
@@ -43,7 +43,7 @@ TEST_CASE("a moved macro changes only its own pose") {
   CHECK(contains(outcome.err, "out of date: the routing, the placed cells"));
   CHECK(flow.run(kBack + " --to def --snap sites --keep-movable").out ==
         with("PLACED ( 12000 50000 ) FS"));
-  CHECK(flow.run(kBack + " --to def --cells").out ==
+  CHECK(flow.run(kBack + " --to def --with-cells").out ==
         replaced(with("FIXED ( 12000 49005 ) FS"), "( 10000 4000 ) N", "( 52000 6000 ) S"));
   const std::string unplaced = flow.run(kBack + " --to def --unplace-cells").out;
   CHECK(contains(unplaced, "- u1 INV + UNPLACED ;"));
@@ -174,7 +174,7 @@ TEST_CASE("Verilog comes back into its floorplan, or as a whole DEF") {
   for (const char* name : {"bank[0]/ram", "bank[1]/ram", "ff"}) put(design, name, {x += 22, 11});
   for (const char* name : {"u1", "u2"}) put(design, name, {x -= 5, 31});
   flow.save(design);
-  flow.run("convert chip.v net.pb.txt moved.plc --cells -o whole.def");
+  flow.run("convert chip.v net.pb.txt moved.plc --with-cells -o whole.def");
   const formats::Chip chip = chip_from(flow.read("whole.def"));
   CHECK(chip.core_um() == Box{10, 10, 70, 50});
   CHECK(chip.box_um(3) == Box{12, 16, 32, 26});

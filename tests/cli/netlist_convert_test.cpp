@@ -88,7 +88,8 @@ TEST_CASE("netlist-convert keeps clashing names apart") {
   CHECK(design.netlist.kind[node_named(design, "clk~2")] == NodeKind::kCell);
   CHECK(design.netlist.kind[node_named(design, "bank[0]/ram/clk~2")] == NodeKind::kCell);
   CHECK(design.netlist.kind[node_named(design, "_Grp_1")] == NodeKind::kHardMacro);
-  CHECK(flow.run("convert a.def net.pb.txt net.plc --cells --to def").out == flow.read("a.def"));
+  CHECK(flow.run("convert a.def net.pb.txt net.plc --with-cells --to def").out ==
+        flow.read("a.def"));
 }
 
 TEST_CASE("netlist-convert recognises formats without names, in any order") {

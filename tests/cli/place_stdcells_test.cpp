@@ -41,7 +41,7 @@ TEST_CASE("cells carried back to their clusters have the clusters' wirelength") 
   dir.run(
       "netlist-group flat.pb.txt flat.plc -k 20 --max-fanout 9999 -o g.pb.txt --plc-out g.plc "
       "--map-out map && place-stdcells g.pb.txt g.plc --move-macros -o p.plc --report g.json && "
-      "place-stdcells flat.pb.txt flat.plc --clusters g.pb.txt --clusters-plc p.plc --map map "
+      "place-stdcells flat.pb.txt flat.plc --grouped g.pb.txt --grouped-plc p.plc --map map "
       "--method none --report flat.json");
   CHECK(dir.figure("flat.json", "hpwl") == doctest::Approx(dir.figure("g.json", "hpwl")));
 }
@@ -52,9 +52,8 @@ TEST_CASE("place-stdcells says what is wrong with a request") {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"--steps 10", "--steps needs --method fd"},
       {"--method fd --steps 10", "one value for each phase"},
-      {"--map map", "both --clusters and --map"},
-      {"--clusters g.pb.txt --clusters-plc g.plc --map g.plc",
-       "g.plc:1: this is not a cluster map"},
+      {"--map map", "both --grouped and --map"},
+      {"--grouped g.pb.txt --grouped-plc g.plc --map g.plc", "g.plc:1: this is not a cluster map"},
       {"--floorplan other.floorplan", "other.floorplan: the floorplan is for a canvas of"}};
   for (const auto& [flags, message] : cases) {
     const Outcome run = shell(dir, "place-stdcells flat.pb.txt flat.plc -o out.plc " + flags);

@@ -30,6 +30,7 @@ endforeach()
 set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 add_library(sanitized-kernels OBJECT ${launchers})
 target_link_libraries(sanitized-kernels PRIVATE wireloom::wireloom)
+set_target_properties(sanitized-kernels PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # Linted once.
 target_compile_options(sanitized-kernels PRIVATE ${sanitizers} -O1 -g1 -Wno-maybe-uninitialized)
 foreach(plain IN LISTS parity)
   add_executable(${plain}-sanitized $<TARGET_OBJECTS:sanitized-kernels> $<TARGET_OBJECTS:${plain}>)

@@ -24,7 +24,7 @@ void check(const Options& options, OutputFormat format) {
   };
   const bool bookshelf = format == OutputFormat::kBookshelf || format == OutputFormat::kPl;
   refuse(options.way_back.cells && options.way_back.unplace_cells,
-         "--cells and --unplace-cells contradict each other");
+         "--with-cells and --unplace-cells contradict each other");
   refuse(options.way_back.unplace_cells && bookshelf,
          "Bookshelf has no way to say that a cell is unplaced");
   refuse(options.lef_output && format != OutputFormat::kDef,
@@ -79,7 +79,8 @@ class Conversion {
       changes_ = apply_placement(inputs_, options_.import.canvas_from, back, monitor_);
     } else if (back.cells || back.unplace_cells || back.snap || back.keep_movable) {
       throw UsageError(
-          "--cells, --unplace-cells, --snap and --keep-movable need a design and its --netlist");
+          "--with-cells, --unplace-cells, --snap and --keep-movable need a design and its "
+          "--netlist");
     }
   }
 

@@ -48,7 +48,7 @@ class Applier {
   Changes run() {
     if (options_.cells && count_nodes(design_.netlist).cells == 0 && has_cells()) {
       throw InputError({inputs_.design_file},
-                       "--cells needs the flat netlist, and this one has no cells");
+                       "--with-cells needs the flat netlist, and this one has no cells");
     }
     match_and_move();
     snap();
@@ -186,7 +186,7 @@ class Applier {
     if (levels.size() < chip_.rows.size()) stale.emplace_back("the cuts in the rows");
     for (std::uint32_t id = 0; !options_.cells && id < chip_.instances.size(); ++id) {
       if (!is_loose_cell(id)) continue;
-      stale.emplace_back("the placed cells (see --cells and --unplace-cells)");
+      stale.emplace_back("the placed cells (see --with-cells and --unplace-cells)");
       break;
     }
     if (stale.empty()) return;

@@ -204,7 +204,7 @@ void save_placement(const Call& call) {
 
 void save_script(const Call& call) {
   if (!call[1].text().empty() || !call[2].text().empty()) {
-    throw UsageError("only hard macros are written; netlist-convert --cells writes cells too");
+    throw UsageError("only hard macros are written; netlist-convert --with-cells writes cells too");
   }
   if (call[3].text() != "innovus") {
     throw UsageError("expected the EDA tool innovus, found " + quote_excerpt(call[3].text()));

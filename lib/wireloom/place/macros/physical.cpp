@@ -7,6 +7,7 @@
 #include "wireloom/place/macros/free_spot.h"
 #include "wireloom/place/macros/legalise.h"
 #include "wireloom/place/macros/physical_floor.h"
+#include "wireloom/place/ports.h"
 
 namespace wireloom::place {
 namespace {
@@ -57,39 +58,6 @@ void evict_clusters(Design& design, const Floor& floor, const cost::PhysicalRule
   }
 }
 
-void float_ports(Design& design, const cost::PhysicalRules& rules) {
-  const Netlist& netlist = design.netlist;
-  std::vector<Point> sum(netlist.node_count());
-  std::vector<int> nets(netlist.node_count());
-  for (NetId net = 0; net < netlist.net_count(); ++net) {
-    std::optional<Box> others;
-    for (const NodeId node : netlist.net(net)) {
-      if (rules.is_unplaced_port(node) || !design.placement.is_placed(netlist.owner[node]))
-        continue;
-      const Box point = Box::around(position_um(netlist, design.placement, node), {});
-      others = hull(others.value_or(point), point);
-    }
-    for (const NodeId node : netlist.net(net)) {
-      if (!others || !rules.is_unplaced_port(node)) continue;
-      sum[node] = sum[node] + others->centre();
-      ++nets[node];
-    }
-  }
-  const Size canvas = design.settings.canvas_um;
-  for (NodeId port = 0; port < netlist.node_count(); ++port) {
-    if (nets[port] == 0) continue;
-    Point at = sum[port] * (1.0 / nets[port]);
-    at = {std::clamp(at.x, 0.0, canvas.width), std::clamp(at.y, 0.0, canvas.height)};
-    switch (nearest_side(at, canvas)) {
-      case Side::kLeft: at.x = 0; break;
-      case Side::kRight: at.x = canvas.width; break;
-      case Side::kBottom: at.y = 0; break;
-      default: at.y = canvas.height;
-    }
-    design.placement.centre_um[port] = at;
-  }
-}
-
 }  // namespace
 
 Problem physical_problem(Design& design, const MacroOptions& options) {
@@ -135,7 +103,10 @@ void finish_physical(Design& design, const Floor& floor, const cost::PhysicalRul
     design.placement.centre_um[piece.node] = snapped_centre(design, piece, rules[piece.node]);
   }
   evict_clusters(design, floor, rules);
-  float_ports(design, rules);
+  std::vector<std::uint8_t> floating(design.netlist.node_count());
+  for (NodeId node = 0; node < floating.size(); ++node)
+    floating[node] = rules.is_unplaced_port(node) ? 1 : 0;
+  float_ports(design, floating);
 }
 
 }  // namespace wireloom::place

@@ -18,6 +18,15 @@ constexpr std::size_t kDefaultChainsOnDevice = 128;
 constexpr double kSeedShare = 0.12;  // Of the whole work.
 constexpr double kSecondsBetweenCheckpoints = 5;
 
+// Every chain keeps a placement, but only those being run have maps of the grid.
+double search_bytes(const Problem& problem, std::size_t chains, int threads) {
+  constexpr double kBytesPerBody = 200;
+  constexpr double kBytesPerCell = 150;
+  const auto running = std::min<double>(static_cast<double>(chains), threads);
+  return kBytesPerBody * static_cast<double>(chains * problem.model.bodies.size()) +
+         kBytesPerCell * running * problem.grid.cells();
+}
+
 }  // namespace
 
 MacroResult search(const Problem& problem, Design& design, bool given, const MacroOptions& options,
@@ -55,7 +64,7 @@ MacroResult search(const Problem& problem, Design& design, bool given, const Mac
                         {static_cast<std::uint64_t>(attempts * kSeedShare)},
                         given,
                         options.seed};
-    require_memory(200.0 * static_cast<double>(chains * problem.model.bodies.size()), "the search");
+    require_memory(search_bytes(problem, chains, options.threads), "the search");
     if (options.time_limit_s)
       seeding.work.seconds = (*options.time_limit_s - team.seconds()) * kSeedShare;
     state =
