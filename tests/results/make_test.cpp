@@ -98,8 +98,8 @@ TEST_CASE("the manual's scaling run gives its table and plot") {
 TEST_CASE("the walk-throughs of wireloom(7) run as they stand") {
   const std::string page = read_file(source_path("man/wireloom.7.md"));
   std::size_t at = 0;
-  for (const char* result : {"chip.html", "chip.placed.def", "learned.plc", "raster.svg",
-                             "scaling.svg", "chip.part"}) {
+  for (const char* result :
+       {"chip.html", "chip.placed.def", "learned.plc", "raster.svg", "scaling.svg", "chip.part"}) {
     CAPTURE(result);
     at = page.find("```sh\n", at);
     REQUIRE(at != std::string::npos);
