@@ -46,6 +46,9 @@ file(CONFIGURE OUTPUT include/wireloom/snn/models/point_models.h CONTENT [[
 set(spiking ${sources})
 list(FILTER spiking INCLUDE REGEX "/wireloom/snn/(connect|dtb|engine|models)/")
 set_source_files_properties(${spiking} PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+# Else each complex product in Eigen's transform checks for infinities.
+set_source_files_properties(wireloom/place/cells/global/poisson.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>)
 
 add_library(wireloom STATIC ${sources} ${kernels} ${messages})
 add_library(wireloom::wireloom ALIAS wireloom)
@@ -54,13 +57,13 @@ target_compile_features(wireloom PUBLIC cxx_std_20)
 target_include_directories(wireloom PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR};${CMAKE_CURRENT_BINARY_DIR}/include>")
 target_include_directories(wireloom SYSTEM PRIVATE
-  ${CMAKE_CURRENT_BINARY_DIR} ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+  ${CMAKE_CURRENT_BINARY_DIR} ${XXHASH_INCLUDE_DIR})
 # Nothing that the installed headers reach uses what is marked BUILD_INTERFACE.
 target_link_libraries(wireloom
   PUBLIC fmt::fmt
-  PRIVATE hwy::hwy OpenMP::OpenMP_CXX PkgConfig::kissfft protobuf::libprotobuf-lite ZLIB::ZLIB
+  PRIVATE hwy::hwy OpenMP::OpenMP_CXX protobuf::libprotobuf-lite ZLIB::ZLIB
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-          $<BUILD_INTERFACE:PkgConfig::zip>)
+          $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:PkgConfig::zip>)
 # A tool then loads only the shared libraries that its own objects use.
 target_link_options(wireloom INTERFACE LINKER:--as-needed)
 set_source_files_properties(wireloom/base/version.cpp PROPERTIES

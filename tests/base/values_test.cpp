@@ -36,6 +36,12 @@ TEST_CASE("a user's text is made printable") {
 }
 
 TEST_CASE("the generator and the hash match their published test vectors") {
+  // Random123's known answers.
+  using Words = std::array<std::uint32_t, 4>;
+  CHECK(philox({~0U, ~0U, ~0U, ~0U}, ~0ULL) ==
+        Words{0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd});
+  CHECK(philox({0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}, 0x299f31d0a4093822) ==
+        Words{0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1});
   CHECK(RandomStream(0).next32() == 0x6627e8d5);
   CHECK(RandomStream(0, {1, 2}).next() != RandomStream(0, {2, 1}).next());
   CHECK(Hasher().text() == "xxh64:ef46db3751d8e999");

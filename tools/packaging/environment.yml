@@ -8,13 +8,12 @@ dependencies:
   - make
   - pkg-config
   - cli11
+  - eigen
   - fmt
-  - kissfft
   - libhwy
   - libprotobuf
   - libzip
   - nlohmann_json
-  - random123
   - xxhash
   - zlib
   - doctest

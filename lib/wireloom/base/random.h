@@ -19,8 +19,11 @@ constexpr std::uint64_t mix_bits(std::uint64_t first, Rest... rest) {
   return z ^ (z >> 31U);
 }
 
-/// Counter-based random numbers (Philox 4x32-10). Streams with different keys are independent, so
-/// key a stream by its task, never by its thread. The same on every standard library.
+/// Philox 4x32-10 (Salmon et al., 2011). Written out, so that a cluster need not have Random123.
+std::array<std::uint32_t, 4> philox(std::array<std::uint32_t, 4> counter, std::uint64_t key);
+
+/// Counter-based random numbers. Streams with different keys are independent, so key a stream by
+/// its task, never by its thread. The same on every standard library.
 class RandomStream {
  public:
   explicit RandomStream(std::uint64_t seed, std::initializer_list<std::uint64_t> keys = {});

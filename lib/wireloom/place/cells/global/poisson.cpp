@@ -1,10 +1,9 @@
 #include "wireloom/place/cells/global/poisson.h"
 
-#include <kiss_fft.h>
-
 #include <cmath>
-#include <new>
+#include <complex>
 #include <numbers>
+#include <unsupported/Eigen/FFT>
 
 #include "wireloom/base/threads.h"
 #include "wireloom/place/cells/global/arithmetic.h"
@@ -38,11 +37,11 @@ class PoissonSolver::LineTransform {
       : line(count),
         spare(count),
         count_(count),
-        forward_(plan(count, false)),
-        backward_(plan(count, true)),
         turn_(quarter_turns(count, count)),
         in_(count),
-        out_(count) {}
+        out_(count) {
+    fourier_.SetFlag(Eigen::FFT<float>::Unscaled);
+  }
 
   // line[k] becomes the sum over n of line[n] cos(pi k (n + 1/2) / count).
   void analyse() {
@@ -50,11 +49,12 @@ class PoissonSolver::LineTransform {
       in_[n] = {line[2 * n].x, line[2 * n].y};
       in_[count_ - 1 - n] = {line[2 * n + 1].x, line[2 * n + 1].y};
     }
-    kiss_fft(forward_.get(), in_.data(), out_.data());
-    line[0] = {out_[0].r, out_[0].i};
+    fourier_.fwd(out_.data(), in_.data(), count_);
+    line[0] = {out_[0].real(), out_[0].imag()};
     for (int k = 1; k < count_; ++k) {
-      const kiss_fft_cpx mirror = out_[count_ - k];
-      line[k] = cosine_term(turn_[k], {out_[k].r, out_[k].i}, {mirror.r, mirror.i});
+      const std::complex<float> mirror = out_[count_ - k];
+      line[k] =
+          cosine_term(turn_[k], {out_[k].real(), out_[k].imag()}, {mirror.real(), mirror.imag()});
     }
   }
 
@@ -66,10 +66,10 @@ class PoissonSolver::LineTransform {
       const Vec2 term = series_term(turn_[k], line[k], line[count_ - k]);
       in_[k] = {term.x, term.y};
     }
-    kiss_fft(backward_.get(), in_.data(), out_.data());
+    fourier_.inv(out_.data(), in_.data(), count_);
     for (int n = 0; n < count_ / 2; ++n) {
-      line[2 * n] = {out_[n].r, out_[n].i};
-      line[2 * n + 1] = {-out_[count_ - 1 - n].r, out_[count_ - 1 - n].i};
+      line[2 * n] = {out_[n].real(), out_[n].imag()};
+      line[2 * n + 1] = {-out_[count_ - 1 - n].real(), out_[count_ - 1 - n].imag()};
     }
   }
 
@@ -77,26 +77,22 @@ class PoissonSolver::LineTransform {
   std::vector<Vec2> spare;
 
  private:
-  struct FreePlan {
-    void operator()(kiss_fft_cfg state) const { kiss_fft_free(state); }
-  };
-  using Plan = std::unique_ptr<kiss_fft_state, FreePlan>;
-
-  static Plan plan(int count, bool inverse) {
-    Plan made(kiss_fft_alloc(count, inverse ? 1 : 0, nullptr, nullptr));
-    if (!made) throw std::bad_alloc();
-    return made;
-  }
-
   int count_;
-  Plan forward_;
-  Plan backward_;
+  Eigen::FFT<float> fourier_;
   std::vector<Vec2> turn_;
-  std::vector<kiss_fft_cpx> in_;
-  std::vector<kiss_fft_cpx> out_;
+  std::vector<std::complex<float>> in_;
+  std::vector<std::complex<float>> out_;
 };
 
-int PoissonSolver::good_count(int wanted) { return 2 * kiss_fft_next_fast_size((wanted + 1) / 2); }
+int PoissonSolver::good_count(int wanted) {
+  for (int half = std::max(1, (wanted + 1) / 2);; ++half) {
+    int rest = half;
+    for (const int factor : {2, 3, 5}) {
+      while (rest % factor == 0) rest /= factor;
+    }
+    if (rest == 1) return 2 * half;
+  }
+}
 
 PoissonSolver::PoissonSolver(GridSize bins, Size bin, int threads)
     : bins_(bins),
