@@ -3,6 +3,7 @@ project(wireloom VERSION 0.1.0 LANGUAGES CXX)
 
 option(WIRELOOM_TESTS "Build the test suite" ON)
 option(WIRELOOM_WERROR "Treat compiler warnings as errors" OFF)
+option(WIRELOOM_UNITY "Compile the files of a folder together, which is far quicker" ON)
 option(WIRELOOM_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(WIRELOOM_FUZZ "Build the fuzz targets (needs Clang; implies the sanitizers)" OFF)
 option(WIRELOOM_BUNDLE "Install the shared libraries that the tools load beside them" OFF)
@@ -25,8 +26,13 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
-# Fused multiply-adds would make results depend on the instruction set.
-set(cxx_options -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow)
+# Fused multiply-adds would make results depend on the instruction set. The next two let loops
+# become vectors, and change no value.
+set(cxx_options -ffp-contract=off -fno-math-errno -fno-trapping-math
+    -Wall -Wextra -Wpedantic -Wshadow)
+if(WIRELOOM_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  list(APPEND cxx_options -Wno-subobject-linkage)  # It takes an included source for a header.
+endif()
 if(WIRELOOM_WERROR)
   list(APPEND cxx_options -Werror)
 endif()
@@ -98,6 +104,25 @@ if(WIRELOOM_CUDA AND CMAKE_CUDA_COMPILER)
                    --expt-relaxed-constexpr)
   add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
 endif()
+
+# Parsing the same headers is most of a build. A file stays alone if it sets macros, if a test
+# replaces its object, or if it would make more tools load a shared library.
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${WIRELOOM_UNITY} UNITY_BUILD_MODE GROUP)
+  set(loners "^#define|^#include.*(device/launch|emulated_device|<dpu|<hwy/.*|\\.pb|<zip)\\.h")
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} alone REGEX ${loners} LIMIT_COUNT 1)
+    if(NOT alone)
+      cmake_path(ABSOLUTE_PATH source NORMALIZE)
+      cmake_path(GET source PARENT_PATH folder)
+      file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+      string(MAKE_C_IDENTIFIER ${folder} group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
 
 add_subdirectory(lib)
 add_subdirectory(tools)

@@ -42,16 +42,14 @@ file(CONFIGURE OUTPUT include/wireloom/snn/models/point_models.h CONTENT [[
 @model_includes@
 #define WIRELOOM_FOR_EACH_POINT_MODEL(MODEL)@model_list@
 ]] @ONLY)
-# Lets loops with selections become vectors. It changes no value.
-set(spiking ${sources})
-list(FILTER spiking INCLUDE REGEX "/wireloom/snn/(connect|dtb|engine|models)/")
-set_source_files_properties(${spiking} PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+
 # Else each complex product in Eigen's transform checks for infinities.
 set_source_files_properties(wireloom/place/cells/global/poisson.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>)
 
 add_library(wireloom STATIC ${sources} ${kernels} ${messages})
 add_library(wireloom::wireloom ALIAS wireloom)
+compile_by_folder(wireloom)
 add_dependencies(wireloom generated-sources)
 target_compile_features(wireloom PUBLIC cxx_std_20)
 target_include_directories(wireloom PUBLIC

@@ -22,6 +22,7 @@ foreach(source IN LISTS sources)
   string(REGEX MATCH "^[^/]+" folder ${source})
   if(NOT TARGET test-${folder})
     add_executable(test-${folder})
+    list(APPEND programs test-${folder})
     target_link_libraries(test-${folder} PRIVATE test-main)
     doctest_discover_tests(test-${folder} TEST_PREFIX "${folder}: " PROPERTIES
       SKIP_REGULAR_EXPRESSION "SKIPPED:" ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600)
@@ -83,6 +84,10 @@ file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(wireloom-bench EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(wireloom-bench PRIVATE test-support)
 add_dependencies(wireloom-bench tools)
+
+foreach(target IN LISTS programs ITEMS test-support)
+  compile_by_folder(${target})
+endforeach()
 
 include(device/parity.cmake)
 

@@ -27,6 +27,7 @@ add_dependencies(generated-sources generated-dtb-sources)
 
 file(GLOB sources CONFIGURE_DEPENDS ../wireloom/snn/server/*.cpp)
 add_library(wireloom-server STATIC ${sources} ${generated})
+compile_by_folder(wireloom-server)
 add_dependencies(wireloom-server generated-dtb-sources)
 target_include_directories(wireloom-server SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 if(gRPC_FOUND)

@@ -46,8 +46,8 @@ const std::string kLearn = "rl-learn -q --netlist-file n --init-placement p --fi
 const std::string kKilled = R"(env ASAN_OPTIONS=verify_asan_link_order=0 )"
                             R"(LD_PRELOAD="$BUILD/tests/libkill-in-write.so" )";
 
-struct Inputs : TempDir {
-  Inputs() {
+struct ToolInputs : TempDir {
+  ToolInputs() {
     const Outcome made = shell(*this, R"(set -e
       ln -s "$TESTDATA/flow" f; cp "$TESTDATA"/{partition/weighted.graph,networks/cuba.json} .
       mv weighted.graph g.graph; cp "$TESTDATA/spikes-v1.tsv" spikes
@@ -69,7 +69,7 @@ TEST_CASE("the hardships cover every tool") {
 }
 
 TEST_CASE("a full disk, a closed pipe or a kill in mid-write loses no earlier result") {
-  const Inputs dir;
+  const ToolInputs dir;
   for (const Job& job : kJobs) {
     CAPTURE(job.command);
     const std::string run = job.command + " --quiet ";
@@ -92,7 +92,7 @@ TEST_CASE("a full disk, a closed pipe or a kill in mid-write loses no earlier re
 }
 
 TEST_CASE("rl-learn goes on after a full disk and a kill in mid-write") {
-  const Inputs dir;
+  const ToolInputs dir;
   const std::string learn = kLearn + "--num-iterations 4 --root-dir ";
   REQUIRE(shell(dir, learn + "whole && " + learn + "hurt --pause-after 2").status == 0);
   CHECK(shell(dir, "(ulimit -f 0; " + learn + "hurt) 2>&1 | cat").status == 3);
@@ -101,7 +101,7 @@ TEST_CASE("rl-learn goes on after a full disk and a kill in mid-write") {
 }
 
 TEST_CASE("an input past the limits is refused within two gigabytes and twenty seconds") {
-  const Inputs dir;
+  const ToolInputs dir;
   dir.write("huge.hgr", "1 3000000000\n1 2\n");
   dir.write("huge.plc", "# Columns : 100000  Rows : 100000\n");
   dir.write("huge.aux", "RowBasedPlacement : huge.nodes huge.nets huge.pl\n");

@@ -10,8 +10,8 @@ namespace {
 
 using namespace testing;
 
-Chip chip_from(const std::string& text, const VerilogOptions& options = {},
-               Monitor& monitor = Monitor::silent()) {
+Chip chip_from_verilog(const std::string& text, const VerilogOptions& options = {},
+                       Monitor& monitor = Monitor::silent()) {
   Chip chip = chip_with_library();
   std::vector<InputFile> files;
   files.push_back(InputFile::from_text("a.v", text));
@@ -26,10 +26,10 @@ TEST_CASE("the sample Verilog has the nets of the sample DEF") {
   Chip def = chip_with_library();
   read_def(InputFile(testdata("flow/chip.def")), def);
   const std::string expected = replaced(nets_text(def), "; pad.C u1.A", "; in u1.A");
-  CHECK(nets_text(chip_from(flow_text("chip.v"))) ==
+  CHECK(nets_text(chip_from_verilog(flow_text("chip.v"))) ==
         replaced(expected, "out[1] u2.Z; in u1.A", "in u1.A; out[1] u2.Z"));
   const Chip swapped =
-      chip_from(flow_text("chip.v"), {.top = {}, .design = {}, .defines = {"SWAP"}});
+      chip_from_verilog(flow_text("chip.v"), {.top = {}, .design = {}, .defines = {"SWAP"}});
   CHECK(nets_text(swapped).find("ram.q[1] out[0]") != std::string::npos);
 }
 
@@ -59,19 +59,19 @@ TEST_CASE("Verilog expressions line up at the right") {
   };
   for (const auto& [body, nets] : cases) {
     CAPTURE(body);
-    CHECK(nets_text(chip_from(head + body + "\nendmodule")) == nets);
+    CHECK(nets_text(chip_from_verilog(head + body + "\nendmodule")) == nets);
   }
 }
 
 TEST_CASE("a stub gives a macro's pin order, and its behaviour is passed over") {
-  const Chip chip = chip_from(R"(
+  const Chip chip = chip_from_verilog(R"(
       module RAM(d, clk); input [0:1] d; input clk; always @(*) x <= ~d; endmodule
       module t(input a, b, c); RAM r({a, b}, c); endmodule)");
   CHECK(nets_text(chip) == "a r.d[0]; b r.d[1]; c r.clk");
 }
 
 TEST_CASE("a module's header may bundle wires into a port") {
-  const Chip chip = chip_from(R"(
+  const Chip chip = chip_from_verilog(R"(
       module t(a, b); input a, b; s u(.p({a, b})); endmodule
       module s(.p({x, y})); input x, y; INV i(.A(x), .Z(y)); endmodule)");
   CHECK(nets_text(chip) == "a u/i.A; b u/i.Z");
@@ -79,7 +79,7 @@ TEST_CASE("a module's header may bundle wires into a port") {
 
 TEST_CASE("unequal widths and empty modules get one warning each") {
   Warnings warnings;
-  chip_from(
+  chip_from_verilog(
       "module e(a); input a; endmodule module t(input a); RAM r(.d(a), .q(a)); e x(a); endmodule",
       {}, warnings);
   CHECK(warnings.lines ==
@@ -115,7 +115,7 @@ TEST_CASE("the Verilog reader names the line and the fault") {
       {"/* INV", "a.v:2: this comment never ends"},
   };
   for (const auto& [body, message] : cases) {
-    CHECK_THROWS_WITH_AS(chip_from("module t;\n" + body + " endmodule"), message.c_str(),
+    CHECK_THROWS_WITH_AS(chip_from_verilog("module t;\n" + body + " endmodule"), message.c_str(),
                          InputError);
   }
 }
@@ -124,7 +124,7 @@ TEST_CASE("a hierarchy that doubles at each level is refused before it is expand
   std::string text = "module m0; INV i(); endmodule\n";
   for (int level = 1; level < 80; ++level)
     text += fmt::format("module m{}; m{} a(), b(); endmodule\n", level, level - 1);
-  CHECK_THROWS_WITH_AS(chip_from(text), doctest::Contains("too many"), InputError);
+  CHECK_THROWS_WITH_AS(chip_from_verilog(text), doctest::Contains("too many"), InputError);
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 
 #include "support/designs.h"
 #include "wireloom/base/error.h"
-#include "wireloom/cost/legality.h"
 #include "wireloom/generate/generate.h"
 #include "wireloom/place/baselines/coordinate_descent.h"
 #include "wireloom/place/baselines/grid_anneal.h"
@@ -21,10 +20,6 @@ place::MacroOptions with_effort(double effort) {
   options.effort = effort;
   options.chains = 1;
   return options;
-}
-
-bool strictly_legal(const Design& design) {
-  return cost::check_legality(design.netlist, design.placement, design.settings, 0).legal();
 }
 
 Design small_chip() {

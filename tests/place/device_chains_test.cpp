@@ -4,7 +4,6 @@
 
 #include "support/designs.h"
 #include "support/devices.h"
-#include "wireloom/cost/legality.h"
 #include "wireloom/generate/generate.h"
 #include "wireloom/place/macros/legalise.h"
 #include "wireloom/place/macros/place_macros.h"
@@ -21,10 +20,6 @@ Design made_up_chip() {
   generate::Options chip;
   chip.macros = 12;
   return generate::generate(chip);
-}
-
-bool legal(const Design& design) {
-  return cost::check_legality(design.netlist, design.placement, design.settings, 0).legal();
 }
 
 TEST_CASE("many placements get the processor's smoothed costs on the device") {
@@ -60,7 +55,7 @@ TEST_CASE("hot chains stay legal, repeat and follow only their own keys on the d
     for (std::size_t i = 0; i < keys.size(); ++i) chains.set(i, start, keys[i]);
     chains.cool({0, 0, {1, 0}}, {2000}, Monitor::silent());
     problem.model.store(chains.poses(wanted), design.placement);
-    CHECK(legal(design));
+    CHECK(strictly_legal(design));
     std::vector<Point> centres;
     for (const cost::Pose& pose : chains.poses(wanted)) centres.push_back(pose.centre_um);
     return centres;
@@ -96,7 +91,7 @@ TEST_CASE("a whole search ends legal on the device") {
   options.device = device.get();
   Design design = random_design(1);
   CHECK(place::place_macros(design, options).chains == 5);
-  CHECK(legal(design));
+  CHECK(strictly_legal(design));
 }
 
 }  // namespace

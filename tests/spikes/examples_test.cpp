@@ -12,7 +12,8 @@ using testing::shell;
 using testing::TempDir;
 
 /// The output of `snn-run EXAMPLE FLAGS | FILTER`.
-std::string run(const std::string& example, const std::string& flags, const std::string& filter) {
+std::string run_example(const std::string& example, const std::string& flags,
+                        const std::string& filter) {
   const testing::Outcome outcome =
       shell(TempDir(), "snn-run $TESTDATA/networks/" + example + ".json --threads 1 " + flags +
                            " | " + filter);
@@ -22,7 +23,7 @@ std::string run(const std::string& example, const std::string& flags, const std:
 }
 
 std::map<std::string, double> rates(const std::string& example, const std::string& flags) {
-  std::istringstream rows(run(example, flags, "snn-report | tail -n +2 | cut -f 1,5"));
+  std::istringstream rows(run_example(example, flags, "snn-report | tail -n +2 | cut -f 1,5"));
   std::map<std::string, double> rates_hz;
   for (std::string name; rows >> name;) rows >> rates_hz[name];
   return rates_hz;
@@ -52,8 +53,9 @@ TEST_CASE("ENLARGE's networks give the spikes of one neuron a population, at any
       " last[p] = $2 } END { for (p = 1; p in n; p++) printf \"%s\\t%d\\t%d\\t%.1f\\t%.1f\\n\","
       " name, p, n[p], first[p], last[p] }' name=";
   const std::string flags = "--precision double --set N=3";
-  CHECK(run("circle", flags, summary + "circle") + run("fc", flags, summary + "fc") +
-            run("forward", flags + " --set layers=24", summary + "forward") ==
+  CHECK(run_example("circle", flags, summary + "circle") +
+            run_example("fc", flags, summary + "fc") +
+            run_example("forward", flags + " --set layers=24", summary + "forward") ==
         shell(TempDir(), "tail -n +2 $TESTDATA/networks/enlarge-expected.tsv").out);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "wireloom/base/text.h"
+#include "wireloom/cost/legality.h"
 
 namespace wireloom::testing {
 namespace {
@@ -70,6 +71,10 @@ Design random_design(std::uint64_t seed) {
     design.placement.fixed[node] = random.chance(0.15) ? 1 : 0;
   }
   return design;
+}
+
+bool strictly_legal(const Design& design) {
+  return cost::check_legality(design.netlist, design.placement, design.settings, 0).legal();
 }
 
 std::string node_text(std::string_view name, std::initializer_list<std::string_view> attributes) {

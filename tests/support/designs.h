@@ -15,6 +15,9 @@ Design random_design(std::uint64_t seed);
 /// Anywhere on the canvas or a little off it, and often exactly on a grid line.
 Point random_point(const Settings& settings, RandomStream& random);
 
+/// With no tolerance.
+bool strictly_legal(const Design& design);
+
 /// One node in the text form; `attributes` are "key=value", a string unless it starts like a
 /// number.
 std::string node_text(std::string_view name, std::initializer_list<std::string_view> attributes);

@@ -7,7 +7,7 @@
 namespace wireloom::results {
 namespace {
 
-std::string as_text(const std::vector<std::string>& lines) {
+std::string escaped_lines(const std::vector<std::string>& lines) {
   std::string text;
   for (const std::string& line : lines) text += escape_markup(line) + '\n';
   return text;
@@ -25,9 +25,9 @@ void write_junit(OutputFile& out, std::string_view suite, std::span<const TestCa
     out.print("    <testcase classname=\"{}\" name=\"{}\">\n", name, escape_markup(one.name));
     if (!one.failures.empty()) {
       out.print("      <failure message=\"{}\">{}</failure>\n", escape_markup(one.failures[0]),
-                as_text(one.failures));
+                escaped_lines(one.failures));
     }
-    out.print("      <system-out>{}</system-out>\n    </testcase>\n", as_text(one.notes));
+    out.print("      <system-out>{}</system-out>\n    </testcase>\n", escaped_lines(one.notes));
   }
   out.write("  </testsuite>\n</testsuites>\n");
 }

@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 
 constexpr int kMaxBlocks = 32768;  // A table names another block by an int16.
 
-const PopulationModel& model_of(const Blueprint::Population& population) {
+const PopulationModel& exported_model(const Blueprint::Population& population) {
   const auto* model = dynamic_cast<const PopulationModel*>(population.model.get());
   if (model == nullptr || model->input || !population.drives.empty()) {
     throw UsageError(fmt::format("population {}: tables hold only the model dtb, without inputs",
@@ -35,7 +35,7 @@ const PopulationModel& model_of(const Blueprint::Population& population) {
 void check_network(const Blueprint& blueprint, Monitor& monitor) {
   bool left_to_the_run = blueprint.dt_ms != 1;
   for (const Blueprint::Population& population : blueprint.populations) {
-    const PopulationModel& model = model_of(population);
+    const PopulationModel& model = exported_model(population);
     left_to_the_run |= model.pace.sub_steps > 1 || model.parameters.current_count() > 0;
   }
   for (const auto& source : blueprint.synapses) {
@@ -105,7 +105,7 @@ std::vector<float> property_rows(const Blueprint& blueprint, NeuronRange neurons
   rows.reserve(std::size_t{neurons.size()} * kProperties);
   for (NeuronId neuron = neurons.first; neuron < neurons.end;) {
     const std::uint32_t index = blueprint.population_of(neuron);
-    const PopulationModel& model = model_of(blueprint.populations[index]);
+    const PopulationModel& model = exported_model(blueprint.populations[index]);
     const double id = model.id < 0 ? index : model.id;
     for (; neuron < std::min(neurons.end, model.first + model.size); ++neuron) {
       for (int column = 0; column < kProperties; ++column) {

@@ -8,7 +8,7 @@
 namespace wireloom::tabular {
 namespace {
 
-enum : std::size_t { kState, kAction, kQ, kAgent };
+enum : std::size_t { kStateColumn, kActionColumn, kQColumn, kAgentColumn };
 
 struct Entry {
   Id agent;
@@ -28,12 +28,12 @@ std::vector<Entry> read_entries(Sheet& sheet, const Environment& environment, Na
   std::vector<Entry> entries;
   bool warned = false;
   while (sheet.next_row()) {
-    const std::optional<Id> state = environment.states.find(sheet.label(kState));
-    if (!state) sheet.fail_cell(kState, "a state of " + environment.name);
-    const std::optional<Id> action = environment.actions.find(sheet.label(kAction));
-    if (!action) sheet.fail_cell(kAction, "an action of " + environment.name);
-    const double q = sheet.number(kQ);
-    const Id agent = sheet.has(kAgent) ? agents.intern(sheet.label(kAgent)) : 0;
+    const std::optional<Id> state = environment.states.find(sheet.label(kStateColumn));
+    if (!state) sheet.fail_cell(kStateColumn, "a state of " + environment.name);
+    const std::optional<Id> action = environment.actions.find(sheet.label(kActionColumn));
+    if (!action) sheet.fail_cell(kActionColumn, "an action of " + environment.name);
+    const double q = sheet.number(kQColumn);
+    const Id agent = sheet.has(kAgentColumn) ? agents.intern(sheet.label(kAgentColumn)) : 0;
     const Id pair = pairs.of({0, *state, *action, 0, false});
     if (pair < pairs.first[*state + 1] && pairs.action[pair] == *action) {
       entries.push_back({agent, {*state, pair, q}, sheet.location().line});
