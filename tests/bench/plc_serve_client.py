@@ -28,11 +28,15 @@ def main() -> None:
     plc.set_placement_grid(24, 21)
     plc.set_canvas_boundary_check(False)
     plc.restore_placement(sys.argv[2])
-    macros = [node for node in plc.get_macro_indices() if not plc.is_node_soft_macro(node)]
+    macros = [
+        node for node in plc.get_macro_indices() if not plc.is_node_soft_macro(node)
+    ]
 
     def move_and_score(run: int) -> float:
         plc.place_node(macros[run % len(macros)], run * 37 % (24 * 21))
-        return float(plc.get_cost() + plc.get_density_cost() + plc.get_congestion_cost())
+        return float(
+            plc.get_cost() + plc.get_density_cost() + plc.get_congestion_cost()
+        )
 
     print(median_ms(5000, plc.get_node_type), median_ms(1000, move_and_score))
 

@@ -130,10 +130,10 @@ bool has_module(const TempDir& folder, const std::string& name) {
   return false;
 }
 
-Run peer(const TempDir& folder, std::string name, const std::string& script) {
+Run peer(const TempDir& folder, const std::string& name, const std::string& script) {
   const Usage usage =
       measure_command(folder, "python3 $SOURCE/tests/bench/" + script + " | tail -1");
-  Run run = {.name = std::move(name), .peak_mb = usage.peak_mb};
+  Run run = {.name = name, .peak_mb = usage.peak_mb};
   std::istringstream(usage.out) >> run.build_s >> run.simulation_s >> run.spikes >> run.synapses;
   return run;
 }

@@ -118,6 +118,7 @@ class PlainNetwork {
 
   [[nodiscard]] Vector encode(const Cells& cells) const {
     std::vector<Vector> nodes;
+    nodes.reserve(graph_.nodes.size());
     for (const auto& node : graph_.nodes) nodes.emplace_back(node.begin(), node.end());
     for (std::size_t step = 0; step < cells.size(); ++step) {
       const auto [row, column] = std::div(static_cast<int>(cells[step]), graph_.grid.columns);

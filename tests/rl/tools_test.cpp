@@ -59,9 +59,11 @@ TEST_CASE("both policies find the toy's optimum which greedy play misses") {
   CHECK(cost_of("--baseline reward") > optimum + 1e-2);
   for (const std::string policy : {"small", "ct"}) {
     CAPTURE(policy);
-    dir.run(fmt::format(
-        "rl-learn {0} --root-dir {1} --policy {1} --threads 1 --num-iterations 30 --reanchor=false",
-        kRlToy, policy));
+    // With its default bonus, Circuit Training's policy often settles on the second best.
+    dir.run(
+        fmt::format("rl-learn {0} --root-dir {1} --policy {1} --threads 1 --num-iterations 30 "
+                    "--reanchor=false {2}",
+                    kRlToy, policy, policy == "ct" ? "--entropy-regularization 0.05" : ""));
     CHECK(cost_of("--root-dir " + policy) == doctest::Approx(optimum));
     CHECK(cost_of("--policy-file " + policy + "/111/policy.bin") <
           optimum + 0.03);  // Blind play is 0.2 above.

@@ -20,9 +20,9 @@ struct Transcript : Monitor {
   void note(std::string_view message) override { notes.append(message) += '\n'; }
 };
 
-inline tabular::Log log_from(std::string text, const tabular::LogOptions& options = {},
+inline tabular::Log log_from(const std::string& text, const tabular::LogOptions& options = {},
                              Monitor& monitor = Monitor::silent()) {
-  return read_log(InputFile::from_text("log", std::move(text)), options, monitor);
+  return read_log(InputFile::from_text("log", text), options, monitor);
 }
 
 inline std::string collected(std::string_view environment, std::uint64_t rows,

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <filesystem>
 
+#include "wireloom/base/numbers.h"
 #include "wireloom/comm/host_name.h"
 #include "wireloom/rl/events.pb.h"
 #include "wireloom/rl/frame.h"
@@ -86,7 +87,9 @@ std::string new_file_in(const std::string& folder) {
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
     if (!name.starts_with(kPrefix)) continue;
-    second = std::max(second, std::atoll(name.substr(kPrefix.size(), 12).c_str()) + 1);
+    const std::string stamp = name.substr(kPrefix.size(), 12);
+    second =
+        std::max(second, parse_number<long long>(stamp.substr(0, stamp.find('.'))).value_or(0) + 1);
   }
   return fmt::format("{}/{}{}.{}.{}", folder, kPrefix, second, comm::host_name(), getpid());
 }

@@ -25,6 +25,7 @@ void check_weights(const Policy& policy, std::span<const float> weights, const L
 std::vector<Odds> odds_at(const Lattice& lattice, std::span<const std::uint32_t> positions,
                           const float* probabilities) {
   std::vector<Odds> odds;
+  odds.reserve(positions.size());
   for (std::size_t i = 0; i < positions.size(); ++i) {
     odds.push_back({lattice.position_um(positions[i]), probabilities[i]});
   }

@@ -182,7 +182,8 @@ void RunFolder::open_logs(const Checkpoint& run, bool resumed) {
   train_.emplace(train, first_step);
   for (std::size_t task = 0; task < run.standings.size(); ++task) {
     const std::string number = std::to_string(task);
-    collected_.push_back(std::make_unique<EventFile>(train + '/' + number, first_step));
+    collected_.push_back(
+        std::make_unique<EventFile>(fmt::format("{}/{}", train, task), first_step));
     evaluated_.push_back(
         std::make_unique<EventFile>(train + "/eval" + (task > 0 ? number : ""), first_step));
   }
@@ -211,7 +212,7 @@ void RunFolder::log_iteration(const Checkpoint& run, const IterationLog& log) {
     add_columns(trial_scalars(run, task, log.trials.empty() ? nullptr : &log.trials[task]), header,
                 row);
     add_columns(losses, header, row);
-    metrics_->append((metrics_->size() == 0 ? header + '\n' : "") + row + '\n');
+    metrics_->append(fmt::format("{}{}\n", metrics_->size() == 0 ? header + '\n' : "", row));
   }
 }
 
