@@ -137,8 +137,8 @@ class Operations(Case):
             assert_allclose(imean, plain.by_population(total), atol=1e-6)
             expected = [plain.by_population(each) for each in plain.receptors]
             assert_allclose(receptors, expected, atol=1e-6)
-            expected = np.array([plain.v, total, plain.background])[:, [200, 3, 3, 70]]
-            assert_allclose([v, i_syn, i_ou], expected, atol=1e-5)
+            sampled = np.array([plain.v, total, plain.background])[:, [200, 3, 3, 70]]
+            assert_allclose([v, i_syn, i_ou], sampled, atol=1e-5)
         brain.shutdown()
         self.assertEqual(server.process.wait(100), 0)
         self.assertRegex(

@@ -192,7 +192,7 @@ class BlockWrapper:
                 for field in fields
             )
 
-    def last_time_stat(self) -> tuple[Array, dict[str, dict[str, float]]]:
+    def last_time_stat(self) -> tuple[Array, dict[str, dict[str, Any]]]:
         """The last run's 34 statistics as [iteration, block, statistic], and their summaries."""
         replies = self._call("Measure", [self._wire.MetricRequest()])
         names = [field.name for field in self._wire.MetricInfo.DESCRIPTOR.fields[1:]]
