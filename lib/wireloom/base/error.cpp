@@ -1,6 +1,7 @@
 #include "wireloom/base/error.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cerrno>
 #include <system_error>

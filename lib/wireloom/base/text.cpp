@@ -1,6 +1,7 @@
 #include "wireloom/base/text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

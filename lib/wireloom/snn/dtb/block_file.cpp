@@ -1,6 +1,7 @@
 #include "wireloom/snn/dtb/block_file.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
