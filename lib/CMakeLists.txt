@@ -59,7 +59,7 @@ target_include_directories(wireloom SYSTEM PRIVATE
 # Nothing that the installed headers reach uses what is marked BUILD_INTERFACE.
 target_link_libraries(wireloom
   PUBLIC fmt::fmt
-  PRIVATE hwy::hwy OpenMP::OpenMP_CXX protobuf::libprotobuf-lite ZLIB::ZLIB
+  PRIVATE hwy::hwy Iconv::Iconv OpenMP::OpenMP_CXX protobuf::libprotobuf-lite ZLIB::ZLIB
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
           $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:PkgConfig::zip>)
 if(fmt_VERSION VERSION_GREATER_EQUAL 12)

@@ -11,6 +11,7 @@ dependencies:
   - eigen
   - fmt
   - libhwy
+  - libiconv
   - libprotobuf
   - libzip
   - nlohmann_json

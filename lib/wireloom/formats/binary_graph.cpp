@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <google/protobuf/io/coded_stream.h>
 
+#include <stdexcept>
+
 #include "wireloom/base/text.h"
 #include "wireloom/formats/graph.pb.h"
 #include "wireloom/formats/netlist_file.h"
@@ -47,7 +49,7 @@ struct NodeEncoder {
     add(key).set_placeholder(value.data(), value.size());
   }
   void end() {
-    node.SerializeToString(&bytes);
+    if (!node.SerializeToString(&bytes)) throw std::length_error("a node of over 2 GB");
     std::array<std::uint8_t, 11> prefix = {kNodeTag};
     const std::uint8_t* stop = CodedOutputStream::WriteVarint64ToArray(bytes.size(), &prefix[1]);
     out.write({reinterpret_cast<const char*>(prefix.data()), reinterpret_cast<const char*>(stop)});

@@ -9,7 +9,6 @@
 #include "wireloom/base/text.h"
 
 #if WIRELOOM_HAVE_GRPC
-#include <grpc/support/log.h>
 #include <grpcpp/generic/async_generic_service.h>
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
@@ -18,6 +17,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <cstdlib>
 #include <deque>
 #include <mutex>
 #include <utility>
@@ -376,7 +376,7 @@ std::unique_ptr<Listener> Listener::open(const ListenerOptions& options, Monitor
         options.address));
   }
   // gRPC's own log repeats our errors at length.
-  if (std::getenv("GRPC_VERBOSITY") == nullptr) gpr_set_log_function([](gpr_log_func_args*) {});
+  setenv("GRPC_VERBOSITY", "NONE", /*replace=*/0);
   return std::make_unique<GrpcListener>(options, monitor);
 }
 
