@@ -62,9 +62,6 @@ target_link_libraries(wireloom
   PRIVATE hwy::hwy Iconv::Iconv OpenMP::OpenMP_CXX protobuf::libprotobuf-lite ZLIB::ZLIB
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
           $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:PkgConfig::zip>)
-if(fmt_VERSION VERSION_GREATER_EQUAL 12)
-  target_compile_definitions(wireloom PUBLIC FMT_DEPRECATED_HEAVY_CORE)  # fmt::format in core.h.
-endif()
 # A tool then loads only the shared libraries that its own objects use.
 target_link_options(wireloom INTERFACE LINKER:--as-needed)
 set_source_files_properties(wireloom/base/version.cpp PROPERTIES

@@ -1,7 +1,7 @@
 // Grouping and cell placement. No other cell placer is packaged for Debian, so the peers are
 // published figures, and OpenROAD's own placements of two designs.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/runner.h"
 #include "wireloom/base/json.h"

@@ -1,7 +1,7 @@
 // WIRELOOM_PEER_COST may name another evaluator. It is run as `PROGRAM NETLIST PLC N`, must score
 // the placement N times, and prints the seconds of one evaluation as its last line.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

@@ -1,7 +1,7 @@
 // Everything runs on this machine: the servers on loopback, and the 2,000 collectors as threads,
 // each with connections of its own.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <barrier>

@@ -1,6 +1,6 @@
 // KLayout is the peer where it is installed. It only reads the DEF, and writes nothing.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/runner.h"
 

@@ -1,6 +1,6 @@
 // Most measurements are a client's, and so are in dtb_runs.py.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

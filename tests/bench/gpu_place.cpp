@@ -1,6 +1,6 @@
 // The placers on a GPU, beside this machine's processor.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/runner.h"
 #include "wireloom/base/json.h"

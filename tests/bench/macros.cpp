@@ -1,7 +1,7 @@
 // WIRELOOM_PEER_PLACER may name a program that takes the arguments of place-macros, such as an
 // earlier build of it. Every placement is checked, and scored by plc-cost.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // partition-graph beside gpmetis, Mt-KaHyPar (if `python3` can import it) and published cuts.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

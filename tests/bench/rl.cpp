@@ -1,6 +1,6 @@
 // Every placement is checked by plc-cost.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

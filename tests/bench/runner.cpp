@@ -2,7 +2,7 @@
 
 #include "bench/runner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>

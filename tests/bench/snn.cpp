@@ -1,6 +1,6 @@
 // snn-run beside NEST and Brian2 (if `python3` can import them), and ENLARGE's ablations.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

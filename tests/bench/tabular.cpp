@@ -1,6 +1,6 @@
 // The tabular learners at SwiftRL's settings, and the model of its machine.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

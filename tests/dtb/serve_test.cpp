@@ -1,7 +1,7 @@
 // The tests of snn-serve are clients, and so are in Python.
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/devices.h"
 #include "support/mpirun.h"

@@ -1,7 +1,7 @@
 #include "wireloom/snn/dtb/tables.h"
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

@@ -1,5 +1,5 @@
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/rl_toy.h"
 #include "wireloom/rl/collector.h"

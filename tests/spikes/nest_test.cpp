@@ -1,7 +1,7 @@
 // snn-run beside the real NEST, if `python3` can import it, on networks that draw nothing.
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

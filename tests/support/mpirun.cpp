@@ -1,6 +1,6 @@
 #include "support/mpirun.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "wireloom/base/input_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>

@@ -1,6 +1,6 @@
 #include "wireloom/base/resources.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 #include <sys/resource.h>
 #include <unistd.h>

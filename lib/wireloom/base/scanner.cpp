@@ -1,6 +1,6 @@
 #include "wireloom/base/scanner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/numbers.h"
 

@@ -1,6 +1,6 @@
 #include "wireloom/base/svg.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

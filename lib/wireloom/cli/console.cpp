@@ -1,6 +1,6 @@
 #include "wireloom/cli/console.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <atomic>

@@ -1,6 +1,6 @@
 #include "wireloom/comm/world.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>

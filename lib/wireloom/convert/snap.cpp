@@ -1,6 +1,6 @@
 #include "wireloom/convert/snap.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tuple>
 

@@ -1,6 +1,6 @@
 #include "wireloom/cost/baseline.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "wireloom/formats/binary_graph.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <google/protobuf/io/coded_stream.h>
 
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "wireloom/formats/design_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace wireloom::formats {
 namespace {

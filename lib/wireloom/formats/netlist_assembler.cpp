@@ -1,6 +1,6 @@
 #include "wireloom/formats/netlist_assembler.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/text.h"
 

@@ -1,6 +1,6 @@
 #include "wireloom/formats/text_graph.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/formats/text_proto.h"
 

@@ -1,6 +1,6 @@
 #include "wireloom/formats/text_proto.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <limits>

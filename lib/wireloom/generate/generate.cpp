@@ -1,6 +1,6 @@
 #include "wireloom/generate/generate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

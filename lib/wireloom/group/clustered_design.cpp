@@ -1,6 +1,6 @@
 #include "wireloom/group/clustered_design.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

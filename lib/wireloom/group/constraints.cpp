@@ -1,6 +1,6 @@
 #include "wireloom/group/constraints.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <regex.h>
 
 #include <memory>

@@ -1,6 +1,6 @@
 #include "wireloom/group/grid_choice.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "wireloom/group/grouping.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

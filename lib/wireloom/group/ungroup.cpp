@@ -1,6 +1,6 @@
 #include "wireloom/group/ungroup.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/error.h"
 #include "wireloom/netlist/matching.h"

@@ -1,6 +1,6 @@
 #include "wireloom/netlist/matching.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

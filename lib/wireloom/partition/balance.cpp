@@ -1,6 +1,6 @@
 #include "wireloom/partition/balance.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "wireloom/partition/legacy_commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

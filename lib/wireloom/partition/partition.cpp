@@ -1,6 +1,6 @@
 #include "wireloom/partition/partition.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>

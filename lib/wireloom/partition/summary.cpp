@@ -1,6 +1,6 @@
 #include "wireloom/partition/summary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/text.h"
 

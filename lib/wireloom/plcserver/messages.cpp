@@ -1,6 +1,6 @@
 #include "wireloom/plcserver/messages.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <iterator>

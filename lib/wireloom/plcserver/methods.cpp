@@ -1,6 +1,6 @@
 #include "wireloom/plcserver/methods.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 

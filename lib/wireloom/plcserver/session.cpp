@@ -1,6 +1,6 @@
 #include "wireloom/plcserver/session.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/text.h"
 #include "wireloom/cost/legality.h"

@@ -1,6 +1,6 @@
 #include "wireloom/rl/events.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 #include <zlib.h>
 

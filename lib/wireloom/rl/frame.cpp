@@ -1,6 +1,6 @@
 #include "wireloom/rl/frame.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <array>

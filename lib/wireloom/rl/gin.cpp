@@ -1,6 +1,6 @@
 #include "wireloom/rl/gin.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

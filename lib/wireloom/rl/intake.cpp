@@ -1,6 +1,6 @@
 #include "wireloom/rl/intake.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/text.h"
 #include "wireloom/rl/frame.h"

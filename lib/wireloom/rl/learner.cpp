@@ -1,6 +1,6 @@
 #include "wireloom/rl/learner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

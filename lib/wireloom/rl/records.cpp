@@ -1,6 +1,6 @@
 // The encodings of episode.h, snapshot.h and checkpoint.h.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

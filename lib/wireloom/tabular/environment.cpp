@@ -1,6 +1,6 @@
 #include "wireloom/tabular/environment.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "wireloom/tabular/learn.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "wireloom/tabular/pairs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #include "wireloom/tabular/problem.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "wireloom/view/curve.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/json.h"
 

@@ -1,6 +1,6 @@
 #include "wireloom/view/scene.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

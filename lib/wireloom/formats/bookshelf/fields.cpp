@@ -1,6 +1,6 @@
 #include "wireloom/formats/bookshelf/fields.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "wireloom/formats/lefdef/def_words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "wireloom/formats/lefdef/words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/numbers.h"
 

@@ -1,6 +1,6 @@
 #include "wireloom/formats/verilog/lexer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "wireloom/partition/files/any_format.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

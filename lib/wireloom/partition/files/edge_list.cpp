@@ -1,6 +1,6 @@
 #include "wireloom/partition/files/edge_list.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "wireloom/partition/files/metis.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

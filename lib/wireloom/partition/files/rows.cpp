@@ -1,6 +1,6 @@
 #include "wireloom/partition/files/rows.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

@@ -1,6 +1,6 @@
 #include "wireloom/partition/search/evolution.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

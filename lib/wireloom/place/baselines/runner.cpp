@@ -1,6 +1,6 @@
 #include "wireloom/place/baselines/runner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

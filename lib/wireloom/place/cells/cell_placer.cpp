@@ -1,6 +1,6 @@
 #include "wireloom/place/cells/cell_placer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

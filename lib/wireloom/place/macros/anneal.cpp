@@ -1,6 +1,6 @@
 #include "wireloom/place/macros/anneal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #include "wireloom/place/macros/conclude.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/error.h"
 

@@ -1,6 +1,6 @@
 #include "wireloom/place/macros/legalise.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <functional>

@@ -1,6 +1,6 @@
 #include "wireloom/place/macros/physical.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/error.h"
 #include "wireloom/base/text.h"

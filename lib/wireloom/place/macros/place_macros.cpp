@@ -1,6 +1,6 @@
 #include "wireloom/place/macros/place_macros.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/random.h"
 #include "wireloom/cost/legality.h"

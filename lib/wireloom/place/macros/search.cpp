@@ -1,6 +1,6 @@
 #include "wireloom/place/macros/search.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "wireloom/place/macros/seeds.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/place/macros/descent.h"
 #include "wireloom/place/macros/legalise.h"

@@ -1,6 +1,6 @@
 #include "wireloom/rl/cluster/policy_feed.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/hash.h"
 #include "wireloom/rl/cluster/links.h"

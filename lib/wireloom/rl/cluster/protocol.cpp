@@ -1,6 +1,6 @@
 #include "wireloom/rl/cluster/protocol.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/text.h"

@@ -4,7 +4,7 @@
 
 #if WIRELOOM_HAVE_REDIS
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hiredis/hiredis.h>
 #include <poll.h>
 #include <sys/socket.h>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/text.h"
 #include "wireloom/rl/cluster/learner_desk.h"

@@ -1,6 +1,6 @@
 #include "wireloom/rl/ct/ct_policy.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <mutex>

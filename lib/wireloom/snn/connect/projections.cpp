@@ -1,6 +1,6 @@
 #include "wireloom/snn/connect/projections.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <functional>

@@ -1,6 +1,6 @@
 #include "wireloom/snn/dtb/export.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "wireloom/snn/dtb/routes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

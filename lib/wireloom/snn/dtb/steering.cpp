@@ -1,6 +1,6 @@
 // What changes a Brain between runs, and its saved states.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "wireloom/snn/dtb/tables.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

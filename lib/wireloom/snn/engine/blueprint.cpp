@@ -1,6 +1,6 @@
 #include "wireloom/snn/engine/blueprint.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

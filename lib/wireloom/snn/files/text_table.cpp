@@ -1,6 +1,6 @@
 #include "wireloom/snn/files/text_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

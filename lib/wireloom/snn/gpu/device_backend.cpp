@@ -1,6 +1,6 @@
 #include "wireloom/snn/gpu/device_backend.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "wireloom/snn/network/field.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "wireloom/snn/network/network_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "wireloom/snn/network/values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

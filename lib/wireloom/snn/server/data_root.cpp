@@ -1,6 +1,6 @@
 #include "wireloom/snn/server/data_root.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

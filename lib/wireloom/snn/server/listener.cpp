@@ -1,7 +1,7 @@
 #include "wireloom/snn/server/listener.h"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/error.h"
 #include "wireloom/base/features.h"

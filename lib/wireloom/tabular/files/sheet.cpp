@@ -1,6 +1,6 @@
 #include "wireloom/tabular/files/sheet.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

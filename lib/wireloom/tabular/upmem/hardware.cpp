@@ -11,7 +11,7 @@ std::unique_ptr<wireloom::tabular::upmem::Machine> wireloom::tabular::upmem::ope
 
 #else
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

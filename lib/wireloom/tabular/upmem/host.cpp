@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "wireloom/base/error.h"
 #include "wireloom/base/resources.h"

@@ -1,6 +1,6 @@
 #include "wireloom/place/cells/rows/detailed_placer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

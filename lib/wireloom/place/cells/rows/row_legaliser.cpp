@@ -1,6 +1,6 @@
 #include "wireloom/place/cells/rows/row_legaliser.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

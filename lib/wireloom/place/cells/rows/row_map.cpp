@@ -1,6 +1,6 @@
 #include "wireloom/place/cells/rows/row_map.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
