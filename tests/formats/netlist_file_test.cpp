@@ -1,6 +1,7 @@
 #include "wireloom/formats/netlist_file.h"
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include "support/designs.h"
 #include "support/shell.h"
@@ -126,6 +127,23 @@ TEST_CASE("a design reads back as it was written") {
     CHECK(back.placement.orientation == design.placement.orientation);
     CHECK(cost::evaluate(back).proxy() == cost::evaluate(design).proxy());
   }
+}
+
+TEST_CASE("a binary netlist is recognised when it starts with a clock of many sinks") {
+  std::string clock = R"(node { name: "clk" attr { key: "type" value { placeholder: "port" } })";
+  std::string cells;
+  for (int i = 0; i < 10'000; ++i) {
+    const std::string name = fmt::format("flop{:08}", i);
+    clock += fmt::format(" input: \"{}\"", name);
+    cells += node_text(name, {"type=stdcell", "width=1", "height=1"});
+  }
+  const TempDir dir;
+  dir.write("text", clock + " }\n" + cells);
+  const Design design = formats::load_design({dir.path("text"), {}, {}});
+  OutputFile out = OutputFile::in_memory();
+  formats::write_binary_netlist(out, design);
+  CHECK(formats::read_netlist(InputFile::from_text("n", out.text())).netlist.net_nodes ==
+        design.netlist.net_nodes);
 }
 
 TEST_CASE("the binary form agrees with protoc in both directions") {

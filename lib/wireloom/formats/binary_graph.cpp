@@ -19,6 +19,7 @@ using google::protobuf::io::CodedOutputStream;
 constexpr std::uint32_t kVarint = 0;
 constexpr std::uint32_t kLengthDelimited = 2;
 constexpr std::uint32_t kNodeTag = 1U << 3U | kLengthDelimited;
+constexpr std::uint32_t kNameTag = 1U << 3U | kLengthDelimited;
 
 void add_node(const graph::Node& node, NetlistAssembler& assembler) {
   assembler.begin_node(0);
@@ -69,11 +70,15 @@ struct NodeEncoder {
 
 }  // namespace
 
-// A node's tag is also a newline, so look for the control bytes that frame each attribute.
+// A node's tag is also a newline, so look for the control byte that frames an attribute. A clock's
+// many sinks may come before the first attribute, but then the node's length is not ASCII.
 bool looks_like_binary_graph(InputFile& file) {
   const std::string_view start = file.peek(1 << 16);
-  return !start.empty() && start[0] == kNodeTag &&
-         std::any_of(start.begin(), start.end(), [](char c) { return c == '\x12'; });
+  if (start.size() < 2 || start[0] != kNodeTag) return false;
+  const auto continues_length = [](char c) { return static_cast<unsigned char>(c) >= 0x80; };
+  const auto last = std::find_if_not(start.begin() + 1, start.end() - 1, continues_length);
+  const bool long_node = last > start.begin() + 2 && last + 1 < start.end() && last[1] == kNameTag;
+  return long_node || start.find('\x12') != std::string_view::npos;
 }
 
 void read_binary_graph(InputFile file, NetlistAssembler& assembler) {
