@@ -48,6 +48,18 @@ TEST_CASE("netlist-convert moves the core to the origin and keeps what bars macr
   CHECK(die.netlist.kind[node_named(die, "pad")] == NodeKind::kHardMacro);
 }
 
+TEST_CASE("netlist-convert --free leaves a ring of pads outside the core, though they are blocks") {
+  const Flow flow;
+  const std::string convert =
+      R"(sed 's/( -6000 0 ) (/( -30000 0 ) (/; s/( -6000 88000 )/( -30000 88000 )/
+    s/PLACED ( 12000 24000 )/FIXED ( -18000 24000 )/' chip.def >ring.def; convert ring.def --free '*')";
+  const Design core = flow.import(convert);
+  CHECK(core.placement.fixed[node_named(core, "bank[0]/ram")] == 1);
+  CHECK(core.placement.fixed[node_named(core, "bank[1]/ram")] == 0);
+  const Design die = flow.import(convert + " --canvas-from die");
+  CHECK(die.placement.fixed[node_named(die, "bank[0]/ram")] == 0);
+}
+
 TEST_CASE("netlist-convert lets a sink list a cell's second net") {
   const Flow flow;
   const Design design = flow.import("convert chip.def");

@@ -1,5 +1,7 @@
 #include "wireloom/convert/classify.h"
 
+#include "wireloom/formats/tally.h"
+
 namespace wireloom::convert {
 
 using formats::MasterClass;
@@ -53,15 +55,25 @@ void classify_masters(formats::Chip& chip, const ReadOptions& options, Monitor& 
   cells.warn_of_unused(monitor, "--as-cell", named ? "master" : "node");
 }
 
-void free_macros(formats::Chip& chip, const std::vector<std::string>& patterns, Monitor& monitor) {
+void free_macros(formats::Chip& chip, const std::vector<std::string>& patterns,
+                 const Box& canvas_um, Monitor& monitor) {
+  constexpr double kTouchUm = 1e-6;
   Patterns freed(patterns);
+  formats::Tally pads;
   for (std::uint32_t id = 0; id < chip.instances.size(); ++id) {
     if (!is_block(chip.master_of(id).kind) ||
         !freed.match(chip.style.plain(chip.instance_names[id])))
       continue;
     formats::Status& status = chip.instances[id].pose.status;
-    if (status == formats::Status::kFixed) status = formats::Status::kPlaced;
+    if (status != formats::Status::kFixed) continue;
+    if (!overlap(chip.box_um(id), canvas_um, kTouchUm) &&
+        overlap(chip.box_um(id), chip.die_um, kTouchUm)) {
+      pads.add(chip.style.plain(chip.instance_names[id]));
+    } else {
+      status = formats::Status::kPlaced;
+    }
   }
+  pads.warn(monitor, chip.file, "macro", "outside the core left fixed (see --canvas-from)");
   freed.warn_of_unused(monitor, "--free", "macro");
 }
 

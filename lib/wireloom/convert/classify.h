@@ -8,8 +8,10 @@ namespace wireloom::convert {
 /// masters, so there the patterns match the nodes.
 void classify_masters(formats::Chip& chip, const ReadOptions& options, Monitor& monitor);
 
-/// Makes the fixed macros that match a pattern movable.
-void free_macros(formats::Chip& chip, const std::vector<std::string>& patterns, Monitor& monitor);
+/// Makes the fixed macros that match a pattern movable, except those between the canvas and the
+/// edge of the die: they are pads, whatever their class.
+void free_macros(formats::Chip& chip, const std::vector<std::string>& patterns,
+                 const Box& canvas_um, Monitor& monitor);
 
 /// The height of the lowest row, else of the lowest site or cell; 0 if there is none.
 double row_height_um(const formats::Chip& chip);

@@ -1,5 +1,7 @@
 #include "wireloom/convert/convert.h"
 
+#include "wireloom/convert/classify.h"
+
 #include <filesystem>
 
 #include "wireloom/convert/figures.h"
@@ -51,6 +53,10 @@ class Conversion {
     OutputFile* plc = outputs_.open(options_.plc_output);
     OutputFile* floorplan = outputs_.open(options_.floorplan_output);
     inputs_ = read_inputs(options_.read, monitor_);
+    if (inputs_.chip && !options_.read.freed.empty()) {
+      free_macros(*inputs_.chip, options_.read.freed,
+                  canvas_of(*inputs_.chip, options_.import.canvas_from), monitor_);
+    }
     const Figures read = measure_input();
     add_to_json(read, figures_);
     take_placement();

@@ -61,7 +61,6 @@ class InputReader {
     } else if (!netlist_) {
       throw UsageError("no design: name a DEF, Verilog, an .aux or a netlist");
     }
-    if (inputs_.chip) free_macros(*inputs_.chip, options_.freed, monitor_);
     return std::move(inputs_);
   }
 
