@@ -115,6 +115,16 @@ TEST_CASE("an edge list of conductances names its receptors, which no sign can")
   succeed(folder, R"(snn-run net --set 'projections=[{"edges": "a"}]' --edges-out b)");
   CHECK(folder.read("a") == folder.read("b"));
 
+  // The last receptor has no next one, so no row of this network may have a second weight.
+  succeed(folder, R"(snn-run net --edges-out a --set 'projections=[
+    {"source": "P", "target": "P", "rule": "all_to_all", "receptor": 0, "weight": 0.5, "weight2": 2},
+    {"source": "P", "target": "P", "rule": "all_to_all", "receptor": 3, "weight": 0.25}]')");
+  CHECK(folder.read("a") ==
+        "source\ttarget\tweight\tdelay\tchannel\n"
+        "1\t1\t0.5\t1\t0\n1\t1\t2\t1\t1\n1\t1\t0.25\t1\t3\n");
+  succeed(folder, R"(snn-run net --set 'projections=[{"edges": "a"}]' --edges-out b)");
+  CHECK(folder.read("a") == folder.read("b"));
+
   folder.write("negative", "1 1 -1 1\n");
   for (const std::string setting :
        {"projections.0.weight=-1", R"(projections=[{"edges": "negative"}])",

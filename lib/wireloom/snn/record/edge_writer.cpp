@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "wireloom/snn/engine/bytes.h"
 #include "wireloom/snn/network/time_grid.h"
@@ -30,10 +31,11 @@ bool needs_receptors(Simulation& simulation, bool only_plastic) {
 void write_edges(OutputFile* out, Simulation& simulation, bool only_plastic) {
   const Blueprint& blueprint = simulation.blueprint();
   const TimeGrid grid(blueprint.dt_ms);
-  const bool pairs =
-      !only_plastic && std::ranges::any_of(blueprint.synapses, [](const auto& source) {
-        return weight_count(source->description().kind.format) == 2;
-      });
+  // Only some neurons can take a second weight, so in a mixed network it gets a row of its own.
+  const bool pairs = !only_plastic && !blueprint.synapses.empty() &&
+                     std::ranges::all_of(blueprint.synapses, [](const auto& source) {
+                       return weight_count(source->description().kind.format) == 2;
+                     });
   const bool receptors = needs_receptors(simulation, only_plastic);
   if (out != nullptr) {
     out->print("source\ttarget\tweight\tdelay{}{}\n", receptors ? "\tchannel" : "",
@@ -49,7 +51,14 @@ void write_edges(OutputFile* out, Simulation& simulation, bool only_plastic) {
     std::vector<Synapse> own;
     simulation.part().for_each_synapse(
         {static_cast<NeuronId>(first), static_cast<NeuronId>(std::min(first + stride, neurons))},
-        only_plastic, [&](const Synapse& synapse) { own.push_back(synapse); });
+        only_plastic, [&](Synapse synapse) {
+          own.push_back(synapse);
+          if (pairs || synapse.second_weight == 0) return;
+          own.back().second_weight = 0;
+          synapse.weight = std::exchange(synapse.second_weight, 0);
+          ++synapse.lane;
+          own.push_back(synapse);
+        });
     std::vector<Synapse> all;
     for (const std::string& bytes : simulation.world().gather(std::string(bytes_of(own)))) {
       append_values(all, bytes);
