@@ -146,6 +146,13 @@ void check_feature(Feature feature, const cost::Weights& weights, std::uint64_t 
     settings.routes = {1e9, 1e9};
     settings.macro_routes = {6e8, 5e8};
   }
+  if (seed >= 4) {  // The observer then keeps features from turn to turn.
+    Netlist& netlist = task.design.netlist;
+    const Size canvas_um = task.design.settings.canvas_um;
+    for (const NodeId node : movable_macros(task.design)) {
+      netlist.size_um[node] = {canvas_um.width / 7, canvas_um.height / 6};
+    }
+  }
   Rules rules = varied_rules(seed);
   rules.weights = weights;
   rules.flips = false;
@@ -182,7 +189,7 @@ void check_feature(Feature feature, const cost::Weights& weights, std::uint64_t 
 }
 
 TEST_CASE("the three masks equal the evaluator's changes") {
-  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
     CAPTURE(seed);
     check_feature(kAddedWires, {1, 0, 0}, seed);
     check_feature(kAddedDensity, {0, 1, 0}, seed);

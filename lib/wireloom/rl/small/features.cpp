@@ -1,6 +1,7 @@
 #include "wireloom/rl/small/features.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace wireloom::rl {
 namespace {
@@ -206,7 +207,8 @@ Observer::Observer(const Outlook& outlook)
     : outlook_(outlook),
       pins_um_(outlook.pins_um),
       densities_(outlook.densities),
-      loads_(outlook.loads) {
+      loads_(outlook.loads),
+      known_(outlook.scene.rules.window) {
   const Scene& scene = outlook.scene;
   const Routes per_um = cost::blocked_load_per_um(scene.design.settings);
   const Grid& edges = outlook.congestion_grid;
@@ -260,6 +262,22 @@ void Observer::measure_wires(std::size_t turn, const Window& window) {
   }
 }
 
+// The positions at which a macro may share a cell with the box. One off the canvas counts at its
+// edge.
+void Observer::forget_near(const Box& changed_um, Size size_um) {
+  const Lattice& lattice = outlook_.scene.lattice;
+  const auto near = [](const LatticeAxis& axis, double low_um, double high_um, double own_um,
+                       const GridAxis& cells, const GridAxis& edges) {
+    const double reach_um = own_um / 2 + 1.01 * std::max(cells.pitch_um, edges.pitch_um);
+    return axis.between(std::min(low_um, cells.count * cells.pitch_um) - reach_um,
+                        std::max(high_um, 0.0) + reach_um);
+  };
+  const Grid& cells = outlook_.grid;
+  const Grid& edges = outlook_.congestion_grid;
+  known_.forget({near(lattice.x, changed_um.x0, changed_um.x1, size_um.width, cells.x, edges.x),
+                 near(lattice.y, changed_um.y0, changed_um.y1, size_um.height, cells.y, edges.y)});
+}
+
 // Lays down the macro of the turn before, and lifts the ghost of this one.
 void Observer::begin_turn(const Course& course) {
   const Scene& scene = outlook_.scene;
@@ -269,6 +287,8 @@ void Observer::begin_turn(const Course& course) {
     const Box box_um = Box::around(pose.centre_um, last.size_um);
     add_area(outlook_.grid, box_um, kPlacedDensity, densities_);
     add_blockage(outlook_, box_um, kPlacedLoad, loads_);
+    forget_near(box_um, last.size_um);
+    if (last.size_um != scene.macros[course.turn()].size_um) known_.forget_all();
     const cost::Body& body = scene.model.bodies[last.body];
     for (cost::TerminalId id = body.first_terminal; id < body.end_terminal; ++id) {
       pins_um_[id] = box_at(pose.centre_um + turned(scene.model.offset_um[id], pose.orientation));
@@ -278,6 +298,7 @@ void Observer::begin_turn(const Course& course) {
   const Box ghost_um = Box::around(anchor.centre_um, size_um);
   add_area(outlook_.grid, ghost_um, -kGhostDensity, densities_);
   add_blockage(outlook_, ghost_um, -kGhostLoad, loads_);
+  forget_near(ghost_um, size_um);
   const cost::Body& body = scene.model.bodies[body_id];
   std::fill(pins_um_.begin() + body.first_terminal, pins_um_.begin() + body.end_terminal,
             kEmptyBox);
@@ -300,7 +321,7 @@ void Observer::begin_turn(const Course& course) {
 
 [[gnu::always_inline]] inline void Observer::describe_density(int column, int row,
                                                               const WideHinge& hinge,
-                                                              float* own) const {
+                                                              MapFeatures& own) const {
   const Shadows::Shadow& across = shadows_[0].at[column];
   const Shadows::Shadow& up = shadows_[1].at[row];
   Four added{};
@@ -317,16 +338,16 @@ void Observer::begin_turn(const Course& course) {
   }
   added *= density_price_;
   beneath /= cells_per_macro_;
-  own[kAddedDensity * nn::kBlock] = added[0];
-  own[kAddedHardDensity * nn::kBlock] = added[1];
-  own[kAddedGhostDensity * nn::kBlock] = added[2];
-  own[kDensityBeneath * nn::kBlock] = std::min(beneath[0], kMostAdded);
-  own[kGhostsBeneath * nn::kBlock] = std::min(beneath[3], kMostAdded);
+  own[kAddedDensity - kAddedDensity] = added[0];
+  own[kAddedHardDensity - kAddedDensity] = added[1];
+  own[kAddedGhostDensity - kAddedDensity] = added[2];
+  own[kDensityBeneath - kAddedDensity] = std::min(beneath[0], kMostAdded);
+  own[kGhostsBeneath - kAddedDensity] = std::min(beneath[3], kMostAdded);
 }
 
 [[gnu::always_inline]] inline void Observer::describe_loads(int column, int row,
                                                             const WideHinge& hinge,
-                                                            float* own) const {
+                                                            MapFeatures& own) const {
   const Shadows::Shadow& across = blocks_[0].at[column];
   const Shadows::Shadow& up = blocks_[1].at[row];
   const int last_column = across.span.last_charged(up.span) - across.span.first;
@@ -348,10 +369,10 @@ void Observer::begin_turn(const Course& course) {
   }
   added *= load_price_;
   beneath = least(beneath / edges_per_macro_, all(kMostAdded));
-  own[kAddedBlockage * nn::kBlock] = added[0] + added[1];
-  own[kAddedGhostBlockage * nn::kBlock] = added[2] + added[3];
-  own[kHorizontalLoadBeneath * nn::kBlock] = beneath[0];
-  own[kVerticalLoadBeneath * nn::kBlock] = beneath[1];
+  own[kAddedBlockage - kAddedDensity] = added[0] + added[1];
+  own[kAddedGhostBlockage - kAddedDensity] = added[2] + added[3];
+  own[kHorizontalLoadBeneath - kAddedDensity] = beneath[0];
+  own[kVerticalLoadBeneath - kAddedDensity] = beneath[1];
 }
 
 void Observer::describe_positions(const Course& course, float* features) {
@@ -373,8 +394,14 @@ void Observer::describe_positions(const Course& course, float* features) {
     const int column = x - window.columns.first;
     const int row = y - window.rows.first;
     float* own = features + nn::feature_at(count++, 0);
-    describe_density(column, row, density_hinge, own);
-    describe_loads(column, row, load_hinge, own);
+    auto& [number, from_maps] = known_.at(x, y);
+    if (std::exchange(number, action) != action) {
+      describe_density(column, row, density_hinge, from_maps);
+      describe_loads(column, row, load_hinge, from_maps);
+    }
+    for (std::size_t i = 0; i < from_maps.size(); ++i) {
+      own[(kAddedDensity + i) * nn::kBlock] = from_maps[i];
+    }
     const Shadows::Shadow& across = shadows_[0].at[column];
     const Shadows::Shadow& up = shadows_[1].at[row];
     const float anchor_um = across.anchor_um + up.anchor_um;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "wireloom/nn/scorer.h"
+#include "wireloom/rl/small/position_cache.h"
 #include "wireloom/rl/small/scene.h"
 
 namespace wireloom::rl {
@@ -88,10 +89,14 @@ class Observer {
     std::vector<float> shares;  // Of each cell of each span.
   };
 
+  // The features that come from the maps, which start at kAddedDensity.
+  using MapFeatures = std::array<float, kGhostsBeneath + 1 - kAddedDensity>;
+
+  void forget_near(const Box& changed_um, Size size_um);
   void begin_turn(const Course& course);
   void measure_wires(std::size_t turn, const Window& window);
-  void describe_density(int column, int row, const WideHinge& hinge, float* own) const;
-  void describe_loads(int column, int row, const WideHinge& hinge, float* own) const;
+  void describe_density(int column, int row, const WideHinge& hinge, MapFeatures& own) const;
+  void describe_loads(int column, int row, const WideHinge& hinge, MapFeatures& own) const;
   void describe_positions(const Course& course, float* features);
   void describe_flips(float* features) const;
 
@@ -99,6 +104,9 @@ class Observer {
   std::vector<Four> pins_um_;
   std::vector<Four> densities_;
   std::vector<Four> loads_;
+  // A turn changes few cells, so a macro of the same size as the last sees the same nearly
+  // everywhere.
+  PositionCache<MapFeatures> known_;
 
   // Of the present turn. Indices count from the window's corner.
   std::array<std::array<std::vector<float>, 2>, 2> wires_;  // By axis, mirroring and index.
