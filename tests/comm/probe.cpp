@@ -38,6 +38,16 @@ int main(int argc, char** argv) {
     for (int rank = 0; rank < world.size(); ++rank) {
       intact += all.at(rank) == message_of(rank, length) ? 1 : 0;
     }
+    std::vector<comm::Message> sends;
+    std::vector<comm::Message> receives;
+    for (int rank = 0; rank < world.size(); ++rank) {
+      if (rank == world.rank()) continue;
+      sends.push_back({rank, all.at(world.rank())});
+      receives.push_back({rank});
+    }
+    world.exchange(sends, receives);
+    for (const auto& [rank, bytes] : receives) intact -= bytes == message_of(rank, length) ? 0 : 1;
+
     OutputFile out("-");
     out.print("rank {} of {} has {} intact\n", world.rank(), world.size(), intact);
     out.commit();

@@ -41,10 +41,10 @@ TEST_CASE("copies that MPI does not join are refused") {
   CHECK(contains(run.err, "(PMI_SIZE), but"));
 }
 
-TEST_CASE("ranks gather messages of any length, and rank 0 alone speaks and reports") {
+TEST_CASE("ranks gather and exchange messages of any length, and rank 0 alone speaks and reports") {
   if (skip_without_mpi()) return;
   const TempDir folder;
-  for (const int length : {0, 3, 7'000'000}) {
+  for (const int length : {0, 3, 1 << 16, 9'000'000}) {
     CAPTURE(length);
     const Outcome run = shell(
         folder, fmt::format("{}{}--length {} --report r.json | sort", mpirun(3), kProbe, length));

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <optional>
 #include <thread>
+#include <utility>
 
 #include "wireloom/base/error.h"
 #include "wireloom/base/monitor.h"
@@ -43,6 +44,9 @@ constexpr int kFirstSignalStatus = 128;
 
 // MPI counts in ints, so a long exchange goes in rounds of this size.
 constexpr std::uint64_t kRoundBytes = 1 << 24;
+
+// A message's first piece has a buffer waiting, which is quicker than asking for its length.
+constexpr std::uint64_t kFirstPieceBytes = 1 << 16;
 
 // MPI's own error handler stays in place: a failed call ends the job with MPI's message.
 class World final : public Communicator {
@@ -89,7 +93,7 @@ class World final : public Communicator {
     }
   }
 
-  // A message travels in pieces, of which the last is the first to be shorter than kRoundBytes.
+  // A message travels in pieces, of which the last is the first that is not full.
   void exchange(std::span<const Message> sends, std::span<Message> receives) override {
     for (const Message& message : sends) start_send(message);
     for (Message& message : receives) receive(message);
@@ -97,18 +101,23 @@ class World final : public Communicator {
   }
 
   void start_send(const Message& message) override {
-    for (std::uint64_t at = 0; at <= message.bytes.size(); at += kRoundBytes) {
-      const auto count = static_cast<int>(std::min(kRoundBytes, message.bytes.size() - at));
+    for (std::uint64_t at = 0, full = kFirstPieceBytes; at <= message.bytes.size();
+         at += std::exchange(full, kRoundBytes)) {
+      const auto count = static_cast<int>(std::min(full, message.bytes.size() - at));
       MPI_Isend(message.bytes.data() + at, count, MPI_BYTE, message.rank, 0, MPI_COMM_WORLD,
                 &requests_.emplace_back());
     }
   }
 
   void receive(Message& message) override {
-    message.bytes.clear();
-    for (int count = kRoundBytes; count == kRoundBytes;) {
+    MPI_Status status;
+    int count = 0;
+    MPI_Recv(first_piece_.data(), kFirstPieceBytes, MPI_BYTE, message.rank, 0, MPI_COMM_WORLD,
+             &status);
+    MPI_Get_count(&status, MPI_BYTE, &count);
+    message.bytes.assign(first_piece_, 0, count);
+    for (int full = kFirstPieceBytes; count == full; full = kRoundBytes) {
       MPI_Message piece = MPI_MESSAGE_NULL;
-      MPI_Status status;
       MPI_Mprobe(message.rank, 0, MPI_COMM_WORLD, &piece, &status);
       MPI_Get_count(&status, MPI_BYTE, &count);
       const std::size_t at = message.bytes.size();
@@ -146,6 +155,7 @@ class World final : public Communicator {
   int rank_ = 0;
   int size_ = 1;
   std::vector<MPI_Request> requests_;
+  std::string first_piece_ = std::string(kFirstPieceBytes, 0);
 };
 
 Communicator& join(const Launch& launch) {
