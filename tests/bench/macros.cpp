@@ -152,7 +152,7 @@ void physical(const std::string& name, const std::string& convert) {
                      scored["congestion_cost"].number().value());
   };
   const auto own = judge("");
-  const auto ours = judge("--grouped gn --grouped-plc placed --map map");
+  const auto ours = judge("--grouped gn --grouped-plc placed --map map --use-current-loc");
   print({name + ": flat legal wirelength", "um", ours.first, own.first, "the design's own macros",
          own.first});
   print({name + ": flat congestion cost", "share", ours.second, own.second,
