@@ -129,14 +129,8 @@ void circuit_training() {
   const Json best = best_of(trial.learn("--policy ct --std-cell-placer-mode fd --time-limit 1800"));
   const std::vector<double> returns = trial.metric("AverageReturn");
   print({"ariane133: ct, iterations in 30 minutes", "", static_cast<double>(returns.size())});
-  // The range within each tenth of the run shows the noise.
-  for (std::size_t tenth = 0; tenth < 10; ++tenth) {
-    const auto begin = returns.begin() + tenth * returns.size() / 10;
-    const auto end = returns.begin() + (tenth + 1) * returns.size() / 10;
-    if (begin == end) continue;
-    const auto [least, most] = std::minmax_element(begin, end);
-    fmt::print("ariane133: ct, mean returns in tenth {}\t{:.4f}\t{:.4f}\n", tenth + 1, *least,
-               *most);
+  for (std::size_t i = 0; i < returns.size(); ++i) {
+    print({fmt::format("ariane133: ct, iteration {}", i + 1), "mean return", returns[i]});
   }
   print({"ariane133: ct, the best placement", "proxy cost", number(best, "proxy_cost")});
 }

@@ -88,7 +88,7 @@ TEST_CASE("the baselines leave any design legal, with its fixed nodes and orient
     options.flip = seed % 4 < 2;
     options.from_scratch = seed % 3 == 0;
     const place::MacroResult result = kMethods[seed % 2](design, options, Monitor::silent());
-    CHECK(strictly_legal(design));
+    CHECK(is_legal(design));
     CHECK(result.cost.proxy() == cost::evaluate(design).proxy());
     for (NodeId node = 0; node < design.netlist.node_count(); ++node) {
       const auto turn = static_cast<unsigned>(before.placement.orientation[node]) ^
@@ -130,12 +130,12 @@ TEST_CASE("macros that tile the grid stay on it, and those that cannot are place
   Listener listener;
   Design tiles = squares(100, 10);
   place::grid_anneal(tiles, with_effort(0.1), listener);
-  CHECK(strictly_legal(tiles));
+  CHECK(is_legal(tiles));
   CHECK(listener.warnings == "");
 
   Design large = squares(9, 33);
   place::grid_anneal(large, with_effort(0.1), listener);
-  CHECK(strictly_legal(large));
+  CHECK(is_legal(large));
   CHECK(listener.warnings.starts_with("the hard macros do not all fit on the centres"));
 
   Design too_large = squares(2, 60);
@@ -200,7 +200,7 @@ TEST_CASE("the effort, the clock and a stop request each end a baseline with a l
       listener.patience = patience;
       Design design = small_chip();
       const std::uint64_t made = method(design, options, listener).moves_evaluated;
-      CHECK(strictly_legal(design));
+      CHECK(is_legal(design));
       return made;
     };
     place::MacroOptions endless = with_effort(1e6);

@@ -55,7 +55,7 @@ TEST_CASE("hot chains stay legal, repeat and follow only their own keys on the d
     for (std::size_t i = 0; i < keys.size(); ++i) chains.set(i, start, keys[i]);
     chains.cool({0, 0, {1, 0}}, {2000}, Monitor::silent());
     problem.model.store(chains.poses(wanted), design.placement);
-    CHECK(strictly_legal(design));
+    CHECK(is_legal(design));
     std::vector<Point> centres;
     for (const cost::Pose& pose : chains.poses(wanted)) centres.push_back(pose.centre_um);
     return centres;
@@ -91,7 +91,7 @@ TEST_CASE("a whole search ends legal on the device") {
   options.device = device.get();
   Design design = random_design(1);
   CHECK(place::place_macros(design, options).chains == 5);
-  CHECK(strictly_legal(design));
+  CHECK(is_legal(design));
 }
 
 }  // namespace

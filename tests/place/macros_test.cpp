@@ -30,11 +30,6 @@ Design blocks(Size canvas, const std::vector<Size>& sizes) {
   return design;
 }
 
-bool legal(const Design& design, double tolerance_um) {
-  return cost::check_legality(design.netlist, design.placement, design.settings, tolerance_um)
-      .legal();
-}
-
 // As the contest's checker sees it.
 Design rounded_to_floats(Design design) {
   const auto rounded = [](double value) {
@@ -55,7 +50,7 @@ TEST_CASE("any design comes out legal with its fixed nodes and orientation famil
     options.flip = seed % 2 == 0;
     options.from_scratch = seed % 3 == 0;
     const place::MacroResult result = place::place_macros(design, options);
-    CHECK(legal(rounded_to_floats(design), 0));
+    CHECK(testing::is_legal(rounded_to_floats(design)));
     CHECK(result.cost.proxy() == cost::evaluate(design).proxy());
     for (NodeId node = 0; node < design.netlist.node_count(); ++node) {
       const bool movable = is_movable(before.netlist, before.placement, node);
@@ -101,7 +96,7 @@ TEST_CASE("macros that fill the canvas exactly are placed") {
        {blocks({0.9, 0.9}, std::vector<Size>(9, {0.3, 0.3})), blocks({7, 3}, {{7, 3}}),
         blocks({5, 5}, {{3, 2}, {2, 3}, {3, 2}, {2, 3}, {1, 1}})}) {
     place::place_macros(design, quick(0.1));
-    CHECK(legal(design, 1e-9));
+    CHECK(testing::is_legal(design, 1e-9));
   }
 }
 
@@ -118,7 +113,7 @@ TEST_CASE("a heap of mixed macros that fill 85% of the canvas is legalised") {
     Design design = blocks({side, side}, sizes);
     for (Point& centre : design.placement.centre_um) centre = {side / 2, side / 2};
     place::legalise_macros(design);
-    CHECK(legal(design, 0));
+    CHECK(testing::is_legal(design));
   }
 }
 

@@ -59,7 +59,7 @@ TEST_CASE("both policies find the toy's optimum which greedy play misses") {
   CHECK(cost_of("--baseline reward") > optimum + 1e-2);
   for (const std::string policy : {"small", "ct"}) {
     CAPTURE(policy);
-    // With its default bonus, Circuit Training's policy often settles on the second best.
+    // With its default bonus, Circuit Training's policy often settles on a near optimum.
     dir.run(
         fmt::format("rl-learn {0} --root-dir {1} --policy {1} --threads 1 --num-iterations 30 "
                     "--reanchor=false {2}",

@@ -73,8 +73,9 @@ Design random_design(std::uint64_t seed) {
   return design;
 }
 
-bool strictly_legal(const Design& design) {
-  return cost::check_legality(design.netlist, design.placement, design.settings, 0).legal();
+bool is_legal(const Design& design, double tolerance_um) {
+  return cost::check_legality(design.netlist, design.placement, design.settings, tolerance_um)
+      .legal();
 }
 
 std::string node_text(std::string_view name, std::initializer_list<std::string_view> attributes) {

@@ -15,8 +15,7 @@ Design random_design(std::uint64_t seed);
 /// Anywhere on the canvas or a little off it, and often exactly on a grid line.
 Point random_point(const Settings& settings, RandomStream& random);
 
-/// With no tolerance.
-bool strictly_legal(const Design& design);
+bool is_legal(const Design& design, double tolerance_um = 0);
 
 /// One node in the text form; `attributes` are "key=value", a string unless it starts like a
 /// number.

@@ -45,12 +45,6 @@ PhysicalRules::PhysicalRules(Floorplan floorplan, const Netlist& netlist, Size c
       default_channel_um(floorplan_, netlist, hard_macros_, canvas_um));
 }
 
-void PhysicalRules::fix_macros(Placement& placement) const {
-  for (const NodeId node : hard_macros_) {
-    if (nodes_[node].fixed) placement.fixed[node] = *nodes_[node].fixed ? 1 : 0;
-  }
-}
-
 std::string PhysicalRules::source(std::int64_t line) const {
   return line == 0 ? "from the command line"
                    : fmt::format("{}:{}", printable(floorplan_.file), line);

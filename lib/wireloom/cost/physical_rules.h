@@ -29,8 +29,7 @@ class PhysicalRules {
   /// without rows, but less if channels would take over a quarter of what the macros leave free.
   [[nodiscard]] double channel_um() const { return channel_um_; }
 
-  /// Applies the rules that fix or free macros.
-  void fix_macros(Placement& placement) const;
+  void fix_macros(Placement& placement) const { nodes_.fix_macros(placement); }
 
   /// The macro's fence if it is not within it, else null.
   [[nodiscard]] const Fence* broken_fence(NodeId node, const Placement& placement) const;

@@ -107,6 +107,13 @@ std::string literal_glob(std::string_view name) {
   return pattern;
 }
 
+void NodeRules::fix_macros(Placement& placement) const {
+  for (NodeId node = 0; node < index.size(); ++node) {
+    if (const std::optional<bool> fixed = (*this)[node].fixed)
+      placement.fixed[node] = *fixed ? 1 : 0;
+  }
+}
+
 NodeRules resolve_rules(const Floorplan& floorplan, const Netlist& netlist, Monitor& monitor) {
   NodeRules rules{mark_unplaced_ports(floorplan, netlist),
                   std::vector<std::uint32_t>(netlist.node_count(), 0),

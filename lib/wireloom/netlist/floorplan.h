@@ -184,6 +184,9 @@ struct NodeRules {
   [[nodiscard]] const MacroConstraints& operator[](NodeId node) const {
     return constraints[index[node]];
   }
+
+  /// Applies the rules that fix or free macros.
+  void fix_macros(Placement& placement) const;
 };
 
 /// Matches by name, so it serves the flat and the grouped netlist alike. Warns, with its line, of

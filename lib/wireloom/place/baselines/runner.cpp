@@ -120,12 +120,7 @@ void refuse_unsupported(const MacroOptions& options) {
 
 double Budget::share_spent() const {
   if (stop_requested()) return 1;
-  if (seconds_) return clock_.seconds() / *seconds_;
-  return spent_ < moves_ ? spent_ / moves_ : 1;
-}
-
-bool Budget::stop_requested() const {
-  return user_.stop_requested() || (seconds_ && clock_.seconds() >= *seconds_);
+  return share_passed().value_or(spent_ < moves_ ? spent_ / moves_ : 1);
 }
 
 MacroResult run_baseline(const Baseline& baseline, Design& design, const MacroOptions& options,

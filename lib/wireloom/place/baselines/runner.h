@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "wireloom/base/deadline.h"
 #include "wireloom/base/random.h"
 #include "wireloom/place/baselines/board.h"
 #include "wireloom/place/macros/place_macros.h"
@@ -10,24 +11,20 @@ namespace wireloom::place {
 
 /// What one chain may spend, in moves or in seconds. As a Monitor it lets only the clock and the
 /// user cut the force-directed placer short.
-class Budget final : public Monitor {
+class Budget final : public Deadline {
  public:
   Budget(double moves, std::optional<double> seconds, const Monitor& user)
-      : moves_(moves), seconds_(seconds), user_(user) {}
+      : Deadline(user, seconds), moves_(moves) {}
 
   void spend_move() { ++spent_; }
 
   /// From 0; 1 or more when it is time to stop.
   [[nodiscard]] double share_spent() const;
   [[nodiscard]] bool exhausted() const { return share_spent() >= 1; }
-  [[nodiscard]] bool stop_requested() const override;
 
  private:
   double moves_;
   double spent_ = 0;
-  std::optional<double> seconds_;
-  Stopwatch clock_;
-  const Monitor& user_;
 };
 
 /// What a baseline's search works with.

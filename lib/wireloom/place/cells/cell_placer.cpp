@@ -52,9 +52,7 @@ class Flow {
     if (!own) own = pin_nets_of(design.netlist);
     nets_ = without_nodes(*own, floating_);
     if (floorplan.unplaced_ports.size() > 0) all_nets_ = std::move(*own);
-    for (NodeId node = 0; node < design.netlist.node_count(); ++node) {
-      if (rules[node].fixed) design.placement.fixed[node] = *rules[node].fixed ? 1 : 0;
-    }
+    rules.fix_macros(design.placement);
     moves_ = moving_nodes(design, options.move_macros);
     const auto restricted = [&](NodeId macro) {
       return rules[macro].fence || rules[macro].halo != Halo{} || floorplan.channel_um;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "wireloom/base/deadline.h"
 #include "wireloom/place/macros/descent.h"
 #include "wireloom/place/macros/legalise.h"
 #include "wireloom/place/macros/quadratic_start.h"
@@ -73,21 +74,6 @@ class SeedMaker {
   const SeedOptions& options_;
 
   Poses own_;
-};
-
-// Asks for a stop once a time has passed, or the user has asked.
-class Deadline : public Monitor {
- public:
-  Deadline(const Monitor& user, std::optional<double> seconds) : user_(user), seconds_(seconds) {}
-
-  [[nodiscard]] bool stop_requested() const override {
-    return user_.stop_requested() || (seconds_ && clock_.seconds() > *seconds_);
-  }
-
- private:
-  const Monitor& user_;
-  std::optional<double> seconds_;
-  Stopwatch clock_;
 };
 
 }  // namespace
