@@ -116,10 +116,17 @@ class RowFiller final : public SynapseSink {
       std::byte* const records = table_.records.data();
       std::uint64_t* const next = next_.data();
       std::uint16_t* const delays = delays_;
+      // The records lie far apart, so memory is asked for all of them before any is written.
+      std::array<std::uint64_t, kBatch> indices;
       for (std::size_t i = 0, size = batch.size; i < size; ++i) {
         if (!sources.contains(batch.source[i])) fail_changed();
-        const std::uint64_t index = next[batch.source[i] - sources.first]++;
-        if (index >= total) fail_changed();
+        indices[i] = next[batch.source[i] - sources.first]++;
+        if (indices[i] >= total) fail_changed();
+        __builtin_prefetch(records + indices[i] * (slot_bytes + code_bytes), 1);
+        if (delays != nullptr) __builtin_prefetch(delays + indices[i], 1);
+      }
+      for (std::size_t i = 0, size = batch.size; i < size; ++i) {
+        const std::uint64_t index = indices[i];
         std::byte* record = records + index * (slot_bytes + code_bytes);
         std::memcpy(record, &slots[i], slot_bytes);
         std::memcpy(record + slot_bytes, &codes[i], code_bytes);
