@@ -92,7 +92,7 @@ class Tool {
     command_.option("--gamma G", options_.gamma, "discount", {0, 1});
     command_.option("--epsilon E", options_.epsilon, "SARSA's chance of a random action", {0, 1});
     command_.option("--stride N", options_.stride, "the step of strided sampling", {1});
-    command_.option("--scale F", options_.scale, "fixed point's units in 1", {1, 1e9});
+    command_.option("--fixed-point-scale F", options_.scale, "fixed point's units in 1", {1, 1e9});
     command_.option("--seed N", options_.seed, "seed of the random numbers", {0, UINT32_MAX});
   }
 

@@ -133,7 +133,7 @@ void offer_learned(const rl::RunPaths& paths, Keeper& keeper) {
 
 void check_sources(bool baseline, bool file, bool root, bool server) {
   if (baseline == (file || root || server)) {
-    throw UsageError("give --root-dir, --policy-file or a server, or else --baseline");
+    throw UsageError("give --root-dir, --policy-file or a server, or else --rule");
   }
   if (file && server) throw UsageError("give either --policy-file or a server");
 }
@@ -146,7 +146,7 @@ void check_followable(bool baseline, const std::optional<std::string>& file) {
 
 // A baseline needs the rules alone.
 rl::Snapshot baseline_policy(const rl::Rules& rules) {
-  if (rules.policy != rl::PolicyKind::kSmall) throw UsageError("--baseline needs --policy small");
+  if (rules.policy != rl::PolicyKind::kSmall) throw UsageError("--rule needs --policy small");
   rl::Snapshot policy;
   policy.rules = rules;
   return policy;
@@ -174,7 +174,7 @@ int main(int argc, char** argv) {
                        "--root-dir run -o placed.plc");
   run.add_flags(command);
   command.option("--policy-file FILE", policy_file, "the policy (default: the one in --root-dir)");
-  command.choice<rl::Baseline>("--baseline", options.baseline,
+  command.choice<rl::Baseline>("--rule", options.baseline,
                                {{"random", rl::Baseline::kRandom},
                                 {"wires", rl::Baseline::kWires},
                                 {"anchor", rl::Baseline::kAnchor},

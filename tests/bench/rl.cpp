@@ -90,7 +90,7 @@ void baselines(const Trial& trial, int passes) {
   for (const char* baseline : {"random", "wires", "anchor", "masks", "reward"}) {
     print_costs(
         fmt::format("ariane133: {}, {} passes", baseline, passes),
-        trial.evaluate(fmt::format("--baseline {} --passes {} --samples 200", baseline, passes)));
+        trial.evaluate(fmt::format("--rule {} --passes {} --samples 200", baseline, passes)));
   }
 }
 

@@ -31,7 +31,7 @@ const std::vector<Job> kJobs = {
     {"rl-collect --netlist-file n --init-placement p --policy-file policy",
      "rl-collect --netlist-file n --init-placement huge.plc --policy-file policy"},
     {"rl-eval --netlist-file n --init-placement p --policy-file policy --finish-moves 0",
-     "rl-eval --netlist-file n --init-placement p --baseline random --subdivision 100000"},
+     "rl-eval --netlist-file n --init-placement p --rule random --subdivision 100000"},
     {"snn-run cuba.json --duration 20", "snn-run cuba.json --set scale=10000"},
     {"snn-report spikes", "snn-report spikes --population all=1-2000000000 --bin 0.000001"},
     {"pim-collect --env taxi -n 100", "pim-collect --env huge.mdp"},

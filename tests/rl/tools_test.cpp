@@ -56,7 +56,7 @@ TEST_CASE("both policies find the toy's optimum which greedy play misses") {
     dir.run("rl-eval" + kRlToy + flags + " --samples 0 --threads 1 -o out.plc --report e.json");
     return *dir.figures("e.json")["proxy_cost"].number();
   };
-  CHECK(cost_of("--baseline reward") > optimum + 1e-2);
+  CHECK(cost_of("--rule reward") > optimum + 1e-2);
   for (const std::string policy : {"small", "ct"}) {
     CAPTURE(policy);
     // With its default bonus, Circuit Training's policy often settles on a near optimum.

@@ -168,8 +168,8 @@ TEST_CASE("fixed point is exact up to its limit, and refused beyond") {
     CHECK(learn(problem, {.backend = BackendKind::kUpmemModel}).table == expected);
   }
   options.scale = 5'368'710;
-  CHECK_THROWS_WITH_AS(make_problem(log, pairs, options, 1), doctest::Contains("--scale 1000000 "),
-                       UsageError);
+  CHECK_THROWS_WITH_AS(make_problem(log, pairs, options, 1),
+                       doctest::Contains("--fixed-point-scale 1000000 "), UsageError);
   options.gamma = 1;
   CHECK_THROWS_WITH_AS(make_problem(log, pairs, options, 1), doctest::Contains("use --number fp32"),
                        UsageError);

@@ -60,17 +60,18 @@ double check_fixed_point(const Log& log, const Options& options, Monitor& monito
     throw UsageError(fmt::format(
         "32-bit fixed point could overflow with rewards up to {}, gamma {} and scale {}; use {}",
         largest, options.gamma, options.scale,
-        fitting >= 10 ? fmt::format("--scale {:.0f} or --number fp32", fitting) : "--number fp32"));
+        fitting >= 10 ? fmt::format("--fixed-point-scale {:.0f} or --number fp32", fitting)
+                      : "--number fp32"));
   }
   if (std::round(options.alpha * scale) == 0) {
-    throw UsageError(fmt::format("alpha {} rounds to 0 at scale {}; raise --scale", options.alpha,
-                                 options.scale));
+    throw UsageError(fmt::format("alpha {} rounds to 0 at scale {}; raise --fixed-point-scale",
+                                 options.alpha, options.scale));
   }
   for (const auto& [what, value] : {std::pair{"alpha", options.alpha},
                                     {"gamma", options.gamma},
                                     {"the reward", distorted_reward}}) {
     if (!is_distorted(value)) continue;
-    monitor.warn(fmt::format("{} {} becomes {} at scale {}; raise --scale", what, value,
+    monitor.warn(fmt::format("{} {} becomes {} at scale {}; raise --fixed-point-scale", what, value,
                              std::round(value * scale) / scale, options.scale));
   }
   return largest;
