@@ -23,7 +23,8 @@ const std::vector<Job> kJobs = {
     {"netlist-convert --lef f/tech.lef --lef f/cells.lef f/chip.def", "netlist-convert huge.aux"},
     {"netlist-group flat", "netlist-group deep"},
     {"partition-graph g.graph", "partition-graph huge.hgr"},
-    {"place-macros n p --effort 0", "place-macros n p --grid 4096,4096 --chains 4096"},
+    {"place-macros n p --effort 0",
+     "place-macros n p --grid 4096,4096 --chains 4096 --threads 1024"},
     {"place-stdcells n p", "place-stdcells n p --bins 5000,5000"},
     {"plc-cost n p", "plc-cost n huge.plc"},
     {"plc-view n p", "plc-view n huge.plc"},
@@ -32,7 +33,7 @@ const std::vector<Job> kJobs = {
      "rl-collect --netlist-file n --init-placement huge.plc --policy-file policy"},
     {"rl-eval --netlist-file n --init-placement p --policy-file policy --finish-moves 0",
      "rl-eval --netlist-file n --init-placement p --rule random --subdivision 100000"},
-    {"snn-run cuba.json --duration 20", "snn-run cuba.json --set scale=10000"},
+    {"snn-run cuba.json --duration 20", "snn-run cuba.json --set scale=500000"},
     {"snn-report spikes", "snn-report spikes --population all=1-2000000000 --bin 0.000001"},
     {"pim-collect --env taxi -n 100", "pim-collect --env huge.mdp"},
     {"pim-qlearn log.csv --episodes 2", "pim-qlearn log.csv --actions 2000000000"},
@@ -128,6 +129,19 @@ TEST_CASE("an input past the limits is refused within two gigabytes and twenty s
     CHECK((outcome.status == 2 || outcome.status == 3));
     CHECK_FALSE(contains(outcome.err, "internal error"));
     CHECK_FALSE(outcome.err.ends_with("out of memory\n"));
+  }
+}
+
+TEST_CASE("thousands of chains on a fine grid heed the time limit and an interrupt") {
+  const ToolInputs dir;
+  // Merely to set every chain up would take minutes.
+  for (const std::string method : {"search", "anneal", "descent"}) {
+    CAPTURE(method);
+    const std::string place =
+        "place-macros n p --grid 256,256 --chains 4096 --threads 2 -o out --method " + method;
+    CHECK(shell(dir, "ulimit -t 40; " + place + " --time-limit 0.5").status == 0);
+    CHECK(shell(dir, "plc-cost --check n out").status == 0);
+    CHECK(shell(dir, "ulimit -t 40; timeout --preserve-status 0.5 " + place).status == 143);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "wireloom/base/error.h"
 #include "wireloom/base/threads.h"
@@ -66,7 +67,7 @@ void extend(std::vector<CurvePoint>& curve, const CurvePoint& point) {
 MacroResult run_chains(const Baseline& baseline, Design& design, const Floor& floor,
                        const MacroOptions& options, const Stopwatch& clock, Monitor& monitor) {
   struct Outcome {
-    double cost = 0;
+    double cost = std::numeric_limits<double>::infinity();
     std::vector<cost::Pose> poses;
     std::uint64_t moves = 0;
     std::vector<CurvePoint> curve;
@@ -81,6 +82,7 @@ MacroResult run_chains(const Baseline& baseline, Design& design, const Floor& fl
     const int wave = static_cast<int>(index) / options.threads;
     std::optional<double> seconds;
     if (options.time_limit_s) seconds = (*options.time_limit_s - now_s()) / (waves - wave);
+    if (wave > 0 && Deadline(monitor, seconds).stop_requested()) return;
     BaselineChain chain{Board(design, floor, model),
                         Budget(moves, seconds, monitor),
                         RandomStream(options.seed, {index}),

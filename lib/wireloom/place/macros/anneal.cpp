@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "wireloom/base/deadline.h"
 #include "wireloom/place/macros/gpu/device_chains.h"
 
 namespace wireloom::place {
@@ -15,13 +16,18 @@ constexpr double kSelectFrom = 0.4;
 // About a microsecond, for planning a run under a time limit.
 constexpr double kAttemptsPerSecond = 1e6;
 
-// The worse half goes on from the better half.
-void select(std::vector<ChainState>& chains) {
+std::vector<std::size_t> best_first(const std::vector<ChainState>& chains) {
   std::vector<std::size_t> order(chains.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
     return chains[a].figures.smoothed_cost < chains[b].figures.smoothed_cost;
   });
+  return order;
+}
+
+// The worse half goes on from the better half.
+void select(std::vector<ChainState>& chains) {
+  const std::vector<std::size_t> order = best_first(chains);
   for (std::size_t i = 0; i < order.size() / 2; ++i)
     chains[order[order.size() - 1 - i]].poses = chains[order[i]].poses;
 }
@@ -51,6 +57,20 @@ std::vector<ChainState> cool_on_device(const Problem& problem, std::vector<Chain
   });
 }
 
+// The user is waiting, so each thread cools one of the leading chains and the others are left.
+Poses quench(const Problem& problem, const SearchState& search, const Cooling& cooling,
+             std::uint64_t seed, Team& team) {
+  constexpr Work kWork{.seconds = 0.5};
+  const std::vector<std::size_t> order = best_first(search.chains);
+  std::vector<ChainState> cooled =
+      team.run(std::min(order.size(), team.workers()), [&](std::size_t i) {
+        return cool(problem, search.chains[order[i]], cooling, kWork, RandomStream(seed, {3, i}),
+                    Monitor::silent());
+      });
+  cooled.push_back(least(search.chains, &ChainState::Figures::best_cost));
+  return least(cooled, &ChainState::Figures::best_cost).best_poses;
+}
+
 }  // namespace
 
 SearchState begin_search(const Problem& problem, std::vector<ChainState> seeds, const Work& work,
@@ -75,18 +95,27 @@ Poses anneal(const Problem& problem, SearchState& search, const AnnealOptions& o
   std::optional<DeviceChains> device;
   if (options.device != nullptr)
     device.emplace(problem, *options.device, team.own_tasks(count).size());
-  const auto run = [&](int last_epoch, const Work& work, const Monitor& interrupts) {
+  const auto cooling_until = [&](int last_epoch) {
     const auto progress = [&](int epoch) {
       return std::lerp(search.first_progress, 1.0, 1.0 * epoch / kEpochs);
     };
-    const Cooling cooling{progress(search.epoch), progress(last_epoch), search.scales};
+    return Cooling{progress(search.epoch), progress(last_epoch), search.scales};
+  };
+  const auto run_epoch = [&](const Work& work) {
+    const Cooling cooling = cooling_until(search.epoch + 1);
     if (device) {
       return cool_on_device(problem, search.chains, cooling, work,
-                            mix_bits(options.seed, search.epoch), *device, team, interrupts);
+                            mix_bits(options.seed, search.epoch), *device, team, monitor);
     }
+    std::optional<double> seconds_left = options.work.seconds;
+    if (seconds_left) *seconds_left -= team.seconds();
+    const Deadline deadline(monitor, seconds_left);
     return team.run(count, [&](std::size_t i) {
+      ChainState chain = search.chains[i];
+      chain.figures.moves_evaluated = 0;
+      if (deadline.stop_requested()) return chain;  // Even a chain without work maps the grid.
       const RandomStream random(options.seed, {1, static_cast<std::uint64_t>(search.epoch), i});
-      return cool(problem, search.chains[i], cooling, work, random, interrupts);
+      return cool(problem, std::move(chain), cooling, work, random, monitor);
     });
   };
   while (search.epoch < kEpochs) {
@@ -97,13 +126,8 @@ Poses anneal(const Problem& problem, SearchState& search, const AnnealOptions& o
           (*options.work.seconds - team.seconds()) /
           static_cast<double>((kEpochs - search.epoch) * (device ? 1 : team.turns(count)));
     }
-    std::vector<ChainState> next = run(search.epoch + 1, work, monitor);
-    if (team.stopped()) {
-      constexpr std::uint64_t kQuenchAttempts = 200'000;
-      return least(run(kEpochs, {kQuenchAttempts}, Monitor::silent()),
-                   &ChainState::Figures::best_cost)
-          .best_poses;
-    }
+    std::vector<ChainState> next = run_epoch(work);
+    if (team.stopped()) return quench(problem, search, cooling_until(kEpochs), options.seed, team);
     search.chains = std::move(next);
     const double done = 1.0 * ++search.epoch / kEpochs;
     const double cost = least(search.chains, &ChainState::Figures::cost).figures.cost;

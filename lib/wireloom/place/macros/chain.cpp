@@ -85,11 +85,13 @@ bool Chain::judge(std::span<const cost::Move> moves, double temperature) {
   return unrouted + congestion <= allowance;
 }
 
-void Chain::run(std::uint64_t attempts, const Climate& climate) {
+void Chain::run(std::uint64_t attempts, const Climate& climate, const Monitor& monitor) {
+  constexpr std::uint64_t kAttemptsPerLook = 256;  // On a fine grid each takes a millisecond.
   state_.refit(climate.rounding);
   proposer_.survey(state_.poses());
   proposer_.set_stride(climate.stride);
   for (std::uint64_t i = 0; i < attempts; ++i) {
+    if (i % kAttemptsPerLook == 0 && monitor.stop_requested()) return;
     const MoveKind kind = kinds_[random_.below(kinds_.size())];
     const std::span<const cost::Move> moves = proposer_.propose(kind, pick(kind), state_, random_);
     if (!moves.empty()) {

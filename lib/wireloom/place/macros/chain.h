@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "wireloom/base/monitor.h"
 #include "wireloom/place/macros/proposer.h"
 
 namespace wireloom::place {
@@ -25,8 +26,8 @@ class Chain {
   /// `start` must obey the floor. Borrows `problem`.
   Chain(const Problem& problem, const std::vector<cost::Pose>& start, const RandomStream& random);
 
-  /// Makes `attempts` proposals, of which some turn out illegal.
-  void run(std::uint64_t attempts, const Climate& climate);
+  /// Makes `attempts` proposals, of which some turn out illegal, or fewer if asked to stop.
+  void run(std::uint64_t attempts, const Climate& climate, const Monitor& monitor);
 
   cost::IncrementalEvaluator& state() { return state_; }
   [[nodiscard]] std::uint64_t moves_evaluated() const { return evaluated_; }

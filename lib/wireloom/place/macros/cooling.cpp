@@ -1,5 +1,7 @@
 #include "wireloom/place/macros/cooling.h"
 
+#include "wireloom/base/deadline.h"
+
 namespace wireloom::place {
 namespace {
 
@@ -78,6 +80,7 @@ ChainState start_chain(const Problem& problem, Poses poses) {
 ChainState cool(const Problem& problem, ChainState chain, const Cooling& cooling, const Work& work,
                 const RandomStream& random, const Monitor& monitor) {
   const Stopwatch clock;
+  const Deadline deadline(monitor, work.seconds);
   Chain walker(problem, chain.poses, random);
   // A refit takes time in proportion to the grids, and a huge design must still heed the clock.
   const double cells = problem.grid.cells() + problem.congestion_grid.cells();
@@ -88,7 +91,8 @@ ChainState cool(const Problem& problem, ChainState chain, const Cooling& cooling
     const double total = work.seconds.value_or(work.attempts);
     if (spent >= total) break;
     walker.run(work.seconds ? stretch : std::min(stretch, work.attempts - done),
-               climate_at(std::lerp(cooling.from, cooling.to, spent / total), cooling.scales));
+               climate_at(std::lerp(cooling.from, cooling.to, spent / total), cooling.scales),
+               deadline);
     if (cooling.to > kQuenchFrom && done / stretch % kRefitsPerScoring == 0)
       note_costs(problem, walker.state(), chain);
   }

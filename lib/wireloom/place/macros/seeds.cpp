@@ -94,13 +94,16 @@ std::vector<ChainState> find_seeds(const Problem& problem, const Design& design,
     const std::span<const ChainState> leaders =
         spent < kFreshShare ? std::span<const ChainState>() : best;
     for (ChainState& chain : team.run(options.chains, [&](std::size_t i) {
+           // Out of time, one candidate for each thread must do, however many chains there are.
+           if (i >= team.workers() && deadline.stop_requested()) return ChainState();
            return maker.make(batch * options.chains + i, leaders, deadline);
          })) {
-      best.push_back(std::move(chain));
+      if (!chain.poses.empty()) best.push_back(std::move(chain));
     }
     std::stable_sort(best.begin(), best.end(), [](const ChainState& a, const ChainState& b) {
       return a.figures.cost < b.figures.cost;
     });
+    for (std::size_t i = 0; best.size() < options.chains; ++i) best.push_back(best[i]);
     best.resize(options.chains);
     spent = work.seconds
                 ? (team.seconds() - start_s) / std::max(*work.seconds, 1e-9)
