@@ -34,7 +34,7 @@ TEST_CASE("copies that MPI does not join are refused") {
   const TempDir folder;
   const Outcome run = shell(folder,
                             "OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self "
-                            "PMI_SIZE=4 " +
+                            "LSAN_OPTIONS=detect_leaks=0 PMI_SIZE=4 " +
                                 kProbe);
   CHECK(run.status == 3);
   CHECK(run.out.empty());

@@ -230,7 +230,7 @@ class Clients(Case):
         server, brain, run = self.start("--client-timeout", "1000")
         with self.assertRaisesRegex(ServerError, "a run is going on"):
             brain.set_samples([1])
-        if "libasan" not in Path(f"/proc/{server.process.pid}/maps").read_text():
+        if b"__asan_init" not in Path(f"/proc/{server.process.pid}/exe").read_bytes():
             self.assertLess(resident_mb(server), 100)
         with self.assertRaises(ServerError):
             server.connect("none")

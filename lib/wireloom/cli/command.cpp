@@ -143,6 +143,9 @@ struct Command::Impl {
 
 Command::Command(const std::string& tool, const std::string& summary, const std::string& example)
     : impl_(std::make_unique<Impl>(tool, summary)) {
+  // A file size limit is then reported like a full disk. This cannot wait for run(): LLVM's OpenMP
+  // writes a file when a flag's default first asks it for the processors.
+  std::signal(SIGXFSZ, SIG_IGN);
   CLI::App& app = impl_->app;
   app.set_help_flag("-h,--help", "show this text");
   app.set_version_flag("--version", std::string(version()), "show the version");
@@ -217,7 +220,6 @@ void Command::set_rank(int rank) {
 int Command::run(int argc, const char* const* argv, const std::function<void()>& body) {
   occupy_closed_streams();
   std::signal(SIGPIPE, SIG_DFL);  // A closed pipe ends the tool quietly, whatever the parent set.
-  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then reported like a full disk.
   const auto fail = [&](std::string_view message, int status) {
     impl_->console.error(message);
     return status;
