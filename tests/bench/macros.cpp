@@ -202,7 +202,7 @@ const Benchmark kGoogle("macros/google", [] {
   published(ariane_google(), 30, 0.70 * 1.01, 0.7297, "--from-scratch");
 });
 const Benchmark kIbm01("macros/ibm01", [] { published(ibm(1), 60, 0.73, 0.735); });
-const Benchmark kIbm02("macros/ibm02", [] { published(ibm(2), 150, 0.87, 0.8722); });
+const Benchmark kIbm02("macros/ibm02", [] { published(ibm(2), 300, 0.87, 0.8722); });
 const Benchmark kIbm03("macros/ibm03", [] { published(ibm(3), 60, 0.89, 0.8922); });
 const Benchmark kPhysicalGoogle("macros/physical-google", [] {
   physical("ariane_google", "--lef ariane_google/ariane.lef ariane_google/ariane.def.gz");
