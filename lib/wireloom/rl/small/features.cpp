@@ -174,6 +174,8 @@ void subtract_least(float* features, std::size_t count) {
   }
 }
 
+constexpr int map_slot(int feature) { return feature - kAddedDensity; }
+
 }  // namespace
 
 // cost::Hinge times its width.
@@ -338,11 +340,11 @@ void Observer::begin_turn(const Course& course) {
   }
   added *= density_price_;
   beneath /= cells_per_macro_;
-  own[kAddedDensity - kAddedDensity] = added[0];
-  own[kAddedHardDensity - kAddedDensity] = added[1];
-  own[kAddedGhostDensity - kAddedDensity] = added[2];
-  own[kDensityBeneath - kAddedDensity] = std::min(beneath[0], kMostAdded);
-  own[kGhostsBeneath - kAddedDensity] = std::min(beneath[3], kMostAdded);
+  own[map_slot(kAddedDensity)] = added[0];
+  own[map_slot(kAddedHardDensity)] = added[1];
+  own[map_slot(kAddedGhostDensity)] = added[2];
+  own[map_slot(kDensityBeneath)] = std::min(beneath[0], kMostAdded);
+  own[map_slot(kGhostsBeneath)] = std::min(beneath[3], kMostAdded);
 }
 
 [[gnu::always_inline]] inline void Observer::describe_loads(int column, int row,
@@ -369,10 +371,10 @@ void Observer::begin_turn(const Course& course) {
   }
   added *= load_price_;
   beneath = least(beneath / edges_per_macro_, all(kMostAdded));
-  own[kAddedBlockage - kAddedDensity] = added[0] + added[1];
-  own[kAddedGhostBlockage - kAddedDensity] = added[2] + added[3];
-  own[kHorizontalLoadBeneath - kAddedDensity] = beneath[0];
-  own[kVerticalLoadBeneath - kAddedDensity] = beneath[1];
+  own[map_slot(kAddedBlockage)] = added[0] + added[1];
+  own[map_slot(kAddedGhostBlockage)] = added[2] + added[3];
+  own[map_slot(kHorizontalLoadBeneath)] = beneath[0];
+  own[map_slot(kVerticalLoadBeneath)] = beneath[1];
 }
 
 void Observer::describe_positions(const Course& course, float* features) {
