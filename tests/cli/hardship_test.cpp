@@ -116,12 +116,16 @@ TEST_CASE("an input past the limits is refused within two gigabytes and twenty s
   for (int i = 0; i < 200'000; ++i) deep += " a {";
   dir.write("deep", deep);
   // The address sanitizer reserves terabytes, so under it only the time is capped.
-  const std::string caps =
-      "ulimit -t 20; if (ulimit -v 2000000; plc-cost --version) &>/dev/null; "
-      "then ulimit -v 2000000; fi; ";
+  const std::string memory_cap = "ulimit -v 2000000; ";
+  const bool capped = shell(dir, memory_cap + "plc-cost --version").status == 0;
+  const std::string caps = "ulimit -t 20; " + (capped ? memory_cap : "");
   std::vector<std::string> commands = {kLearn + "--root-dir x --policy ct --grid 4000,4000",
                                        "snn-run deep.json"};
   for (const Job& job : kJobs) commands.push_back(job.oversized);
+  if (capped) {  // These may fit the machine, so it is the cap that must refuse them.
+    commands.emplace_back("place-macros n p --grid 4096,4096 --chains 4096");
+    commands.emplace_back("snn-run cuba.json --set scale=10000");
+  }
   for (const std::string& command : commands) {
     CAPTURE(command);
     const Outcome outcome = shell(dir, caps + command + " >/dev/null");
