@@ -1,9 +1,8 @@
 #include "wireloom/convert/convert.h"
 
-#include "wireloom/convert/classify.h"
-
 #include <filesystem>
 
+#include "wireloom/convert/classify.h"
 #include "wireloom/convert/figures.h"
 #include "wireloom/convert/hypergraph.h"
 #include "wireloom/convert/made_up.h"
