@@ -59,9 +59,10 @@ target_include_directories(wireloom SYSTEM PRIVATE
 # Nothing that the installed headers reach uses what is marked BUILD_INTERFACE.
 target_link_libraries(wireloom
   PUBLIC fmt::fmt
-  PRIVATE hwy::hwy Iconv::Iconv OpenMP::OpenMP_CXX protobuf::libprotobuf-lite ZLIB::ZLIB
+  PRIVATE hwy::hwy ICU::uc OpenMP::OpenMP_CXX protobuf::libprotobuf-lite ZLIB::ZLIB
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-          $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:PkgConfig::zip>)
+          $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:PkgConfig::zip>
+          $<BUILD_INTERFACE:PkgConfig::isal> $<BUILD_INTERFACE:PNG::PNG>)
 # A tool then loads only the shared libraries that its own objects use.
 target_link_options(wireloom INTERFACE LINKER:--as-needed)
 set_source_files_properties(wireloom/base/version.cpp PROPERTIES
@@ -80,7 +81,24 @@ endif()
 add_subdirectory(dtb)
 
 # UPMEM's SDK, if it is on the PATH, builds the DPU program.
-set(dpu_options -std=c11 -O2 -ffp-contract=off -DNR_TASKLETS=24 -DSTACK_SIZE_DEFAULT=512)
+set(dpu_model v1A)
+set(chip_id_file /sys/class/dpu_rank/dpu_rank0/dpu_chip_id)
+if(EXISTS ${chip_id_file})
+  file(STRINGS ${chip_id_file} chip_id)
+  if(chip_id GREATER 8)
+    set(dpu_model v1B)
+  endif()
+endif()
+set(WIRELOOM_DPU_MODEL ${dpu_model} CACHE STRING "UPMEM's DPU: v1A or v1B")
+set(dpu_options -std=c11 -O2 -ffp-contract=off -DSTACK_SIZE_DEFAULT=512)
+if(WIRELOOM_DPU_MODEL STREQUAL "v1B")
+  list(APPEND dpu_options -DNR_TASKLETS=16 -DWIRELOOM_DPU_V1B)
+  target_compile_definitions(wireloom PUBLIC $<BUILD_INTERFACE:WIRELOOM_DPU_V1B>)
+elseif(WIRELOOM_DPU_MODEL STREQUAL "v1A")
+  list(APPEND dpu_options -DNR_TASKLETS=24)
+else()
+  message(FATAL_ERROR "WIRELOOM_DPU_MODEL is v1A or v1B")
+endif()
 set(WIRELOOM_DPU_OPTIONS ${dpu_options} PARENT_SCOPE)
 find_program(DPU_COMPILER dpu-upmem-dpurte-clang)
 find_program(DPU_PKG_CONFIG dpu-pkg-config)
@@ -94,9 +112,9 @@ if(DPU_COMPILER AND DPU_PKG_CONFIG)
   set(upmem ${CMAKE_CURRENT_SOURCE_DIR}/wireloom/tabular/upmem)
   set(dpu_program ${CMAKE_CURRENT_BINARY_DIR}/pim-qlearn.dpu)
   add_custom_command(OUTPUT ${dpu_program}
-    COMMAND ${DPU_COMPILER} ${dpu_options} -I${CMAKE_CURRENT_SOURCE_DIR} ${upmem}/program.c
-            -o ${dpu_program}
-    DEPENDS ${upmem}/program.c ${upmem}/kernel.h ${upmem}/protocol.h)
+    COMMAND ${DPU_COMPILER} ${dpu_options} $<$<STREQUAL:${WIRELOOM_DPU_MODEL},v1B>:-mcpu=v1B>
+            -I${CMAKE_CURRENT_SOURCE_DIR} ${upmem}/program.c -o ${dpu_program}
+    DEPENDS ${upmem}/program.c ${upmem}/kernel.h ${upmem}/protocol.h COMMAND_EXPAND_LISTS)
   add_custom_target(dpu-program DEPENDS ${dpu_program})
   add_dependencies(wireloom dpu-program)
   set_source_files_properties(${upmem}/hardware.cpp PROPERTIES COMPILE_OPTIONS "${dpu_cflags}"

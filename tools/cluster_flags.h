@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "wireloom/base/file_claim.h"
 #include "wireloom/cli/command.h"
 #include "wireloom/rl/cluster/links.h"
 
@@ -44,6 +43,8 @@ class ClusterFlags {
 
   [[nodiscard]] bool given() const { return !shards_.empty() || !stores_.empty(); }
 
+  [[nodiscard]] double wait_limit_s() const { return options_.wait_limit_s; }
+
   [[nodiscard]] rl::cluster::Options options() const {
     rl::cluster::Options options = options_;
     options.shards = addresses("--replay-buffer-server-address", shards_);
@@ -77,7 +78,6 @@ class ClusterFlags {
 
   // Read without the monitor, which would put the file's hash into the report.
   static std::string read_password(const std::string& path) {
-    const FileClaim claim(path, FileClaim::Use::kKeep);
     return rl::cluster::read_password(InputFile(path));
   }
 

@@ -2,6 +2,7 @@
 
 // The flags that the chip tools share.
 
+#include "wireloom/base/outputs.h"
 #include "wireloom/cli/command.h"
 #include "wireloom/cost/proxy_cost.h"
 #include "wireloom/formats/design_files.h"
@@ -94,6 +95,8 @@ struct PlacementOutput {
                  "write the netlist before it, as happens from standard input to standard output");
   }
 
+  [[nodiscard]] OutputFile open() const { return OutputFile(path, FileKind::kPlacement); }
+
   void write(OutputFile& out, const formats::DesignSource& source, const Design& design,
              const cost::Cost& cost) const {
     const formats::PlcNotes notes{
@@ -115,28 +118,22 @@ class DesignOutput {
     command.option("--plc-out FILE", plc_path_, "the placement");
   }
 
-  void open() {
+  void open(Outputs& outputs) {
     if (plc_path_ == path_) throw UsageError("-o and --plc-out name the same file");
-    netlist_.emplace(path_);
-    if (plc_path_) plc_.emplace(*plc_path_);
+    netlist_ = &outputs.open(path_);
+    plc_ = plc_path_ ? outputs.open(plc_path_) : netlist_;
   }
 
   void write(const Design& design, const formats::PlcNotes& notes = {}) {
     formats::write_netlist(*netlist_, design, notes.comments);
-    formats::write_plc(plc_ ? *plc_ : *netlist_, design, notes);
-  }
-
-  /// `others` appear at the same time; they may be null.
-  template <typename... Files>
-  void commit(Files*... others) {
-    OutputFile::commit_together({&*netlist_, plc_ ? &*plc_ : nullptr, others...});
+    formats::write_plc(*plc_, design, notes);
   }
 
  private:
   std::string path_ = "-";
   std::optional<std::string> plc_path_;
-  std::optional<OutputFile> netlist_;
-  std::optional<OutputFile> plc_;
+  OutputFile* netlist_ = nullptr;
+  OutputFile* plc_ = nullptr;
 };
 
 }  // namespace wireloom::tools

@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <optional>
 
-#include "wireloom/base/file_claim.h"
 #include "wireloom/cli/command.h"
 #include "wireloom/tabular/files/environment_file.h"
 
@@ -20,15 +19,13 @@ class EnvironmentFlags {
                    {1, 1e7});
   }
 
-  /// Call before opening outputs, none of which may then replace its files.
   tabular::Environment load() {
     if (!name_) throw UsageError("name the environment with --env");
     Monitor& monitor = command_.monitor();
     std::optional<tabular::Environment> environment = tabular::built_in_environment(*name_);
     if (!environment) environment = read_table(monitor);
     if (starts_) {
-      starts_claim_.emplace(*starts_, FileClaim::Use::kKeep);
-      read_starts(InputFile(*starts_, monitor), *environment, monitor);
+      read_starts(InputFile(*starts_, monitor), *environment);
     }
     if (step_limit_) environment->step_limit = *step_limit_;
     return std::move(*environment);
@@ -42,7 +39,6 @@ class EnvironmentFlags {
           fmt::format("--env: expected frozenlake4x4, frozenlake8x8, taxi or a file, found {}",
                       quote_excerpt(*name_)));
     }
-    table_claim_.emplace(*name_, FileClaim::Use::kKeep);
     tabular::Environment table = tabular::read_environment(InputFile(*name_, monitor), monitor);
     if (!starts_) starts_ = tabular::starts_beside(*name_);
     if (!starts_) {
@@ -61,8 +57,6 @@ class EnvironmentFlags {
   std::optional<std::string> name_;
   std::optional<std::string> starts_;
   std::optional<std::uint32_t> step_limit_;
-  std::optional<FileClaim> table_claim_;
-  std::optional<FileClaim> starts_claim_;
 };
 
 }  // namespace wireloom::tools

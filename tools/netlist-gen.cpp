@@ -28,10 +28,11 @@ int main(int argc, char** argv) {
   command.report();
 
   return command.run(argc, argv, [&] {
-    output.open();
+    Outputs outputs;
+    output.open(outputs);
     const Design design = generate::generate(options);
     output.write(design);
-    output.commit();
+    outputs.commit(command.monitor());
     const NodeCounts counts = count_nodes(design.netlist);
     const Size canvas = design.settings.canvas_um;
     const double utilisation = total_area_um2(design.netlist) / canvas.area();

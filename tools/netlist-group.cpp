@@ -1,5 +1,4 @@
 #include "design_flags.h"
-#include "kept_input.h"
 #include "wireloom/formats/blockage_file.h"
 #include "wireloom/formats/cluster_map_file.h"
 #include "wireloom/formats/floorplan_file.h"
@@ -18,12 +17,7 @@ using namespace wireloom;
 // An output that is written only if its flag is given.
 struct ExtraOutput {
   std::optional<std::string> path;
-  std::optional<OutputFile> file;
-
-  void open() {
-    if (path) file.emplace(*path);
-  }
-  OutputFile* get() { return file ? &*file : nullptr; }
+  OutputFile* file = nullptr;
 };
 
 struct Arguments {
@@ -37,8 +31,10 @@ struct Arguments {
   std::optional<Size> boundary_spacing_um;
   std::vector<std::string> fixed_patterns;
   std::vector<std::string> fixed_macros;
+  Outputs outputs;
   tools::DesignOutput output;
   ExtraOutput map, legalized, hypergraph, fix, groups;
+  std::exception_ptr failure;  // Of --legalized-out, for after the rest is written.
 };
 
 void add_grouping_flags(cli::Command& command, Arguments& arguments) {
@@ -96,7 +92,7 @@ Floorplan gather_rules(const Arguments& arguments, Monitor& monitor) {
   Floorplan floorplan;
   floorplan.file = "the command line";
   if (arguments.floorplan) {
-    floorplan = formats::read_floorplan(tools::open_kept(*arguments.floorplan, monitor),
+    floorplan = formats::read_floorplan(InputFile(*arguments.floorplan, monitor),
                                         formats::FloorplanNets::kSkip);
   }
   for (const std::string& pattern : arguments.fixed_patterns)
@@ -117,8 +113,7 @@ Design prepare(Arguments& arguments, Monitor& monitor) {
     arguments.options.unplaced_ports = rules.unplaced_port;
   }
   if (arguments.blockage_file) {
-    const auto more =
-        formats::read_blockage_file(tools::open_kept(*arguments.blockage_file, monitor));
+    const auto more = formats::read_blockage_file(InputFile(*arguments.blockage_file, monitor));
     settings.blockages.insert(settings.blockages.end(), more.begin(), more.end());
   }
   if (arguments.boundary_spacing_um) {
@@ -140,9 +135,13 @@ Design prepare(Arguments& arguments, Monitor& monitor) {
 
 void write_design(Arguments& arguments, Design design) {
   arguments.output.write(design);
-  if (OutputFile* out = arguments.legalized.get()) {
+  if (arguments.legalized.file == nullptr) return;
+  try {
     group::legalise_on_grid(design);
-    formats::write_plc(*out, design);
+    formats::write_plc(*arguments.legalized.file, design);
+  } catch (const CheckFailure&) {
+    arguments.outputs.discard(arguments.legalized.file);
+    arguments.failure = std::current_exception();
   }
 }
 
@@ -151,7 +150,7 @@ void pass_through(Arguments& arguments, Design design, Monitor& monitor) {
     throw UsageError("the netlist is grouped already, so there is no partition to write");
   }
   monitor.note("the netlist is grouped already, and passes through");
-  if (OutputFile* out = arguments.map.get()) {
+  if (OutputFile* out = arguments.map.file) {
     formats::write_cluster_map(*out, design.netlist, design.netlist, {});
   }
   write_design(arguments, std::move(design));
@@ -163,8 +162,8 @@ void group_and_write(Arguments& arguments, const Design& design, cli::Command& c
   if (arguments.partition) {
     options.supplied_partition = [&](const group::PartitionJob& job) {
       const partition::VertexId vertices = job.hypergraph.vertex_count();
-      return partition::read_blocks(tools::open_kept(*arguments.partition, command.monitor()),
-                                    vertices, std::max<partition::BlockId>(job.blocks, vertices));
+      return partition::read_blocks(InputFile(*arguments.partition, command.monitor()), vertices,
+                                    std::max<partition::BlockId>(job.blocks, vertices));
     };
   }
   const group::Grouping result = group::group_cells(design, options, command.monitor());
@@ -173,12 +172,12 @@ void group_and_write(Arguments& arguments, const Design& design, cli::Command& c
 
   const group::ClusteredDesign& clustered = result.clustered;
   write_design(arguments, clustered.design);
-  if (OutputFile* out = arguments.map.get()) {
+  if (OutputFile* out = arguments.map.file) {
     formats::write_cluster_map(*out, design.netlist, clustered.design.netlist, clustered.map);
   }
-  if (auto* out = arguments.hypergraph.get()) partition::write_hmetis(*out, result.job.hypergraph);
-  if (auto* out = arguments.fix.get()) partition::write_blocks(*out, result.job.fixed);
-  if (auto* out = arguments.groups.get()) partition::write_blocks(*out, result.groups);
+  if (auto* out = arguments.hypergraph.file) partition::write_hmetis(*out, result.job.hypergraph);
+  if (auto* out = arguments.fix.file) partition::write_blocks(*out, result.job.fixed);
+  if (auto* out = arguments.groups.file) partition::write_blocks(*out, result.groups);
 }
 
 }  // namespace
@@ -198,15 +197,18 @@ int main(int argc, char** argv) {
 
   return command.run(argc, argv, [&] {
     auto& a = arguments;
-    a.output.open();
-    for (ExtraOutput* out : {&a.map, &a.legalized, &a.hypergraph, &a.fix, &a.groups}) out->open();
+    a.output.open(a.outputs);
+    a.map.file = a.outputs.open(a.map.path);
+    for (ExtraOutput* out : {&a.legalized, &a.hypergraph, &a.fix, &a.groups}) {
+      out->file = a.outputs.open_side_file(out->path);
+    }
     Design design = prepare(a, command.monitor());
     if (group::is_grouped(design.netlist)) {
       pass_through(a, std::move(design), command.monitor());
     } else {
       group_and_write(a, design, command);
     }
-    a.output.commit(a.map.get(), a.legalized.get(), a.hypergraph.get(), a.fix.get(),
-                    a.groups.get());
+    a.outputs.commit(command.monitor());
+    if (a.failure) std::rethrow_exception(a.failure);
   });
 }

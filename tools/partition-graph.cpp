@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "kept_input.h"
 #include "wireloom/cli/command.h"
 #include "wireloom/partition/files/any_format.h"
 #include "wireloom/partition/files/blocks.h"
@@ -72,7 +71,7 @@ class Tool {
     return run_with(arguments, [&] {
       for (const std::string& warning : warnings) command_.monitor().warn(warning);
 
-      OutputFile out(output_);
+      OutputFile out(output_, improve_ ? FileKind::kPartition : FileKind::kOther);
       read_inputs();
       const Result result = evaluate_ ? check(out) : search(out);
       if (!result.failure.empty()) throw CheckFailure(result.failure);
@@ -86,7 +85,7 @@ class Tool {
     return command_.run(static_cast<int>(argv.size()), argv.data(), body);
   }
 
-  InputFile open(const std::string& path) { return tools::open_kept(path, command_.monitor()); }
+  InputFile open(const std::string& path) { return InputFile(path, command_.monitor()); }
 
   void read_inputs() {
     if (evaluate_ && improve_) throw UsageError("give either --evaluate or --improve");
@@ -94,8 +93,8 @@ class Tool {
     const VertexId vertices = instance_.hypergraph.vertex_count();
     if (blocks_) check_block_count(*blocks_, vertices);
     if (const std::optional<std::string>& given = evaluate_ ? evaluate_ : improve_) {
-      // A partition may be improved in place.
-      InputFile file = evaluate_ ? open(*given) : InputFile(*given, command_.monitor());
+      InputFile file = open(*given);
+      file.set_kind(FileKind::kPartition);
       options_.start = read_blocks(std::move(file), vertices, blocks_.value_or(vertices));
       // Everything in one block is balanced and cuts nothing, which must not pass a check.
       const BlockId least = balance_.empty() || vertices < 2 ? 1 : 2;

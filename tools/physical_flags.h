@@ -2,7 +2,6 @@
 
 // The constraints of the physical mode, which place-macros obeys and plc-cost checks.
 
-#include "kept_input.h"
 #include "wireloom/cli/command.h"
 #include "wireloom/cost/physical_rules.h"
 #include "wireloom/formats/floorplan_file.h"
@@ -27,15 +26,16 @@ class PhysicalFlags {
 
   /// The floorplan with the flags added, or nothing in the proxy mode.
   [[nodiscard]] std::optional<Floorplan> floorplan(Monitor& monitor) const {
-    const bool constrained = file_ || channel_um_ || halo_um_ || !keep_outs_.empty() ||
-                             !fences_.empty() || !fixed_.empty();
-    if (!physical_.value_or(constrained)) {
-      if (constrained) monitor.warn("--mode proxy ignores the floorplan and the other constraints");
+    const bool has_rules =
+        channel_um_ || halo_um_ || !keep_outs_.empty() || !fences_.empty() || !fixed_.empty();
+    if (!physical_.value_or(file_ || has_rules)) {
+      if (has_rules) throw UsageError("--mode proxy would ignore the constraints that are given");
+      if (file_) monitor.warn("--mode proxy ignores the floorplan");
       return std::nullopt;
     }
     Floorplan plan;
     if (file_)
-      plan = formats::read_floorplan(open_kept(*file_, monitor), formats::FloorplanNets::kSkip);
+      plan = formats::read_floorplan(InputFile(*file_, monitor), formats::FloorplanNets::kSkip);
     if (!file_) plan.file = "the command line";
     if (channel_um_) plan.channel_um = channel_um_;
     if (halo_um_)

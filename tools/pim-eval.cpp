@@ -1,6 +1,7 @@
 #include "environment_flags.h"
+#include "wireloom/base/outputs.h"
+#include "wireloom/base/table_cell.h"
 #include "wireloom/base/threads.h"
-#include "wireloom/tabular/files/sheet.h"
 #include "wireloom/tabular/policy_picture.h"
 
 namespace {
@@ -25,6 +26,7 @@ class Tool {
     command_.option("--map-width N", map_width_, "the map's width, for a table of your own",
                     {1, 1000});
     command_.option("--moves LIST", moves_, "what its actions do, as in left,down,right,up");
+    command_.flag("--partial", partial_, "accept a table that is unfinished or lacks rows");
     command_.seed(options_.seed);
     command_.threads(threads_);
     command_.report();
@@ -40,15 +42,13 @@ class Tool {
     if (map_width_ && !plot_) throw UsageError("--map-width needs --plot");
     if (moves_ && !map_width_) throw UsageError("--moves needs --map-width");
     Environment environment = environment_flags_.load();
-    const FileClaim claim(input_, FileClaim::Use::kKeep);
-    OutputFile out(output_);
-    std::optional<OutputFile> picture;
-    if (plot_) {
-      find_map(environment);
-      picture.emplace(*plot_);
-    }
+    Outputs outputs;
+    OutputFile& out = outputs.open(output_);
+    OutputFile* picture = outputs.open_side_file(plot_);
+    if (plot_) find_map(environment);
     Monitor& monitor = command_.monitor();
-    const Policies policies = read_policies(InputFile(input_, monitor), environment, monitor);
+    const Policies policies =
+        read_policies(InputFile(input_, monitor), environment, monitor, partial_);
     const std::vector<Id> chosen = choose_agents(policies);
     options_.gamma = gamma_.value_or(policies.gamma.value_or(options_.gamma));
 
@@ -66,9 +66,10 @@ class Tool {
       rows.push(std::move(row));
     }
     command_.figures() = chosen.size() == 1 ? rows.items()[0] : Json::object({{"agents", rows}});
-    if (picture)
+    if (!policies.finished) command_.figures().set("finished", false);
+    if (picture != nullptr)
       draw_policy(*picture, environment, policies.choices[chosen[0]], judge, verdicts[0]);
-    OutputFile::commit_together({&out, picture ? &*picture : nullptr});
+    outputs.commit(monitor);
     check(verdicts, rows);
   }
 
@@ -102,7 +103,7 @@ class Tool {
       const Json value = row[key];
       header += key + '\t';
       cells += value.number() ? fmt::format("{:.9g}", *value.number())
-                              : as_cell(value.text().value_or(""));
+                              : table_cell(value.text().value_or(""));
       cells += '\t';
     }
     header.back() = cells.back() = '\n';
@@ -147,6 +148,7 @@ class Tool {
   std::optional<std::string> moves_;
   std::optional<int> map_width_;
   bool json_ = false;
+  bool partial_ = false;
   int threads_ = 1;
 };
 

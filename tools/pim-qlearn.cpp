@@ -1,10 +1,9 @@
-#include <list>
-
 #include "device_flag.h"
-#include "wireloom/base/file_claim.h"
+#include "wireloom/base/outputs.h"
 #include "wireloom/tabular/files/log_reader.h"
 #include "wireloom/tabular/files/q_table.h"
 #include "wireloom/tabular/plots.h"
+#include "wireloom/tabular/settling.h"
 
 namespace {
 
@@ -34,10 +33,9 @@ class Tool {
   int run(int argc, char** argv) {
     return command_.run(argc, argv, [&] {
       settle_flags();
-      std::list<FileClaim> claims;
-      for (const std::string& input : inputs_) claims.emplace_back(input, FileClaim::Use::kKeep);
-      OutputFile& out = *open(output_);
-      const Extras extras{open(timing_), open(plot_), open(roofline_)};
+      OutputFile& out = outputs_.open(output_);
+      const Extras extras{outputs_.open_side_file(timing_), outputs_.open_side_file(plot_),
+                          outputs_.open_side_file(roofline_)};
       const std::unique_ptr<device::Device> gpu = device::open(device_);
       platform_.device = gpu.get();
 
@@ -50,16 +48,19 @@ class Tool {
       command_.catch_interrupts();
       coverage.report(monitor);
       if (options_.algorithm == Algorithm::kCertaintyEquivalence) {
-        write_q_table(out, log, pairs,
-                      solve_logged_model(log, pairs, options_.gamma, platform_.threads, monitor),
-                      options_);
+        const std::vector<double> q =
+            solve_logged_model(log, pairs, options_.gamma, platform_.threads, monitor);
+        write_q_table(out, log, pairs, q, options_, !monitor.stop_requested());
       } else {
         train(log, pairs, out, extras);
       }
       command_.figures().set("coverage", coverage.json()).set("agents", log.agents.size());
-      std::vector<OutputFile*> files;
-      for (OutputFile& file : outputs_) files.push_back(&file);
-      OutputFile::commit_all(files);
+      outputs_.commit(monitor);
+      if (!unsettled_) return;
+      throw CheckFailure(
+          fmt::format("the values are still {:.0f}% short; raise --episodes, or use --algorithm "
+                      "certainty-equivalence",
+                      100 * *unsettled_));
     });
   }
 
@@ -71,12 +72,13 @@ class Tool {
   };
 
   void add_rule_flags() {
-    command_.choice<Algorithm>("--algorithm", options_.algorithm,
+    command_.choice<Algorithm>("--algorithm", algorithm_,
                                {{"q-learning", Algorithm::kQLearning},
                                 {"q", Algorithm::kQLearning},
                                 {"sarsa", Algorithm::kSarsa},
                                 {"certainty-equivalence", Algorithm::kCertaintyEquivalence}},
-                               "the last solves the logged model directly");
+                               "the last solves the logged model directly (default: that, or "
+                               "q-learning if one of its flags is given)");
     command_.choice<Sampling>(
         "--sampling", options_.sampling,
         {{"seq", Sampling::kSequential}, {"str", Sampling::kStrided}, {"ran", Sampling::kRandom}},
@@ -140,8 +142,20 @@ class Tool {
     }
   }
 
+  [[nodiscard]] bool asks_for_passes() const {
+    constexpr auto kFlags = std::to_array(
+        {"--sampling", "--number", "--alpha", "--stride", "--fixed-point-scale", "--cores",
+         "--episodes", "--tau", "--merge", "--timing-out", "--plot", "--roofline-out", "--verify"});
+    return preset_ == Preset::kSwiftRl || platform_.backend != BackendKind::kCpu ||
+           device_ != device::Kind::kCpu ||
+           std::ranges::any_of(kFlags, [&](const char* flag) { return command_.given(flag); });
+  }
+
   void settle_flags() {
     if (inputs_.empty()) inputs_ = {"-"};
+    if (!algorithm_)
+      algorithm_ = asks_for_passes() ? Algorithm::kQLearning : Algorithm::kCertaintyEquivalence;
+    options_.algorithm = *algorithm_;
     const bool agents = log_options_.multi_agent || log_options_.equal_agents;
     if (preset_ == Preset::kSwiftRl) {
       if (cores_.empty() && !agents) cores_ = {2000};
@@ -171,10 +185,6 @@ class Tool {
     if (cores_.size() < 2) refuse({"--plot"}, "needs a list of --cores, as in 125,250,500");
   }
 
-  OutputFile* open(const std::optional<std::string>& path) {
-    return path ? &outputs_.emplace_back(*path) : nullptr;
-  }
-
   void train(const Log& log, const Pairs& pairs, OutputFile& out, const Extras& extras) {
     Monitor& monitor = command_.monitor();
     const auto prepare = [&](std::uint32_t cores, Monitor& listener) {
@@ -193,6 +203,10 @@ class Tool {
       if (monitor.stop_requested() && !runs.empty()) break;
       monitor.note(run.sentence());
       if (verify_) verify(problem, platform_, run, monitor);
+      if (!episodes_ && cores_.size() < 2 && !estimate_ && !monitor.stop_requested()) {
+        unsettled_ =
+            unsettled_share(problem, table_values(run.table, options_), platform_.threads, monitor);
+      }
       figures.push(run.json());
       if (extras.roofline != nullptr && runs.empty()) draw_roofline(problem, run, *extras.roofline);
       runs.push_back(std::move(run));
@@ -200,7 +214,8 @@ class Tool {
     if (cores_.size() > 1 || estimate_) {
       out.write(timing_table(runs));
     } else {
-      write_q_table(out, log, pairs, table_values(runs[0].table, options_), options_);
+      write_q_table(out, log, pairs, table_values(runs[0].table, options_), options_,
+                    !monitor.stop_requested() && !unsettled_);
     }
     if (extras.timing != nullptr) extras.timing->write(timing_table(runs));
     if (extras.plot != nullptr) extras.plot->write(scaling_plot(runs));
@@ -223,13 +238,15 @@ class Tool {
   }
 
   cli::Command command_{"pim-qlearn", "Learn a Q-table from logged transitions",
-                        "pim-qlearn log.csv --algorithm certainty-equivalence -o q.tsv"};
+                        "pim-qlearn log.csv -o q.tsv"};
   std::vector<std::string> inputs_;
   std::string output_ = "-";
   std::optional<std::string> timing_;
   std::optional<std::string> plot_;
   std::optional<std::string> roofline_;
-  std::list<OutputFile> outputs_;
+  Outputs outputs_;
+  std::optional<Algorithm> algorithm_;
+  std::optional<double> unsettled_;
   LogOptions log_options_;
   Options options_;
   Unseen unseen_ = Unseen::kMask;

@@ -1,7 +1,7 @@
 #include "design_flags.h"
 #include "device_flag.h"
 #include "physical_flags.h"
-#include "wireloom/comm/world.h"
+#include "ranks.h"
 #include "wireloom/cost/scorecard.h"
 #include "wireloom/place/baselines/coordinate_descent.h"
 #include "wireloom/place/baselines/grid_anneal.h"
@@ -63,13 +63,11 @@ int main(int argc, char** argv) {
                  "keep the state of the search in this file");
   command.flag("--resume", options.resume, "go on from that file if it exists");
   command.seed(options.seed);
-  command.threads(options.threads);
+  tools::add_ranks(command, options.ranks, options.threads);
   tools::add_device_flag(command, device_kind);
   command.report();
 
   return command.run(argc, argv, [&] {
-    options.ranks = &comm::join_world();
-    command.set_rank(options.ranks->rank());
     if (options.time_limit_s && command.given("--effort")) {
       throw UsageError("give either --effort or --time-limit");
     }
@@ -77,7 +75,7 @@ int main(int argc, char** argv) {
     if (options.ranks->size() > 1 && (source.netlist == "-" || source.plc == "-")) {
       throw UsageError("only one rank gets standard input; name files that all can read");
     }
-    OutputFile out = options.ranks->rank() == 0 ? OutputFile(output.path) : OutputFile::in_memory();
+    OutputFile out = options.ranks->rank() == 0 ? output.open() : OutputFile::in_memory();
     const auto device = device::open(device_kind);
     options.device = device.get();
     Design design = formats::load_design(source, command.monitor());

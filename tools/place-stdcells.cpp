@@ -1,6 +1,5 @@
 #include "design_flags.h"
 #include "device_flag.h"
-#include "kept_input.h"
 #include "wireloom/cost/scorecard.h"
 #include "wireloom/formats/cluster_map_file.h"
 #include "wireloom/formats/floorplan_file.h"
@@ -116,8 +115,8 @@ void carry_back(const Arguments& arguments, Design& flat, Monitor& monitor) {
   source.netlist = *arguments.grouped;
   source.plc = arguments.grouped_plc;
   const Design clustered = formats::load_design(source, monitor);
-  const ClusterMap map = formats::read_cluster_map(tools::open_kept(*arguments.map, monitor),
-                                                   flat.netlist, clustered.netlist);
+  const ClusterMap map = formats::read_cluster_map(InputFile(*arguments.map, monitor), flat.netlist,
+                                                   clustered.netlist);
   group::ungroup(clustered, map, flat);
 }
 
@@ -143,14 +142,13 @@ int main(int argc, char** argv) {
   return command.run(argc, argv, [&] {
     check_flags(command, arguments);
     Monitor& monitor = command.monitor();
-    OutputFile out(arguments.output.path);
+    OutputFile out = arguments.output.open();
     const auto device = device::open(arguments.device);
     arguments.options.device = device.get();
     Design design = formats::load_design(arguments.source, monitor);
     const Floorplan floorplan =
-        arguments.floorplan
-            ? formats::read_floorplan(tools::open_kept(*arguments.floorplan, monitor))
-            : Floorplan{};
+        arguments.floorplan ? formats::read_floorplan(InputFile(*arguments.floorplan, monitor))
+                            : Floorplan{};
 
     if (arguments.grouped) carry_back(arguments, design, monitor);
 

@@ -1,6 +1,5 @@
 #include "design_flags.h"
 #include "physical_flags.h"
-#include "wireloom/base/file_claim.h"
 #include "wireloom/cost/baseline.h"
 #include "wireloom/cost/scorecard.h"
 #include "wireloom/results/junit.h"
@@ -45,12 +44,11 @@ std::vector<cost::Scorecard> score_all(const Arguments& arguments, bool as_json,
     cards.push_back(scorer.score(plc.name, layout.placement, layout.settings, listed, floating));
     cards.back().netlist_hash = netlist_hash;
     cards.back().ignores_orientation = arguments.source.ignore_plc_orientation;
-    cards.back().cut_off =
-        cards.back().missing_rows > 0 && !plc.header.counts.empty() && !listed.empty();
+    cards.back().cut_off = layout.cut_off || (arguments.check && cards.back().missing_rows > 0 &&
+                                              !plc.header.counts.empty() && !listed.empty());
     if (rules) rules->check(layout.placement, layout.settings, cards.back().legality);
   };
   for (const std::string& path : arguments.placements) {
-    const FileClaim keep(path, FileClaim::Use::kKeep);
     score(formats::read_plc_for(file, path, monitor));
   }
   if (cards.empty()) score(file.attached.value_or(formats::PlcFile{file.name, {}, {}}));
@@ -73,7 +71,7 @@ results::TestCase judge(const cost::Scorecard& card, const Arguments& arguments,
   }
   std::vector<std::string> failures =
       arguments.check ? legality.failures() : std::vector<std::string>();
-  if (arguments.check && card.cut_off)
+  if (card.cut_off)
     failures.emplace_back("the header counts nodes that have no row: is the file cut off?");
   std::vector<std::string> notes = {"proxy cost " + cost::describe(card.cost, card.weights)};
   if (baseline) {
@@ -117,9 +115,10 @@ int main(int argc, char** argv) {
     }
     std::optional<cost::Baseline> baseline;
     if (arguments.baseline) baseline.emplace(InputFile(*arguments.baseline, command.monitor()));
-    OutputFile out(arguments.output);
-    std::optional<OutputFile> junit;
-    if (arguments.junit) junit.emplace(*arguments.junit);
+    Outputs outputs;
+    OutputFile& out = outputs.open(arguments.output);
+    OutputFile* junit = outputs.open_side_file(arguments.junit);
+    arguments.source.allow_cut_off = arguments.check || baseline;  // Then it fails the check.
     const std::vector<cost::Scorecard> cards = score_all(
         arguments, arguments.json || baseline || command.given("--report"), command.monitor());
 
@@ -135,8 +134,8 @@ int main(int argc, char** argv) {
       }
     }
     if (!arguments.json) cost::write_table(out, cards);
-    if (junit) results::write_junit(*junit, "plc-cost", verdicts);
-    OutputFile::commit_together({&out, junit ? &*junit : nullptr});
+    if (junit != nullptr) results::write_junit(*junit, "plc-cost", verdicts);
+    outputs.commit(command.monitor());
     command.figures().set("placements", all).set("failures", failures);
     if (!failures.empty()) throw CheckFailure(failures);
   });

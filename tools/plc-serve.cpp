@@ -62,9 +62,9 @@ int main(int argc, char** argv) {
     } catch (const std::exception& error) {
       // Said now, since the client ends the server with SIGKILL.
       fmt::print(stderr, "plc-serve: {}\n", error.what());
-      client.serve([&](const auto&) { return plcserver::Reply::failure(error.what()); });
+      client.serve([&](const auto&) { return plcserver::status_reply(false, error.what()); });
       throw UsageError("no request could be served");
     }
-    client.serve([&](const plcserver::Request& request) { return answer(*session, request); });
+    client.serve([&](const Json& request) { return plcserver::answer(*session, request); });
   });
 }

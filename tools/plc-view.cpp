@@ -1,6 +1,5 @@
 #include "design_flags.h"
 #include "physical_flags.h"
-#include "wireloom/base/file_claim.h"
 #include "wireloom/view/page.h"
 #include "wireloom/view/picture.h"
 
@@ -41,11 +40,12 @@ std::vector<view::Scene> load_scenes(const formats::DesignSource& source,
   }
   const formats::NetlistFile file = formats::read_netlist(source.netlist, monitor);
   for (const auto& [path, beside] : {std::pair(first, *other), std::pair(*other, first)}) {
-    auto [placement, settings] =
+    formats::Layout layout =
         formats::resolve_layout(file, formats::read_plc_for(file, path, monitor), source, monitor);
-    scenes.emplace_back(title_for(path, beside),
-                        Design{file.netlist, std::move(placement), std::move(settings)}, floorplan,
-                        scenes.empty() ? monitor : Monitor::silent());
+    scenes.emplace_back(
+        title_for(path, beside),
+        Design{file.netlist, std::move(layout.placement), std::move(layout.settings)}, floorplan,
+        scenes.empty() ? monitor : Monitor::silent());
   }
   return scenes;
 }
@@ -89,13 +89,7 @@ int main(int argc, char** argv) {
       throw UsageError(fmt::format("{} needs HTML: give -o NAME.html or --format html",
                                    other ? "a second placement" : "--curve"));
     }
-    std::vector<std::optional<std::string>> inputs = {source.netlist, source.plc, other};
-    inputs.insert(inputs.end(), reports.begin(), reports.end());
-
     OutputFile out(output);
-    for (const std::optional<std::string>& input : inputs) {
-      if (input) const FileClaim keep(*input, FileClaim::Use::kKeep);
-    }
     std::vector<view::Curve> curves;
     curves.reserve(reports.size());
     for (const std::string& path : reports) curves.push_back(view::read_curve(InputFile(path)));

@@ -1,4 +1,3 @@
-#include "kept_input.h"
 #include "wireloom/base/text.h"
 #include "wireloom/cli/command.h"
 #include "wireloom/results/report_table.h"
@@ -30,14 +29,13 @@ int main(int argc, char** argv) {
     if (reports.empty()) reports.emplace_back("-");
     OutputFile out(output);
     results::ReportTable table;
-    for (const std::string& path : reports)
-      table.add(tools::open_kept(path, command.monitor()), command.monitor());
+    for (const std::string& path : reports) table.add(InputFile(path, command.monitor()));
     const auto shown = columns.empty() ? table.usual_columns() : table.find_columns(columns);
     if (summary) {
       table.write_summary(out, groups.empty() ? table.usual_groups() : table.find_columns(groups),
-                          shown);
+                          shown, command.monitor());
     } else {
-      table.write(out, shown);
+      table.write(out, shown, command.monitor());
     }
     out.commit();
   });

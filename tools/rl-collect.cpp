@@ -79,7 +79,6 @@ int main(int argc, char** argv) {
         throw UsageError(printable(path) +
                          " is not there; rl-learn --pause-after 0 writes a run's first policy");
       }
-      const tools::PolicyGuard guard(path);
       out.emplace(output);
       link = rl::file_link(rl::read_snapshot(InputFile(path, monitor)), part[0] - 1, part[1], *out);
     }

@@ -7,6 +7,7 @@
 #include "rl_flags.h"
 
 #include "wireloom/place/baselines/coordinate_descent.h"
+#include "wireloom/rl/cluster/protocol.h"
 #include "wireloom/rl/run_folder.h"
 
 namespace {
@@ -61,7 +62,10 @@ struct Keeper {
          {fmt::format("{}/{}.plc", *folder, name),
           fmt::format("{}/snapshot_{}_placement_timestamp_{}_cost_{:.4f}.plc", *folder, kind,
                       stamp.data(), standing.best->after.proxy(weights))}) {
-      tools::write_placement(OutputFile(path), task, *standing.best, standing.best_step);
+      write_side_file(command.monitor(), [&] {
+        tools::write_placement(OutputFile(path, FileKind::kPlacement), task, *standing.best,
+                               standing.best_step);
+      });
     }
   }
 
@@ -95,6 +99,21 @@ struct Keeper {
     }
   }
 };
+
+// A learner's policy file, for as long as there is a sign of the learner.
+PolicySource file_source(const std::string& path, double wait_limit_s, Monitor& monitor) {
+  return [path, &monitor, patience = rl::cluster::Patience(wait_limit_s),
+          seen = std::string()]() mutable {
+    std::optional<rl::Snapshot> policy;
+    if (access(path.c_str(), F_OK) == 0) policy = rl::read_snapshot(InputFile(path));
+    if (rl::has_learner(path) || (policy && std::exchange(seen, policy->hash) != policy->hash)) {
+      patience.reset();
+    } else if (!policy || !policy->last) {
+      patience.wait_for("a learner to write " + printable(path), monitor);
+    }
+    return policy;
+  };
+}
 
 // Shows `visit` each new policy until the last one.
 void follow(const PolicySource& source, const std::string& name, std::optional<double> limit_s,
@@ -202,23 +221,21 @@ int main(int argc, char** argv) {
     std::optional<rl::RunPaths> paths;
     if (!policy_file && run.root) policy_file = paths.emplace(*run.root, run.seed).policy();
     std::string source_name = policy_file.value_or("");
-    PolicySource source = [&]() -> std::optional<rl::Snapshot> {
-      if (following && access(policy_file->c_str(), F_OK) != 0) return std::nullopt;
-      return rl::read_snapshot(InputFile(*policy_file, following ? Monitor::silent() : monitor));
-    };
-    if (cluster.given()) {
-      const rl::cluster::Options servers = cluster.options();
-      source = rl::cluster::policy_source(servers, monitor);
-      source_name = "the policy store " + join(servers.stores);
-      following = true;
-    }
-    const tools::PolicyGuard guard(policy_file);
     std::optional<OutputFile> out;
-    if (!save_folder || command.given("--output")) out.emplace(output);
-    if (save_folder) rl::make_folder(*save_folder);
+    if (!save_folder || command.given("--output")) out.emplace(output, FileKind::kPlacement);
+    if (save_folder) make_folder(*save_folder);
 
     const rl::Task task = run.load_one(monitor);
     run.check_sequence_length(rl::movable_macros(task.design).size());
+    PolicySource source = [&] { return rl::read_snapshot(InputFile(*policy_file, monitor)); };
+    if (cluster.given()) {
+      const rl::cluster::Options servers = cluster.options();
+      source = rl::cluster::policy_source(servers, task.hash, monitor);
+      source_name = "the policy store " + join(servers.stores);
+      following = true;
+    } else if (following) {
+      source = file_source(*policy_file, cluster.wait_limit_s(), monitor);
+    }
     Keeper keeper{task, command, save_folder, polish, following, options.threads};
     const auto visit = [&](const rl::Snapshot& policy) {
       tools::check_rules(policy.rules, given);

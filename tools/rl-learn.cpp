@@ -2,9 +2,8 @@
 
 #include "cluster_flags.h"
 #include "device_flag.h"
-#include "rank_threads.h"
+#include "ranks.h"
 #include "rl_flags.h"
-#include "wireloom/comm/world.h"
 #include "wireloom/rl/collector.h"
 #include "wireloom/rl/learner.h"
 
@@ -33,7 +32,6 @@ rl::Snapshot read_pretrained(std::string path, Monitor& monitor) {
     }
     path += "/policy.bin";
   }
-  const tools::PolicyGuard guard(path);
   return rl::read_snapshot(InputFile(path, monitor));
 }
 
@@ -63,7 +61,6 @@ std::vector<rl::Task> load_tasks(const tools::RunFlags& run,
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     most_macros = std::max(most_macros, rl::movable_macros(tasks[i].design).size());
     if (order_files.empty()) continue;
-    const FileClaim claim(order_files[i], FileClaim::Use::kKeep);
     tasks[i].order = rl::read_node_order(InputFile(order_files[i], monitor), tasks[i].design);
   }
   run.check_sequence_length(most_macros);
@@ -119,6 +116,7 @@ void report(const rl::LearnResult& result, std::span<const rl::Task> tasks, cli:
                                     {"episodes_per_second", episodes / result.seconds},
                                     {"wait_share", result.wait_s / result.seconds},
                                     {"ending", ending.in_report},
+                                    {"finished", policy.last},
                                     {"policy_hash", policy.hash},
                                     {"dropped", drops},
                                     {"best", bests}});
@@ -141,6 +139,7 @@ int main(int argc, char** argv) {
   std::vector<std::string> order_files;
   std::optional<std::string> pretrained;
   device::Kind device_kind = device::Kind::kCpu;
+  std::optional<std::string> output;
   bool use_gpu = false;
 
   cli::Command command("rl-learn", "Train a policy that places hard macros",
@@ -151,6 +150,7 @@ int main(int argc, char** argv) {
                  [&given](std::string_view name) { given = rl::preset(name); });
   command.option("--init-policy,--policy-checkpoint-dir,--policy-saved-model-dir PATH", pretrained,
                  "fine-tune this policy file, or the one in this folder");
+  command.option("-o,--output FILE", output, "a copy of the policy, once training has ended");
   command.option("--episodes FILE", episode_files, "learn one iteration from rl-collect's output");
   command.option("--node-order-file FILE", order_files, "the macros' names, for each netlist");
   command.time_limit(options.limits.time_limit_s);
@@ -158,16 +158,12 @@ int main(int argc, char** argv) {
   cluster.add_flags(command, tools::ClusterFlags::Job::kLearner);
   tools::add_device_flag(command, device_kind);
   command.flag("--use-gpu,!--nouse-gpu", use_gpu, "the same as --device cuda");
-  command.threads(options.threads);
+  tools::add_ranks(command, options.ranks, options.threads);
   command.report();
 
   return command.run(argc, argv, [&] {
     Monitor& monitor = command.monitor();
-    options.ranks = &comm::join_world();
     const bool leads = options.ranks->rank() == 0;
-    command.set_rank(options.ranks->rank());
-    const int share = tools::share_processors(options.threads, *options.ranks);
-    if (!command.given("--threads")) options.threads = share;
     if (!run.root) throw UsageError("--root-dir is required");
     if (options.ranks->size() > 1 && std::ranges::count(run.netlists, "-") > 0) {
       throw UsageError("only one rank gets standard input; name files that all can read");
@@ -199,12 +195,18 @@ int main(int argc, char** argv) {
     } else {
       link = rl::thread_link(tasks, options.threads);
     }
-    options.on_best = [&](std::size_t task, const rl::Standing& standing) {
-      tools::write_placement(OutputFile(paths.best_placement(task)), tasks[task], *standing.best,
-                             standing.best_step);
+    options.write_best = [&](OutputFile out, std::size_t task, const rl::Standing& standing) {
+      tools::write_placement(std::move(out), tasks[task], *standing.best, standing.best_step);
     };
+    std::optional<OutputFile> out;
+    if (output && leads) out.emplace(*output, FileKind::kPolicy);
     options.seconds_spent = command.seconds();
     command.catch_interrupts();
-    report(rl::learn(tasks, options, link.get(), monitor), tasks, command);
+    const rl::LearnResult result = rl::learn(tasks, options, link.get(), monitor);
+    if (out && result.run.policy.last) {
+      out->write(rl::encode(result.run.policy));
+      out->commit();
+    }
+    report(result, tasks, command);
   });
 }

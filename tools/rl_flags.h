@@ -6,7 +6,6 @@
 #include <deque>
 
 #include "design_flags.h"
-#include "wireloom/base/file_claim.h"
 #include "wireloom/cost/scorecard.h"
 #include "wireloom/rl/gin.h"
 #include "wireloom/rl/stage.h"
@@ -101,7 +100,6 @@ class SettingFlags {
   [[nodiscard]] std::vector<rl::NamedValue> values(cli::Command& command) const {
     std::vector<rl::NamedValue> all;
     for (const std::string& path : gin_files_) {
-      const FileClaim claim(path, FileClaim::Use::kKeep);
       std::ranges::move(rl::read_gin_file(InputFile(path, command.monitor())),
                         std::back_inserter(all));
     }
@@ -127,21 +125,6 @@ class SettingFlags {
   std::vector<rl::NamedValue> flags_;
   std::vector<std::string> gin_files_;
   std::vector<std::string> gin_bindings_;
-};
-
-/// While it lives, no output may replace a policy file or the checkpoint beside it.
-class PolicyGuard {
- public:
-  explicit PolicyGuard(const std::optional<std::string>& path) {
-    if (!path || *path == "-") return;
-    policy_.emplace(*path, FileClaim::Use::kKeep);
-    checkpoint_.emplace(path->substr(0, path->rfind('/') + 1) + "checkpoint.bin",
-                        FileClaim::Use::kKeep);
-  }
-
- private:
-  std::optional<FileClaim> policy_;
-  std::optional<FileClaim> checkpoint_;
 };
 
 /// For a job that takes its rules from a policy: throws unless those that the user gave agree.

@@ -1,6 +1,4 @@
-#include <deque>
-
-#include "wireloom/base/file_claim.h"
+#include "wireloom/base/outputs.h"
 #include "wireloom/cli/command.h"
 #include "wireloom/snn/network/time_grid.h"
 #include "wireloom/snn/report/report.h"
@@ -37,8 +35,6 @@ int main(int argc, char** argv) {
 
   return command.run(argc, argv, [&] {
     if (inputs.empty()) inputs = {"-"};
-    std::deque<FileClaim> claims;
-    for (const std::string& input : inputs) claims.emplace_back(input, FileClaim::Use::kKeep);
     for (const std::string& text : populations) {
       options.ranges.push_back(snn::report::parse_sender_range(text));
     }
@@ -47,19 +43,18 @@ int main(int argc, char** argv) {
     if (piped + (command.given("--output") && output == "-" ? 1 : 0) > 1) {
       throw UsageError("only one output can be standard output");
     }
-    OutputFile table = piped > 0 && output == "-" ? OutputFile::in_memory() : OutputFile(output);
-    std::optional<OutputFile> picture(plot);
-    std::optional<OutputFile> details(neurons);
-    std::optional<OutputFile> scans(bold);
-    options.bold = scans ? &*scans : nullptr;
+    Outputs outputs;
+    OutputFile* table = piped > 0 && output == "-" ? nullptr : &outputs.open(output);
+    OutputFile* picture = outputs.open_side_file(plot);
+    OutputFile* details = outputs.open_side_file(neurons);
+    options.bold = outputs.open_side_file(bold);
     options.draw = plot.has_value();
 
     const snn::report::Report report = snn::report::analyse(inputs, options, command.monitor());
     report.add_to(command.figures());
-    report.write_populations(table);
-    if (picture) picture->write(report.svg);
-    if (details) report.write_neurons(*details);
-    OutputFile::commit_together(
-        {&table, picture ? &*picture : nullptr, details ? &*details : nullptr, options.bold});
+    if (table != nullptr) report.write_populations(*table);
+    if (picture != nullptr) picture->write(report.svg);
+    if (details != nullptr) report.write_neurons(*details);
+    outputs.commit(command.monitor());
   });
 }

@@ -1,11 +1,8 @@
 #include <filesystem>
-#include <map>
 
 #include "device_flag.h"
-#include "rank_threads.h"
-#include "wireloom/base/file_claim.h"
+#include "ranks.h"
 #include "wireloom/cli/command.h"
-#include "wireloom/comm/world.h"
 #include "wireloom/snn/assign/assignment.h"
 #include "wireloom/snn/dtb/directory.h"
 #include "wireloom/snn/dtb/export.h"
@@ -20,24 +17,6 @@ namespace {
 
 using namespace wireloom;
 using namespace wireloom::snn;
-
-/// Keeps outputs off the files that a network is read from.
-class InputKeeper final : public Monitor {
- public:
-  explicit InputKeeper(Monitor& inner) : inner_(inner) {}
-
-  void warn(std::string_view message) override { inner_.warn(message); }
-
-  void input_read(std::string_view name, std::string_view hash) override {
-    const std::string path(name);
-    claims_.try_emplace(path, path, FileClaim::Use::kKeep);
-    inner_.input_read(name, hash);
-  }
-
- private:
-  Monitor& inner_;
-  std::map<std::string, FileClaim> claims_;
-};
 
 class Tool {
  public:
@@ -64,15 +43,13 @@ class Tool {
     add_cluster_flags();
     tools::add_device_flag(command_, device_kind_);
     add_dtb_flags();
-    command_.threads(engine_.threads);
+    tools::add_ranks(command_, world_, engine_.threads);
     command_.time_limit(run_.time_limit_s);
     command_.report();
   }
 
   int run(int argc, char** argv) {
     return command_.run(argc, argv, [&] {
-      world_ = &comm::join_world();
-      command_.set_rank(world_->rank());
       if (input_ == "-" && world_->size() > 1) {
         throw UsageError("every rank reads the network, so name its file");
       }
@@ -137,9 +114,9 @@ class Tool {
   }
 
   void read_tables() {
-    seed_ = seed_.value_or(1);
-    dtb::Tables tables = dtb::read_directory(
-        input_, settings_, {.seed = *seed_, .precision = precision_}, engine_.threads, inputs_);
+    dtb::Tables tables = dtb::read_directory(input_, settings_, seed_, precision_, engine_.threads,
+                                             command_.monitor());
+    seed_ = tables.seed;
     blueprint_ = std::move(tables.blueprint);
     recording_ = std::move(tables.record);
   }
@@ -147,7 +124,8 @@ class Tool {
   void read_input() {
     if (std::error_code error; std::filesystem::is_directory(input_, error)) return read_tables();
     if (input_.ends_with(".npz")) throw UsageError("name the folder that holds the tables");
-    Network network = read_network(InputFile(input_, inputs_), model_schemas(), settings_, inputs_);
+    Network network = read_network(InputFile(input_, command_.monitor()), model_schemas(),
+                                   settings_, command_.monitor());
     network.seed = seed_.value_or(network.seed);
     seed_ = network.seed;
     if (!duration_ms_) duration_ms_ = network.duration_ms;
@@ -155,11 +133,10 @@ class Tool {
     blueprint_ = make_blueprint(network, precision_);
   }
 
-  /// By default the ranks of a machine share its processors, and a small network takes few.
+  /// By default a small network takes few.
   void choose_threads() {
-    const int share = tools::share_processors(engine_.threads, *world_);
     if (command_.given("--threads")) return;
-    engine_.threads = useful_threads(blueprint_, world_->size(), share);
+    engine_.threads = useful_threads(blueprint_, world_->size(), engine_.threads);
   }
 
   void print_estimate() {
@@ -200,8 +177,6 @@ class Tool {
     require_room(blueprint_, engine_.threads, *world_);
     RecordedRun run(blueprint_, recording_, *duration_ms_, run_, *world_, command_.monitor());
     const Stopwatch assigning;
-    std::optional<FileClaim> claim;
-    if (partition_) claim.emplace(*partition_, FileClaim::Use::kKeep);
     engine_.owners =
         partition_ ? read_assignment(InputFile(*partition_, command_.monitor()), file_grouping(),
                                      world_->size())
@@ -241,7 +216,6 @@ class Tool {
   }
 
   cli::Command command_;
-  InputKeeper inputs_{command_.monitor()};
   std::string input_ = "-";
   std::vector<std::string> settings_;
   std::optional<double> duration_ms_;

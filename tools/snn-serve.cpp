@@ -1,12 +1,9 @@
 #include <csignal>
-#include <deque>
 
 #include "device_flag.h"
-#include "rank_threads.h"
-#include "wireloom/base/file_claim.h"
+#include "ranks.h"
 #include "wireloom/base/output_file.h"
 #include "wireloom/cli/command.h"
-#include "wireloom/comm/world.h"
 #include "wireloom/snn/gpu/device_backend.h"
 #include "wireloom/snn/server/serve.h"
 
@@ -34,7 +31,8 @@ int main(int argc, char** argv) {
   command.option("--tls-cert FILE", listener.certificate_file, "the server's certificate, as PEM");
   command.option("--tls-key FILE", listener.key_file, "its private key");
   command.option("--token-file FILE", listener.token_file, "the secret that clients must send");
-  command.flag("--insecure", listener.insecure, "listen beyond loopback without TLS and a token");
+  command.flag("--insecure", listener.insecure,
+               "serve other users and machines without TLS and a token");
   command.option("--client-timeout S", listener.client_timeout_s,
                  "drop a client that moves no data for this long", cli::kPositive);
   command.option("--max-request MB", listener.max_request_mb, "the most that requests may hold",
@@ -45,30 +43,24 @@ int main(int argc, char** argv) {
   command.option("--verify N", session.brain.verify,
                  "replay N neurons in a plain version, and log the largest difference");
   command.seed(session.seed);
-  command.threads(session.brain.threads);
+  comm::Communicator* world = nullptr;
+  tools::add_ranks(command, world, session.brain.threads);
   tools::add_device_flag(command, device_kind);
   command.report();
 
   return command.run(argc, argv, [&] {
-    comm::Communicator& world = comm::join_world();
-    command.set_rank(world.rank());
-    std::deque<FileClaim> claims;
-    for (const auto& path : {listener.certificate_file, listener.key_file, listener.token_file}) {
-      if (path) claims.emplace_back(*path, FileClaim::Use::kKeep);
-    }
-    const int share = tools::share_processors(session.brain.threads, world);
+    std::optional<OutputFile> out;
+    if (world->rank() == 0) out.emplace(output);
     session.spare_threads = !command.given("--threads");
-    if (session.spare_threads) session.brain.threads = share;
     const std::unique_ptr<device::Device> device = device::open(device_kind);
     if (device) session.brain.backend = gpu::backend_maker(*device);
     command.catch_interrupts();
     std::signal(SIGPIPE, SIG_IGN);  // A client that leaves must not take the server with it.
     const auto announce = [&](const std::string& address) {
-      OutputFile out(output);
-      out.print("{}\n", address);
-      out.commit();
+      out->print("{}\n", address);
+      out->commit();
       command.monitor().note("listening on " + address);
     };
-    server::serve(options, world, command.monitor(), announce, command.figures());
+    server::serve(options, *world, command.monitor(), announce, command.figures());
   });
 }

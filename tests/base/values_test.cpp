@@ -92,6 +92,9 @@ TEST_CASE("the tightest limit of a control group and its ancestors counts") {
   const CgroupLimits limits = read_cgroup_limits("0::/job/step\n", root.path());
   CHECK(limits.processors == 2.5);
   CHECK(limits.memory_bytes == 1e6);
+  CHECK(limits.quota_group == root.path("job"));
+  root.write("pod.slice:cri-containerd:7/cpu.max", "400000 100000\n");
+  CHECK(read_cgroup_limits("0::/pod.slice:cri-containerd:7\n", root.path()).processors == 4);
   CHECK(read_cgroup_limits("3:cpu,cpuacct:/old\n", root.path()).processors == 0.5);
 }
 

@@ -36,11 +36,14 @@ double written_wirelength(const TempDir& dir, const std::string& design, const s
   return figure(dir, "hpwl");
 }
 
+// On the canvas that the published clustering was made for.
+const std::string kPublishedAriane = kAriane + "flat.pb.txt.gz --canvas 1433.406,1433.406";
+
 void grouping_time() {
   if (testing::skip_without_public_data("placement/ariane133_ng45")) return;
   const TempDir dir;
-  const Usage usage = measure_command(
-      dir, "netlist-group " + kAriane + "flat.pb.txt.gz -o g.pb.txt --report r.json", 3);
+  const Usage usage =
+      measure_command(dir, "netlist-group " + kPublishedAriane + " -o g.pb.txt --report r.json", 3);
   print({"Ariane: grouping", "s", usage.seconds, 15});
   print({"Ariane: grouping", "MB", usage.peak_mb});
   print({"Ariane: grouping", "nets cut", figure(dir, "cut"), {}, "hMETIS (published)", 20480});
@@ -52,7 +55,7 @@ void grouping_quality() {
   constexpr int kSeeds = 3;
   const TempDir dir;
   const auto carried_back = [&](const std::string& flags) {
-    const std::string flat = kAriane + "flat.pb.txt.gz";
+    const std::string& flat = kPublishedAriane;
     const std::string back = "place-stdcells " + flat +
                              " --grouped g.pb.txt --grouped-plc p.plc --map map --report r.json "
                              "-o out.plc";

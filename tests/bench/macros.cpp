@@ -49,10 +49,13 @@ Chip ibm(int number) {
           number, grid, groups)};
 }
 
-Chip grouped(const std::string& name) {
-  return {name,
-          fmt::format(R"(netlist-group "$DATA"/placement/{}_ng45/flat.pb.txt.gz -o n --plc-out p)",
-                      name)};
+// On the square canvas of the published results.
+Chip grouped(const std::string& name, double side_um) {
+  return {
+      name,
+      fmt::format(
+          R"(netlist-group "$DATA"/placement/{0}_ng45/flat.pb.txt.gz --canvas {1},{1} -o n --plc-out p)",
+          name, side_um)};
 }
 
 Chip generated(int macros, const std::string& flags) {
@@ -187,7 +190,7 @@ void tuned_half() {
 
 void unseen_half() {
   if (no_data()) return;
-  compare({ariane_google(), ibm(3), grouped("mempool_tile"), grouped("nvdla"),
+  compare({ariane_google(), ibm(3), grouped("mempool_tile", 885.390), grouped("nvdla", 2127.922),
            generated(16, "--seed 2"),
            generated(1000, "--cells 200000 --size-spread 30 --utilization 0.85 --seed 4")},
           "not tuned on");

@@ -53,8 +53,7 @@ class Flow : public TempDir {
   /// True, after saying so, if a test must return early because the program is not installed.
   [[nodiscard]] bool skip_without(const std::string& program) const {
     if (shell(*this, "command -v " + program).status == 0) return false;
-    fmt::print("SKIPPED: {} is not installed\n", program);
-    return true;
+    return skip(program + " is not installed");
   }
 };
 

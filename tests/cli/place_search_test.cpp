@@ -38,7 +38,7 @@ TEST_CASE("an interrupted search resumes to the very same placement") {
   for (const auto& [command, message] :
        {std::pair{"place-macros n p --seed 2", "c:2: the checkpoint is of another design"},
         {"place-macros n p --smooth 1", "c:2: the checkpoint is of another design"},
-        {"sed -i '$d' c; place-macros n p", "the checkpoint ends early"}}) {
+        {"sed -i '$d' c; place-macros n p --effort 8 --chains 2", "the checkpoint ends early"}}) {
     const Outcome refused = shell(dir, std::string(command) + " --checkpoint c --resume");
     CHECK(refused.status == 2);
     CHECK(contains(refused.err, message));

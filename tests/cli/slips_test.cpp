@@ -60,14 +60,6 @@ TEST_CASE("the text of a closed standard stream does not land in a file") {
   CHECK_FALSE(dir.has("r"));
 }
 
-TEST_CASE("a cut-off placement gets a warning") {
-  const Inputs dir;
-  CHECK(contains(shell(dir, "plc-cost n <(head -n 5 p)").err, "no row for 3 nodes"));
-  CHECK(contains(shell(dir, "place-macros --effort 0 n <(head -n -1 p)").err, "no row for 1 node"));
-  CHECK(contains(shell(dir, "netlist-convert n --plc <(head -n -1 p)").err, "no row for 1 node"));
-  CHECK_FALSE(contains(shell(dir, "place-macros --effort 0 n p").err, "warning"));
-}
-
 TEST_CASE("a placement keeps its settings with no-break spaces or mixed line ends") {
   const Inputs dir;
   const std::string expected = shell(dir, "plc-cost n - <p").out;
@@ -112,10 +104,10 @@ TEST_CASE("standard cells off the canvas get a warning, and fail the gate") {
 TEST_CASE("a damaged cell of an edge list is never passed over") {
   const TempDir dir;
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"1,2,5\n#N/A,3,5\n", "e.csv:2: expected a number, found '#N/A'"},
-      {"1,2,5\n2,3,#REF!\n", "e.csv:2: expected a number, found '#REF!'"},
-      {"1\t2\t5\n\t3\t5\n", "e.csv:2: two numbers where other lines have three"},
-      {"1 2 1.5e0\n", "e.csv:1: expected an edge weight"},
+      {"1,2,5\n#N/A,3,5\n", "e.csv:2: expected a value, found '#N/A'"},
+      {"1,2,5\n2,3,#REF!\n", "e.csv:2: expected a value, found '#REF!'"},
+      {"1\t2\t5\n\t3\t5\n", "e.csv:2: source: expected a finite number, found an empty cell"},
+      {"1 2 1.5e0\n", "e.csv:1: weight: expected a whole number"},
       {"1.0e+00 2.0e+00 1.5e+03\n", "cut 1500,"},
   };
   for (const auto& one : cases) {

@@ -16,8 +16,7 @@ inline bool skip_without_namespaces() {
       "unshare --net --uts sh -c 'ip link add name v0 type veth peer name v1 && "
       "ip link add name b0 type bridge' && command -v nsenter";
   if (shell(TempDir(), probe).status == 0) return false;
-  fmt::print("SKIPPED: needs iproute2 and the right to make network namespaces\n");
-  return true;
+  return skip("needs iproute2 and the right to make network namespaces");
 }
 
 /// Hosts on a switch that leads nowhere else. The namespaces have no names, so they vanish with

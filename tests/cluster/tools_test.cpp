@@ -210,5 +210,49 @@ TEST_CASE("snn-run across network namespaces gives the spikes of one process") {
   CHECK((dir.read("one.tsv") == dir.read("three.tsv")));
 }
 
+TEST_CASE("an evaluator waits for a new learner, and does not take an earlier run's policy") {
+  if (skip_without_redis()) return;
+  const Run run;
+  RedisServer redis;
+  redis.start();
+  const std::string both = servers(redis.address().text(), redis.address().text());
+  const std::string evaluate =
+      fmt::format("rl-eval {} --variable-container-server-address {} --report eval.json ", kDesign,
+                  redis.address().text());
+  const auto train = [&](int iterations, const char* root) {
+    Background learner(run.dir, Run::learn(iterations, both, root));
+    Background collector(run.dir, Run::collect(both));
+    check_ends(learner);
+  };
+  const auto step_of = [&](const char* report) {
+    return Json::parse(run.dir.read(report), {report})["figures"]["train_step"].number().value();
+  };
+  train(1, "earlier");
+  // With no new learner the ended run will do, but only for its own design.
+  run.succeed(evaluate + "--wait-limit 1 -o late.plc");
+  CHECK(shell(run.dir, evaluate + "--wait-limit 1 --grid 9,9 -o other.plc").status == 3);
+  CHECK_FALSE(run.dir.has("other.plc"));
+
+  Background evaluator(run.dir, evaluate + "-o early.plc");
+  REQUIRE(evaluator.says("waiting for a new learner"));
+  CHECK_FALSE(run.dir.has("early.plc"));
+  train(3, "next");
+  check_ends(evaluator);
+  CHECK(step_of("eval.json") <= step_of("learn.json"));
+}
+
+TEST_CASE("a server that has its most clients is named as such") {
+  if (skip_without_redis()) return;
+  const Run run;
+  const Background server(run.dir, redis_command() + " --port 0 --unixsocket s --maxclients 1");
+  REQUIRE(eventually([&] { return run.dir.has("s"); }));
+  rl::cluster::Redis first("server", {run.dir.path("s"), 0}, {}, [] { return false; });
+  first.call({"PING"});
+  const Outcome refused = shell(
+      run.dir, Run::collect(servers(run.dir.path("s"), run.dir.path("s"))) + "--wait-limit 1");
+  CHECK(refused.status == 3);
+  CHECK(contains(refused.err, "maxclients"));
+}
+
 }  // namespace
 }  // namespace wireloom::testing

@@ -26,9 +26,10 @@ int main(int argc, char** argv) {
   command.flag("--fail-check", fail_check, "end with a failed check on every rank");
   command.report();
 
+  command.ranks([] { return comm::join_world().rank(); });
+
   return command.run(argc, argv, [&] {
     comm::Communicator& world = comm::join_world();
-    command.set_rank(world.rank());
     command.figures().set("rank", world.rank());
     command.monitor().note("joined");
     if (world.rank() == failing_rank) throw InputError({"a.plc", 7}, "no such node");

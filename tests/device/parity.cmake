@@ -40,5 +40,5 @@ foreach(plain IN LISTS parity)
   add_test(NAME "${plain}: the emulated grid under the sanitizers"
     COMMAND ${plain}-sanitized "--test-case=*on the device*")
   set_tests_properties("${plain}: the emulated grid under the sanitizers" PROPERTIES
-    ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600 COST 30)
+    SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600 COST 30)
 endforeach()

@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import queue
 import re
+import socket
 import subprocess
 import sys
 import time
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import grpc
 import numpy as np
@@ -312,6 +314,15 @@ class Access(Case):
         brain = server.connect(root_certificates=trust, token="a long secret")
         self.assertEqual(len(record(brain, 3)[0]), 3)
 
+    def test_a_proxy_is_not_used_for_loopback(self) -> None:
+        save(self.root / "net", random_blocks(IDS))
+        server = self.serve()
+        with socket.socket() as closed:
+            closed.bind(("127.0.0.1", 0))
+            proxy = f"http://127.0.0.1:{closed.getsockname()[1]}"
+            with mock.patch.dict(os.environ, http_proxy=proxy, no_proxy=""):
+                self.assertEqual(len(record(server.connect(), 3)[0]), 3)
+
     def test_addresses(self) -> None:
         taken = self.serve().address
         token, accented = self.outside / "token", self.outside / "accented"
@@ -334,3 +345,32 @@ class Access(Case):
             done = subprocess.run(command, capture_output=True, text=True, timeout=100)
             self.assertEqual(done.returncode, status, flags)
             self.assertIn(cause, done.stderr)
+
+
+class OtherUsers(Case):
+    def ask_as_nobody(self, address: str, token: str = "") -> str:
+        client = (
+            "import os, sys\n"
+            "from wireloom_dtb.connection import Connection, ServerError\n"
+            "server = Connection(sys.argv[1], 'A', sys.argv[2], None)\n"
+            "os.setuid(65534)\n"
+            "try: server.call('Shutdown', [server.messages.ShutdownRequest()])\n"
+            "except ServerError as error: print(error)\n"
+        )
+        return subprocess.check_output(
+            [sys.executable, "-B", "-c", client, address, token], text=True
+        )
+
+    def test_only_the_owner_is_served(self) -> None:
+        save(self.root / "net", random_blocks(IDS))
+        for host in ("127.0.0.1", "127.0.0.2", "localhost"):
+            server = self.serve(f"--listen={host}:0")
+            self.assertIn("private to the user", self.ask_as_nobody(server.address))
+            self.assertEqual(len(record(server.connect(), 3)[0]), 3)
+
+    def test_a_token_or_insecure_lets_others_in(self) -> None:
+        token = self.outside / "token"
+        token.write_text("a long secret")
+        for flag in (f"--token-file={token}", "--insecure"):
+            address = self.serve(flag).address
+            self.assertEqual(self.ask_as_nobody(address, "a long secret"), "")

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "support/devices.h"
 #include "support/mpirun.h"
@@ -17,13 +18,12 @@ void run_python(std::string_view cases) {
     const Outcome refused = shell(dir, "snn-serve");
     CHECK(refused.status == 3);
     CHECK(contains(refused.err, "this build has no gRPC"));
-    return fmt::print("SKIPPED: this needs a build with gRPC\n");
+    return void(skip("this needs a build with gRPC"));
   }
   const Outcome found = shell(dir, R"(for python in /usr/bin/python3 python3; do
       $python -c 'import importlib.util as u; exit(not all(map(u.find_spec,
         ["numpy", "grpc", "google.protobuf"])))' && printf $python && break; done)");
-  if (found.out.empty())
-    return fmt::print("SKIPPED: this needs NumPy, gRPC and Protobuf for Python\n");
+  if (found.out.empty()) return void(skip("this needs NumPy, gRPC and Protobuf for Python"));
   const std::string launcher = mpirun(2).substr(0, mpirun(2).size() - 2);
   const Outcome outcome = shell(
       dir,
@@ -42,6 +42,10 @@ TEST_CASE("snn-serve does every operation") {
 TEST_CASE("snn-serve refuses bad calls and changes nothing") { run_python("guards.Refusals"); }
 TEST_CASE("snn-serve outlasts slow and vanishing clients") { run_python("guards.Clients"); }
 TEST_CASE("snn-serve guards its address") { run_python("guards.Access"); }
+TEST_CASE("snn-serve is private to its user") {
+  if (geteuid() != 0 && skip("only root can be another user")) return;
+  run_python("guards.OtherUsers");
+}
 TEST_CASE("snn-serve gives the same results on the device") { run_python("operations.Device"); }
 
 TEST_CASE("snn-serve gives the same results on any ranks and routes") {

@@ -147,7 +147,9 @@ TEST_CASE("copies of a network are rebased") {
                                  kExample))
               .status == 0);
   const auto last_id = [&](const std::vector<std::string>& settings) {
-    return read_directory(dir.path("a"), settings, {}, 1).blueprint.populations.back().name;
+    return read_directory(dir.path("a"), settings, {}, Precision::kSingle, 1)
+        .blueprint.populations.back()
+        .name;
   };
   CHECK(last_id({}) == "11");
   CHECK(last_id({"allow_rebase=false"}) == "5");
@@ -157,7 +159,7 @@ const char* const kBusy =
     "snn-run a --duration 60 --set t_steps=3 --set ou_mean=0.1 --set 1.g_t=0.001 "
     "--set 2.g_ahp=0.01 --set 2.alpha_constant=1 --set 3.g_da=0.0001 --verify 30";
 
-TEST_CASE("the model's spikes do not depend on threads, vectors, ranks or a checkpoint") {
+TEST_CASE("the model's spikes do not depend on threads, vectors or a checkpoint") {
   const TempDir dir;
   REQUIRE(
       shell(dir, fmt::format("snn-run {} --tables-out a --blocks 2 --weight-type half", kExample))
@@ -169,8 +171,15 @@ TEST_CASE("the model's spikes do not depend on threads, vectors, ranks or a chec
   CHECK(spikes(dir, "WIRELOOM_SIMD=none " + run) == expected);
   const std::string saving = run + " -o s.tsv --checkpoint c --resume";
   CHECK(spikes(dir, saving + " --duration 25 && " + saving + " && cat s.tsv") == expected);
+}
+
+TEST_CASE("the model's spikes do not depend on the ranks") {
   if (skip_without_mpi()) return;
-  CHECK(spikes(dir, mpirun(3) + run + " --assign round-robin") == expected);
+  const TempDir dir;
+  REQUIRE(
+      shell(dir, fmt::format("snn-run {} --tables-out a --blocks 2 --weight-type half", kExample))
+          .status == 0);
+  CHECK(spikes(dir, mpirun(3) + kBusy + " --assign round-robin") == spikes(dir, kBusy));
 }
 
 TEST_CASE("the model takes inputs and delays, also on the device") {

@@ -40,6 +40,8 @@ inline bool accepts(const std::function<void()>& read) {
     return true;
   } catch (const InputError&) {
     return false;
+  } catch (const CheckFailure&) {
+    return false;
   } catch (const SystemError&) {
     return false;
   }

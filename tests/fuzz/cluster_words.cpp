@@ -1,5 +1,3 @@
-// Seeds: none; its inputs are a few words.
-
 #include <cstdlib>
 
 #include "wireloom/rl/cluster/protocol.h"

@@ -1,9 +1,10 @@
-// The second of two blocks, or a route table for four. Seeds: testdata/dtb/two_blocks/*/.
+// The second of two blocks, or a route table for four.
 
 #include <cstdint>
 
 #include "support/files.h"
 #include "wireloom/snn/dtb/brain.h"
+#include "wireloom/snn/dtb/run_settings.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace wireloom;
@@ -17,7 +18,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::vector<dtb::BlockOpener> blocks = {
         [] { return NpzReader(testing::testdata("dtb/two_blocks/single/block_0.npz")); },
         [&] { return NpzReader::from_bytes("fuzz", bytes); }};
-    dtb::Brain(dtb::read_tables(blocks, {.dt_ms = 1}, 1), {}).run(3, {});
+    dtb::Tables tables = dtb::read_tables(blocks, {.dt_ms = 1}, 1);
+    dtb::RunSettings(blocks[1]()).apply(tables);
+    dtb::Brain(std::move(tables), {}).run(3, {});
   } catch (const std::runtime_error&) {
     return 0;
   }

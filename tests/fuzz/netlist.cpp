@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     InputFile input = InputFile::from_text("fuzz", {data, data + size});
     convert::recognise(input);
     const formats::NetlistFile file = formats::read_netlist(std::move(input));
-    const auto [placement, settings] = formats::resolve_layout(
+    const auto [placement, settings, cut_off] = formats::resolve_layout(
         file, file.attached.value_or(formats::PlcFile{}), {}, Monitor::silent());
     if (settings.grid.cells() + settings.congestion_grid.cells() > 10'000) return 0;  // Only slow.
     if (!std::isfinite(cost::Evaluator(file.netlist).evaluate(placement, settings).proxy()))

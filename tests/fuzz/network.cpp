@@ -7,7 +7,7 @@
 #include "wireloom/snn/network/network_file.h"
 
 // The same bytes as a network, as a setting, as the rows of a loop, and as an edge list in text or
-// npz. Seeds: testdata/networks/
+// npz.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace wireloom;
   const std::string text(reinterpret_cast<const char*>(data), size);

@@ -1,5 +1,3 @@
-// Seeds: testdata/cost-cases/protocol-dialogue.jsonl, through `jq -c .request`.
-
 #include <cstdlib>
 
 #include "support/files.h"
@@ -9,11 +7,13 @@
 namespace {
 
 // Calls that touch files, and those that are slow because they were asked to be.
-bool is_left_out(const wireloom::plcserver::Request& request) {
-  if (request.name.starts_with("Save") || request.name.starts_with("Restore")) return true;
-  const auto large = [](const auto& argument) { return argument.number > 50; };
-  if (request.name.ends_with("Grid")) return std::ranges::any_of(request.arguments, large);
-  return request.arguments.size() > 6 && std::ranges::any_of(request.arguments[6].items, large);
+bool is_left_out(const wireloom::Json& request) {
+  const std::string name = request["name"].text().value_or("");
+  if (name.starts_with("Save") || name.starts_with("Restore")) return true;
+  const auto large = [](const auto& argument) { return argument.number() > 50; };
+  const auto arguments = request["args"].list();
+  if (name.ends_with("Grid")) return std::ranges::any_of(arguments, large);
+  return arguments.size() > 6 && std::ranges::any_of(arguments[6].list(), large);
 }
 
 }  // namespace
@@ -23,18 +23,18 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   static const formats::NetlistFile kNetlist =
       formats::read_netlist(testing::testdata("cost-cases/worked_example/netlist.pb.txt"));
   plcserver::Session session(kNetlist, "netlist");
-  plcserver::RequestReader reader;
-  std::vector<plcserver::Request> requests;
+  std::string_view rest(reinterpret_cast<const char*>(data), size);
+  plcserver::RequestReader reader([&](std::span<char> buffer, bool /*may_wait*/) {
+    const std::size_t count = rest.copy(buffer.data(), std::min(buffer.size(), size / 2 + 1));
+    rest.remove_prefix(count);
+    return count;
+  });
   try {
-    for (const auto& [begin, end] : {std::pair(size_t{0}, size / 2), std::pair(size / 2, size)}) {
-      reader.add({reinterpret_cast<const char*>(data) + begin, end - begin});
-      while (const auto request = reader.next()) requests.push_back(*request);
+    while (const std::optional<Json> request = reader.next()) {
+      if (!is_left_out(*request)) static_cast<void>(answer(session, *request).dump(-1, true));
     }
-  } catch (const InputError&) {
-    requests.emplace_back();
-  }
-  for (const plcserver::Request& request : requests) {
-    if (!is_left_out(request)) Json::parse(answer(session, request).json(), {"reply"});
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer.
+  } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch)
   }
   return 0;
 }

@@ -1,6 +1,4 @@
 // The JSON that report-table, plc-cost --baseline and plc-view --curve read.
-// Seeds: testdata/baseline-v1.json, and a --report of place-macros.
-
 #include "fuzz/chip_checks.h"
 #include "wireloom/cost/baseline.h"
 #include "wireloom/results/report_table.h"
@@ -10,10 +8,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace wireloom;
   fuzz::accepts([&] {
     results::ReportTable table;
-    table.add(fuzz::as_file(data, size), Monitor::silent());
+    table.add(fuzz::as_file(data, size));
     OutputFile out = OutputFile::in_memory();
-    table.write(out, table.usual_columns());
-    table.write_summary(out, table.usual_groups(), table.usual_columns());
+    table.write(out, table.usual_columns(), Monitor::silent());
+    table.write_summary(out, table.usual_groups(), table.usual_columns(), Monitor::silent());
   });
   fuzz::accepts([&] { return cost::Baseline(fuzz::as_file(data, size)).compare({}, {}); });
   fuzz::accepts([&] { view::read_curve(fuzz::as_file(data, size)); });

@@ -1,5 +1,5 @@
 // Episodes, policies and checkpoints, and what a learner on the toy design does with them. Each is
-// tried as it is and with a sound frame, so that the checksum hides nothing. Seeds: testdata/rl/.
+// tried as it is and with a sound frame, so that the checksum hides nothing.
 
 #include <cstdint>
 

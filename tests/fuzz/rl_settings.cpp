@@ -1,4 +1,4 @@
-// A gin file, and an order of the toy design's macros. Seeds: testdata/rl/.
+// A gin file, and an order of the toy design's macros.
 
 #include <cstdint>
 

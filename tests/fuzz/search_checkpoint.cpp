@@ -16,7 +16,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const place::Problem problem({design.netlist, design.placement, design.settings, {}},
                                place::make_floor(design, 0));
   try {
-    place::read_checkpoint(InputFile::from_text("fuzz", {data, data + size}), problem, "fuzz");
+    place::read_checkpoint(InputFile::from_text("fuzz", {data, data + size}), problem, {"fuzz"});
   } catch (const InputError&) {
     return 0;
   }

@@ -1,6 +1,4 @@
 // A checkpoint of a small plastic network, and a rank's state without the file's hash around it.
-// Seeds: testdata/snn/checkpoint-v1/.
-
 #include <cstdint>
 
 #include "wireloom/snn/engine/bytes.h"

@@ -1,4 +1,4 @@
-// Spike files, through to the figures and the picture. Seeds: testdata/spikes-v1.tsv
+// Spike files, through to the figures and the picture.
 
 #include <cstdlib>
 

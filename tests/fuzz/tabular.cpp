@@ -1,4 +1,4 @@
-// The three readers of the pim tools. Seeds: testdata/tabular/
+// The three readers of the pim tools.
 
 #include <cstdlib>
 

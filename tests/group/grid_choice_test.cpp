@@ -61,17 +61,19 @@ TEST_CASE("fixed macros and blockages are in the way of the packing") {
 TEST_CASE("the published grids are chosen") {
   struct Case {
     std::string netlist;
+    double side_um;  // Circuit Training passes over the files' own canvas.
     GridChoice expected;
   };
   const std::vector<Case> cases = {
-      {"placement/ariane133_ng45/flat.pb.txt.gz", {{24, 21}, 2.359121, 1316}},
-      {"placement/mempool_tile_ng45/flat.pb.txt.gz", {{29, 24}, 2.594126, 1470}},
-      {"placement/nvdla_ng45/flat.pb.txt.gz", {{39, 36}, 2.373065, 1355}}};
+      {"placement/ariane133_ng45/flat.pb.txt.gz", 1433.406, {{24, 21}, 2.359121, 1316}},
+      {"placement/mempool_tile_ng45/flat.pb.txt.gz", 885.390, {{29, 24}, 2.594126, 1470}},
+      {"placement/nvdla_ng45/flat.pb.txt.gz", 2127.922, {{39, 36}, 2.373065, 1355}}};
   for (const Case& c : cases) {
     if (testing::skip_without_public_data(c.netlist)) return;
     CAPTURE(c.netlist);
     formats::DesignSource source;
     source.netlist = testing::public_data(c.netlist);
+    source.flags.canvas_um = Size{c.side_um, c.side_um};
     const GridChoice choice = choose_grid(formats::load_design(source));
     CHECK(choice.grid == c.expected.grid);
     CHECK(choice.metric == doctest::Approx(c.expected.metric).epsilon(1e-6));

@@ -68,6 +68,7 @@ void check_invariants(const Design& flat, const Grouping& result) {
 TEST_CASE("hMETIS's partition of Ariane gives the published groups and netlist") {
   if (testing::skip_without_public_data("partition/ariane133.part.647.gz")) return;
   Design flat = load("placement/ariane133_ng45/flat.pb.txt.gz");
+  flat.settings.canvas_um = {1433.406, 1433.406};  // Circuit Training passes over the file's own.
   flat.settings.grid = {24, 21};
   const auto blocks = [&](const std::string& name) {
     return partition::read_fixed(InputFile(public_data("partition/" + name)),

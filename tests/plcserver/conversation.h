@@ -30,8 +30,8 @@ class Conversation {
 
   /// `arguments` is JSON without the brackets.
   std::string text(const std::string& method, const std::string& arguments = "") {
-    reader_.add(R"({"name": ")" + method + R"(", "args": [)" + arguments + "]}");
-    return plcserver::answer(session_, reader_.next().value()).json();
+    const std::string request = R"({"name": ")" + method + R"(", "args": [)" + arguments + "]}";
+    return plcserver::answer(session_, Json::parse(request, {"request"})).dump(-1, true);
   }
 
   Json ask(const std::string& method, const std::string& arguments = "") {
@@ -56,7 +56,6 @@ class Conversation {
 
  private:
   plcserver::Session session_;
-  plcserver::RequestReader reader_;
 };
 
 }  // namespace wireloom::testing

@@ -110,27 +110,41 @@ TEST_CASE("plc-serve ends after bytes that are not JSON") {
   CHECK(shell(TempDir(), "plc-serve --pipe-address nobody").status == 3);
 }
 
+plcserver::RequestReader reader_of(std::string_view stream, std::size_t piece) {
+  return plcserver::RequestReader([stream, piece](std::span<char> buffer, bool) mutable {
+    const std::size_t count = stream.copy(buffer.data(), piece);
+    stream.remove_prefix(count);
+    return count;
+  });
+}
+
 TEST_CASE("requests may be cut anywhere") {
   const std::string stream =
       R"({"name": "A}\\", "args": ["\"{", -1.5e3, [true, null], "\ud83d\ude00"]} )"
       "{\"args\": [\"\xC3\xA9\"], \"name\": \"B\"}\n"
       R"({"name": "C", "args": [-Infinity, NaN]})";
   for (std::size_t piece = 1; piece <= stream.size(); ++piece) {
-    plcserver::RequestReader reader;
-    std::vector<plcserver::Request> requests;
-    for (std::size_t at = 0; at < stream.size(); at += piece) {
-      reader.add(std::string_view(stream).substr(at, piece));
-      while (const auto request = reader.next()) requests.push_back(*request);
-    }
-    REQUIRE(requests.size() == 3);
-    CHECK(requests[0].name == "A}\\");
-    CHECK(requests[0].arguments.at(1).integer() == -1500);
-    CHECK(requests[1].arguments.at(0).text() == "\xC3\xA9");
-    CHECK(contains(requests[2].fault, "NaN"));
+    plcserver::RequestReader reader = reader_of(stream, piece);
+    const Json first = reader.next().value();
+    CHECK(first["name"] == Json("A}\\"));
+    CHECK(first["args"].items().at(1) == Json(-1500));
+    CHECK(reader.next().value()["args"] == Json::array({"\xC3\xA9"}));
+    CHECK_THROWS_WITH_AS(reader.next(), doctest::Contains("NaN"), UsageError);
+    CHECK_FALSE(reader.next());
   }
-  plcserver::RequestReader deep;
-  deep.add(R"({"args": )" + std::string(1000, '['));
-  CHECK_THROWS_AS(deep.next(), InputError);
+  CHECK_THROWS_AS(reader_of(R"({"args": )" + std::string(1000, '['), 2000).next(), InputError);
+}
+
+TEST_CASE("plc-serve carries on after a value that Python writes and JSON lacks") {
+  Client client("--netlist_file=worked_example/netlist.pb.txt");
+  for (const std::string value : {"NaN", "-Infinity", "1e999", R"("\udc00")"}) {
+    CAPTURE(value);
+    const std::string request = R"({"name": "GetNodeName", "args": [)" + value;
+    CHECK(client.ask(request + "]}")["ok"] == Json(false));
+    CHECK(client.ask(request + std::string(100'000, ' ') + "]}")["ok"] == Json(false));
+    CHECK(client.ask(kCount) == Json(7));
+  }
+  CHECK(client.hang_up().status == 0);
 }
 
 }  // namespace

@@ -44,5 +44,16 @@ TEST_CASE("an installation runs the main job, completes flags and links into a p
   CHECK(contains(dir.read("n.placed.json"), R"("proxy_cost":)" + cost.substr(0, 5)));
 }
 
+TEST_CASE("an nvcc that is too old counts as none") {
+  const TempDir dir;
+  dir.write("nvcc", "#!/bin/sh\necho \"nvcc fatal: Value 'c++20' is not defined\" >&2; exit 1\n");
+  const Outcome configured =
+      shell(dir, R"(chmod +x nvcc && PATH=$PWD:$PATH CUDACXX= cmake -S "$SOURCE" -B b \
+      -DWIRELOOM_TESTS=OFF -DWIRELOOM_MPI=OFF -DWIRELOOM_GRPC=OFF)");
+  REQUIRE_MESSAGE(configured.status == 0, configured.err);
+  CHECK(contains(configured.out, "Building without CUDA"));
+  CHECK(contains(dir.read("b/lib/include/wireloom/base/features.h"), "WIRELOOM_HAVE_CUDA 0"));
+}
+
 }  // namespace
 }  // namespace wireloom::testing

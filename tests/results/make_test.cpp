@@ -114,6 +114,53 @@ TEST_CASE("the walk-throughs of wireloom(7) run as they stand") {
   CHECK(page.find("```sh\n", at) == std::string::npos);
 }
 
+TEST_CASE("any file name stays text") {
+  const Example dir("SPIKING NETWORKS", R"(cp "$TESTDATA"/slips/* .)");
+  for (const std::string name : {"x;touch${IFS}RAN;y", "R&D", "bob's", "my net (2)", "`touch RAN`",
+                                 "$(shell touch RAN)", "-x", "a#b%c:d|e", "a[1]"}) {
+    CAPTURE(name);
+    dir.write(name + ".json", dir.read("wired.json"));
+    dir.write(name + ".csv", dir.read("log.csv"));
+    for (const char* file : {".pb.txt", ".plc"})
+      dir.write(name + file, dir.read(std::string("chip") + file));
+    for (const char* ending : {"+seed@2.raster.svg", ".q.tsv", "+effort@0.placed.svg"}) {
+      const Outcome made = dir.make("-- " + shell_quote(name + ending));
+      CHECK_MESSAGE(made.status == 0, made.err);
+      CHECK(dir.has(name + ending));
+    }
+  }
+  CHECK_FALSE(dir.has("RAN"));
+  dir.write("Makefile", dir.read("Makefile") + "two.table.tsv: my\\ net\\ (2).q.tsv R&D.q.tsv\n");
+  CHECK(dir.make("two.table.tsv").status == 0);
+  CHECK(dir.columns("1", "two.table.tsv") == "file\nmy net (2).q.tsv.report\nR&D.q.tsv.report\n");
+}
+
+TEST_CASE("a target depends on every file that its run read") {
+  const Example dir("SPIKING NETWORKS", R"(cp "$TESTDATA"/{slips/*,flow/shelf.*} .
+    echo 'wireloom-floorplan 1' >'my rules'; touch -d '1 minute ago' *)");
+  const std::string flags = R"(PLACE_MACROS_FLAGS="--effort 0.1 --floorplan 'my rules'" )";
+  for (const auto& [target, input] : {std::pair("wired.spikes.tsv", "edges.csv"),
+                                      {"chip.placed.plc", "'my rules'"},
+                                      {"shelf.placed.pl", "shelf.nets"}}) {
+    CAPTURE(std::string(target));
+    const std::string own = (target[0] == 'c' ? flags : "") + target;
+    REQUIRE(dir.make(own).status == 0);
+    CHECK(dir.make("-q " + own).status == 0);
+    REQUIRE(shell(dir, std::string("touch -d tomorrow ") + input).status == 0);
+    CHECK(dir.make("-q " + own).status == 1);
+    REQUIRE(shell(dir, std::string("rm ") + input).status == 0);
+    CHECK(dir.make(own).status == 2);
+  }
+}
+
+TEST_CASE("a run that stops early with status 0 leaves no target") {
+  const Example dir("LEARNING", R"(cp "$TESTDATA"/slips/* .)");
+  CHECK(dir.make("SNN_RUN_FLAGS='--duration 1e9 --time-limit 0.05' wired.spikes.tsv").status == 2);
+  CHECK(dir.make("RL_LEARN_FLAGS='--pause-after 1' chip.policy").status == 2);
+  CHECK_FALSE(dir.has("wired.spikes.tsv"));
+  CHECK_FALSE(dir.has("chip.policy"));
+}
+
 TEST_CASE("an interrupted rule leaves no target") {
   const Example dir("SWEEPS AND TABLES", kChip);
   // Waits until the tool catches SIGTERM, and then signals it alone, not Make.

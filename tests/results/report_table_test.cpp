@@ -54,7 +54,8 @@ TEST_CASE("report-table names what is wrong") {
     CHECK(outcome.status == 2);
     CHECK(contains(outcome.err, message));
   }
-  CHECK(contains(shell(dir, R"(echo '{"exit_status": 130}' | report-table)").err, "interrupted"));
+  CHECK(
+      contains(shell(dir, R"(echo '{"exit_status": 130}' | report-table)").err, "did not finish"));
 }
 
 TEST_CASE("the gate's JUnit XML is well formed whatever the file is called") {

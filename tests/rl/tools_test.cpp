@@ -251,7 +251,7 @@ TEST_CASE("rl-learn learns the same on the device") {
 TEST_CASE("TensorBoard reads a run's events") {
   const Bench dir;
   if (shell(dir, "command -v tensorboard").status != 0) {
-    std::puts("SKIPPED: tensorboard is not on the PATH");
+    skip("tensorboard is not on the PATH");
     return;
   }
   dir.run("rl-learn" + kBrief + "--root-dir run --num-iterations 2");

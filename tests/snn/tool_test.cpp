@@ -136,8 +136,9 @@ TEST_CASE("an edge list of conductances names its receptors, which no sign can")
 
 TEST_CASE("snn-run's comments give the window and the populations, and mark the end") {
   const TempDir folder;
-  const Outcome outcome = shell(
-      folder, kMedley + "--set record.spikes=clock --set record.start=5 --set record.stop=59.9");
+  const Outcome outcome = shell(folder, kMedley +
+                                            "--voltages-out /dev/null --set record.spikes=clock "
+                                            "--set record.start=5 --set record.stop=59.9");
   CHECK(outcome.out ==
         "# wireloom spikes 1\n# dt_ms 0.1\n# start_ms 5\n# duration_ms 59.9\n"
         "# population 501 2 clock\nsender\ttime_ms\n"
@@ -217,7 +218,7 @@ TEST_CASE("snn-run refuses what it cannot do, and writes nothing") {
            {"--checkpoint c --resume --set record.start=1", 2, "recorded other neurons"},
            {"--checkpoint short --resume", 2, "short: this checkpoint is damaged or cut short"},
            {"--checkpoint first --resume", 2, "this is not a checkpoint"},
-           {"--checkpoint bare --resume", 2, "bare.spikes: this file lacks the rows"},
+           {"--checkpoint bare --resume", 2, "bare.spikes: cannot open"},
            {"--checkpoint out", 2, "out"},
            {"--resume", 2, "--resume needs --checkpoint"},
            {"--assign even --partition ranks", 2, "either --assign or --partition"},

@@ -111,6 +111,23 @@ TEST_CASE("every model gives the processor's spikes and voltages on the device, 
   }
 }
 
+TEST_CASE("the grid that a card gets delivers the processor's spikes on the device") {
+  device::EmulatedDevice device(1 << 28);
+  device.use_wide_grids();
+  // With one delay a spike has several runs at once, and so a team several warps.
+  for (const std::string setting : {"least=0.1", "projections.*.delay=1"}) {
+    CAPTURE(setting);
+    Simulation cpu(zoo(Precision::kSingle, {setting}), {});
+    Simulation gpu(zoo(Precision::kSingle, {setting}), on(device, 3));
+    Trace expected;
+    expected.run(cpu, 400);
+    Trace found;
+    found.run(gpu, 400);
+    CHECK(found == expected);
+    CHECK(found.spikes.size() > 100);
+  }
+}
+
 TEST_CASE("a saved state goes on, on the device or back on the processor") {
   const auto device = testing::test_device();
   Simulation cpu(zoo(Precision::kSingle), {});
@@ -175,8 +192,17 @@ TEST_CASE("snn-run writes the same files on the device, and refuses what it lack
     CHECK(outcome.status == 2);
     CHECK(contains(outcome.err, word));
   }
+}
+
+TEST_CASE("several ranks write the same files on the device") {
   if (testing::skip_without_mpi()) return;
-  CHECK(shell(folder, testing::mpirun(3) + on_device + " --assign neurons" + compare).status == 0);
+  const TempDir folder;
+  folder.write("zoo.json", kZoo);
+  const std::string run = "snn-run zoo.json --set least=0.4 --threads 1 ";
+  REQUIRE(shell(folder, run + "-o s0 --voltages-out v0").status == 0);
+  CHECK(shell(folder, testing::mpirun(3) + run + "--device " + testing::test_device_name() +
+                          " --assign neurons -o s --voltages-out v && cmp s s0 && cmp v v0")
+            .status == 0);
 }
 
 }  // namespace

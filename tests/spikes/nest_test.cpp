@@ -179,7 +179,7 @@ void compare(const TempDir& folder, const std::string& network) {
 
 TEST_CASE("random deterministic networks give NEST's spikes and voltages") {
   if (shell(TempDir(), "python3 -c 'import nest; nest.Simulate'").status != 0) {
-    MESSAGE("SKIPPED: python3 cannot import NEST (pip install nest-simulator)");
+    testing::skip("python3 cannot import NEST (pip install nest-simulator)");
     return;
   }
   const char* wanted = std::getenv("WIRELOOM_NEST_SEEDS");

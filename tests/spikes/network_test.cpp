@@ -61,10 +61,10 @@ double synapses(const Network& network) {
   return total;
 }
 
-EdgeList edges_of(const std::string& bytes, Monitor& monitor = Monitor::silent()) {
+EdgeList edges_of(const std::string& bytes) {
   const Network network = parse(kBase);
   const std::vector<int> receptors = {2, 2, 0};
-  return read_edge_list(InputFile::from_text("e", bytes), {network, receptors}, monitor);
+  return read_edge_list(InputFile::from_text("e", bytes), {network, receptors});
 }
 
 TEST_CASE("a network file gives its structs") {
@@ -231,10 +231,6 @@ TEST_CASE("an edge list loads however it was exported") {
   write_npz(folder.path("e.npz"), arrays);
   folder.write("n.json", edited("\"projections\": [", R"("projections": [{"edges": "e.npz"},)"));
   CHECK(*load(folder.path("n.json")).projections[0].edges == expected);
-
-  testing::Warnings warnings;
-  edges_of("source,target,weight,delay,synapse_model\n1,2,3,4,stdp_synapse\n", warnings);
-  CHECK(contains(warnings.text, "e:2: 'stdp_synapse' is simulated as static_synapse"));
 }
 
 TEST_CASE("a fault in an edge list is named with its line") {
@@ -243,10 +239,10 @@ TEST_CASE("a fault in an edge list is named with its line") {
       {"1 12 1 1", "e:2: expected a target in 1..11, found 12"},
       {"1 2.5 1 1", "e:2: expected a target in 1..11, found 2.5"},
       {"1 11 1 1", "e:2: 'S' cannot be a target"},
-      {"1 2 1,5 1", "e:2: expected a weight, found '1,5'"},
-      {"1 2 nan 1", "e:2: expected a weight, found 'nan'"},
+      {"1 2 1,5 1.5", "e:2: delay: expected a number with ',' for decimals"},
+      {"1 2 nan 1", "e:2: weight: expected a finite number, found 'nan'"},
       {"1 2 1 0.01", "e:2: a delay of 0.01 ms is below the step"},
-      {"1 2 1", "e:2: expected 4 columns, found 3"}};
+      {"1 2 1", "e:2: expected 4 cells, found 3"}};
   for (const auto& c : cases) {
     const std::string error = error_of([&] { edges_of("source target weight delay\n" + c.first); });
     CAPTURE(error);

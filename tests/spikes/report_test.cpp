@@ -109,8 +109,8 @@ TEST_CASE("snn-report does not take a damaged file for a whole run") {
       {"grep -v 6.000", "the run wrote 6 spikes, but the file has 4"},
       {"sed s/^2.6/9\\ 6/", "sender 9 is in no population"},
       {"sed s/^2.6/2\\ 1/", "<stdin>:11: the time goes back"},
-      {"sed s/6.000/6,000/", "<stdin>:10: expected a time, found '6,000'"},
-      {"sed 's/^1.6.000/\\t6.000/'", "expected a sender, found an empty cell"},
+      {"sed s/6.000/6,000/", "<stdin>:10: time_ms: expected a number with '.' for decimals"},
+      {"sed 's/^1.6.000/\\t6.000/'", "sender: expected a finite number, found an empty cell"},
       {"sed 's/spikes 1/spikes 2/'", "needs a later release"},
       {"sed 's/time_ms/time_ms\\tV_m/'", "these are voltages"},
       {"cat - $TESTDATA/spikes-v1.tsv", "a second run begins"}};

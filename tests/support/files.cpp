@@ -16,6 +16,8 @@ namespace fs = std::filesystem;
 
 namespace {
 
+bool skipped = false;
+
 // A bundle of the tests says where it was unpacked.
 fs::path folder(const char* variable, const char* as_built) {
   const char* chosen = std::getenv(variable);
@@ -39,10 +41,16 @@ std::string public_data(std::string_view relative) {
   return fs::absolute(chosen != nullptr ? chosen : source_path("../shared/data")) / relative;
 }
 
+bool skip(std::string_view reason) {
+  fmt::print("SKIPPED: {}\n", reason);
+  return skipped = true;
+}
+
+bool has_skipped() { return skipped; }
+
 bool skip_without_public_data(std::string_view relative) {
   if (fs::exists(public_data(relative))) return false;
-  fmt::print("SKIPPED: the public data has no {}\n", relative);
-  return true;
+  return skip(fmt::format("the public data has no {}", relative));
 }
 
 std::string read_file(const std::string& path) { return InputFile(path).read_all(); }

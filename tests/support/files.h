@@ -14,6 +14,11 @@ std::string build_folder();
 /// A path below the public data: $WIRELOOM_DATA, or else ../shared/data beside the repository.
 std::string public_data(std::string_view relative);
 
+/// Says why a test returns early, and returns true. The test then counts as skipped, unless a check
+/// has failed. CI takes only the reasons in tests/allowed-skips.txt.
+bool skip(std::string_view reason);
+[[nodiscard]] bool has_skipped();
+
 /// True, after saying so, if a test must return early because that public file is absent.
 bool skip_without_public_data(std::string_view relative);
 

@@ -10,8 +10,7 @@ namespace wireloom::testing {
 
 bool skip_without_mpi() {
   if (std::filesystem::exists(WIRELOOM_MPIEXEC)) return false;
-  fmt::print("SKIPPED: this needs a build with MPI, and its mpirun\n");
-  return true;
+  return skip("this needs a build with MPI, and its mpirun");
 }
 
 std::string mpirun(int ranks) {

@@ -90,8 +90,7 @@ bool Background::says(std::string_view text) const {
 
 bool skip_without_redis() {
   if (WIRELOOM_HAVE_REDIS != 0 && !server_program().empty()) return false;
-  fmt::print("SKIPPED: needs libhiredis-dev and redis-server\n");
-  return true;
+  return skip("needs libhiredis-dev and redis-server");
 }
 
 std::string redis_command() {

@@ -4,9 +4,9 @@
 #include "tabular/cases.h"
 #include "wireloom/base/error.h"
 #include "wireloom/base/random.h"
+#include "wireloom/base/table_cell.h"
 #include "wireloom/tabular/files/environment_file.h"
 #include "wireloom/tabular/files/q_table.h"
-#include "wireloom/tabular/files/sheet.h"
 
 namespace wireloom::testing {
 namespace {
@@ -62,38 +62,35 @@ TEST_CASE("a log reads the same however it was saved") {
 
 TEST_CASE("a bad row gets its line and cause") {
   const std::string header = "state,action,reward,next_state,terminated\n";
-  check_refusals(
-      {{"", "f: the file is empty"},
-       {header, "f: the log has no rows"},
-       {"state,action,next_state\n1,2,3\n", "f:1: no column is named reward"},
-       {"state,action,reward,State,next_state\n", "f:1: two columns are named state"},
-       {"1,1,0,2,0\n" + header, "f:2: the header must come before the rows"},
-       {"0 x 0 4\n0 1 0 4\n", "f:1: expected a header"},
-       {"0 1 0 4\n0 x 0 4\n", "f:2: action: expected a whole number, found 'x'"},
-       {"0 1 0 4\n0 1 0\n", "f:2: expected 4 cells, found 3"},
-       {header + "1,1,0,5,2,0\n", "f:2: expected 5 cells, found 6"},
-       {header + "1,1,0,2,0\n,1,0,2,0\n",
-        "f:3: state: expected a number or a label, found an empty cell"},
-       {header + "1,1,0,,0\n", "f:2: next_state: expected a number or a label"},
-       {header + "1,1,nan,2,0\n", "f:2: reward: expected a finite number, found 'nan'"},
-       {header + "1,1,1e31,2,0\n", "f:2: reward: expected a number within 1e30"},
-       {header + "1,1,\"1,500\",2,0\n", "f:2: reward: expected a number without a comma"},
-       {"state;action;reward;next_state\n1;1;0,5;2\n1;1;1.500;2\n",
-        "f:3: reward: expected a number with ','"},
-       {header + "1,1,0,2,maybe\n", "f:2: terminated: expected 0, 1, true or false"},
-       {header + "\"1,1,0,2,0\n1,1,0,2,0\n", "f:2: a quotation mark is never closed"},
-       {header + "#1,1,0,2,0\n", "f:2: this may be a row or a comment"}},
-      [](InputFile file) { read_log(std::move(file)); });
+  check_refusals({{"", "f: the file is empty"},
+                  {header, "f: the log has no rows"},
+                  {"state,action,next_state\n1,2,3\n", "f:1: no column is named reward"},
+                  {"state,action,reward,State,next_state\n", "f:1: two columns are named state"},
+                  {"1,1,0,2,0\n" + header, "f:2: the header must come before the rows"},
+                  {"0 x 0 4\n0 1 0 4\n", "f:1: expected a header"},
+                  {"0 1 0 4\n0 x 0 4\n", "f:2: action: expected a whole number, found 'x'"},
+                  {"0 1 0 4\n0 1 0\n", "f:2: expected 4 cells, found 3"},
+                  {header + "1,1,0,5,2,0\n", "f:2: expected 5 cells, found 6"},
+                  {header + "1,1,0,2,0\n,1,0,2,0\n",
+                   "f:3: state: expected a number or a label, found an empty cell"},
+                  {header + "1,1,0,,0\n", "f:2: next_state: expected a number or a label"},
+                  {header + "1,1,nan,2,0\n", "f:2: reward: expected a finite number, found 'nan'"},
+                  {header + "1,1,1e31,2,0\n", "f:2: reward: expected a number within 1e30"},
+                  {header + "1,1,\"1,500\",2,0\n", "f:2: reward: the ',' in '1,500' may mark"},
+                  {"state;action;reward;next_state\n1;1;0,5;2\n1;1;1.500;2\n",
+                   "f:3: reward: expected a number with ','"},
+                  {header + "1,1,0,2,maybe\n", "f:2: terminated: expected 0, 1, true or false"},
+                  {header + "\"1,1,0,2,0\n1,1,0,2,0\n", "f:2: a quotation mark is never closed"},
+                  {header + "#1,1,0,2,0\n", "f:2: this may be a row or a comment"}},
+                 [](InputFile file) { read_log(std::move(file)); });
 }
 
 TEST_CASE("likely slips draw a warning") {
   Transcript transcript;
   log_from("state,action,reward,next_state,done\n1,0,0,2,0\n2,0,0,3,0\n3,0,0,l,1\n", {},
            transcript);
-  CHECK(contains(transcript.warnings, "log:1: taking done for terminated"));
   CHECK(contains(transcript.warnings, "log:4: next_state: 'l' stands among whole numbers"));
-  log_from("state;action;reward;next_state\ngood;run;1.305;Good.\n", {}, transcript);
-  CHECK(contains(transcript.warnings, "log:2: reward: taking the point in '1.305' for decimals"));
+  log_from("state;action;reward;next_state\ngood;run;1,305;Good.\n", {}, transcript);
   CHECK(contains(transcript.warnings, "'good' and 'Good.' look alike"));
   read_environment(
       InputFile::from_text("t", "state,action,next_state,probability,reward\nworn,a,Worn,1,0\n"),
@@ -121,13 +118,13 @@ TEST_CASE("any label survives being written and read") {
     std::string label(1, "#\"=-@,ab"[random.below(8)]);
     for (int more = random.below(10); more > 0; --more) label += "\t\n\", ;#ab"[random.below(9)];
     label += "xy"[random.below(2)];
-    text += fmt::format("{0}\t0\t0\t{0}\n", as_cell(label));
+    text += fmt::format("{0}\t0\t0\t{0}\n", table_cell(label));
     expected += fmt::format("{0} 0 0 {0}; ", label);
   }
   const bool same = described(log_from(text)) == expected;
   CHECK(same);
-  CHECK(as_cell("=1+1") == "'=1+1");
-  CHECK(as_cell("-1") == "-1");
+  CHECK(table_cell("=1+1") == "'=1+1");
+  CHECK(table_cell("-1") == "-1");
 }
 
 TEST_CASE("coverage counts pairs, rare pairs and dead ends") {

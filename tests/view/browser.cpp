@@ -28,8 +28,7 @@ std::string find_browser() {
 
 bool skip_without_browser() {
   if (!find_browser().empty()) return false;
-  fmt::print("SKIPPED: this needs chromium-headless-shell or chromium\n");
-  return true;
+  return skip("this needs chromium-headless-shell or chromium");
 }
 
 Browser::Browser(const std::string& html_path) {

@@ -10,8 +10,10 @@ dependencies:
   - cli11
   - eigen
   - fmt
+  - icu
+  - isa-l
   - libhwy
-  - libiconv
+  - libpng
   - libprotobuf
   - libzip
   - nlohmann_json

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -31,6 +32,9 @@ class Connection:
             ("grpc.max_send_message_length", -1),
             ("grpc.max_receive_message_length", -1),
         ]
+        # gRPC would send even these through $http_proxy.
+        if re.fullmatch(r"(localhost|127\.[0-9.]+|\[::1\]):[0-9]+", address):
+            options.append(("grpc.enable_http_proxy", 0))
         if root_certificates is None:
             self._channel = grpc.insecure_channel(address, options)
         else:

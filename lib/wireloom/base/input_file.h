@@ -7,11 +7,12 @@
 #include <string_view>
 
 #include "wireloom/base/monitor.h"
+#include "wireloom/base/run_files.h"
 
 namespace wireloom {
 
 /// The bytes of a file or of standard input ("-"), streamed. gzip is recognised by content and
-/// unpacked, a byte order mark is dropped, and UTF-16 that has one is turned into UTF-8.
+/// unpacked, a byte order mark is dropped, and text that has another one is turned into UTF-8.
 class InputFile {
  public:
   static constexpr std::uint64_t kMaxBytes = std::uint64_t{64} << 30U;  ///< After unpacking.
@@ -20,12 +21,19 @@ class InputFile {
   explicit InputFile(const std::string& path, Monitor& monitor = Monitor::silent());
   static InputFile from_text(std::string name, std::string bytes);
 
+  /// A look at the first bytes of a file, which does not make it an input of the run.
+  static std::string start_of(const std::string& path, std::size_t count);
+
   InputFile(InputFile&&) noexcept;
   InputFile& operator=(InputFile&&) noexcept;
   ~InputFile();
 
   /// For messages: the path, or "<stdin>".
   [[nodiscard]] const std::string& name() const;
+
+  /// Lets an output of the same kind replace this file. It must come before the first read().
+  void set_kind(FileKind kind);
+  [[nodiscard]] FileKind kind() const;
 
   /// Fills the start of `buffer` and returns the count, which is 0 only at the end.
   std::size_t read(std::span<char> buffer);

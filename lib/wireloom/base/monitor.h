@@ -3,10 +3,12 @@
 #include <chrono>
 #include <string_view>
 
+#include "wireloom/base/error.h"
+
 namespace wireloom {
 
 /// How the library, which never prints, talks to whoever runs it. This base class ignores
-/// everything. Any thread may call any method.
+/// all messages. Any thread may call any method.
 class Monitor {
  public:
   virtual ~Monitor() = default;
@@ -16,6 +18,10 @@ class Monitor {
 
   /// Something worth knowing, such as a summary.
   virtual void note(std::string_view /*message*/) {}
+
+  /// A side file, such as a checkpoint, could not be written. A tool still writes its result, and
+  /// then fails; by default the work ends here.
+  virtual void side_file_failed(const SystemError& error) { throw error; }
 
   /// `done` runs from 0 to 1. Cheap enough to call a hundred times a second.
   virtual void progress(double /*done*/, std::string_view /*status*/) {}
@@ -32,6 +38,18 @@ class Monitor {
     return monitor;
   }
 };
+
+/// Runs `write`, whose failure must not cost the run its result.
+template <typename Write>
+void write_side_file(Monitor& monitor, const Write& write) {
+  try {
+    write();
+  } catch (const SystemError& error) {
+    monitor.side_file_failed(error);
+  } catch (const UsageError& error) {  // Its folder has gone, or been closed to us.
+    monitor.side_file_failed(SystemError(error.what()));
+  }
+}
 
 class Stopwatch {
  public:

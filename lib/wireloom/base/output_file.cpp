@@ -6,13 +6,12 @@
 #include <zlib.h>
 
 #include <cerrno>
+#include <exception>
 #include <filesystem>
-#include <new>
 #include <optional>
 #include <utility>
 
 #include "wireloom/base/error.h"
-#include "wireloom/base/file_claim.h"
 #include "wireloom/base/numbers.h"
 
 namespace wireloom {
@@ -20,93 +19,93 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The descriptor of standard output or error if `file` is that very file, else -1.
-int standard_stream_for(const struct stat& file) {
-  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
-    struct stat stream {};
-    if (fstat(descriptor, &stream) == 0 && stream.st_dev == file.st_dev &&
-        stream.st_ino == file.st_ino) {
-      return descriptor;
-    }
-  }
-  return -1;
-}
-
-// Renaming onto a link would replace the link. Its target need not exist yet.
-fs::path follow_links(fs::path path) {
-  constexpr int kMaxLinks = 40;
-  std::error_code ignored;
-  for (int i = 0; i < kMaxLinks && fs::is_symlink(path, ignored); ++i) {
-    path = path.parent_path() / fs::read_symlink(path, ignored);
-  }
-  return path;
-}
+// Some file systems cannot, and say so with EINVAL.
+bool reach_disk(int descriptor) { return fsync(descriptor) == 0 || errno == EINVAL; }
 
 }  // namespace
 
 class OutputFile::Sink {
  public:
-  explicit Sink(const std::string& path) : name_(path == "-" ? "<stdout>" : path) {
-    if (path.empty()) throw UsageError("the name of an output file is empty");
-    descriptor_ = path == "-" ? dup(STDOUT_FILENO) : open_path(path);
-    if (descriptor_ < 0) throw_file_error(name_, "write", errno);
-    if (!path.ends_with(".gz")) return;
-    constexpr int kLevel = 3;  // Netlists repeat themselves: higher levels gain little.
-    gzip_ = std::make_unique<z_stream>();
-    if (deflateInit2(gzip_.get(), kLevel, Z_DEFLATED, 16 + MAX_WBITS, 8, 0) != Z_OK) {
-      throw std::bad_alloc();
-    }
+  Sink(const std::string& path, FileKind kind) : own_claim_(std::in_place, path, kind) {
+    open_claimed(*own_claim_);
   }
+  explicit Sink(const FileClaim& claim) { open_claimed(claim); }
 
   ~Sink() {
-    if (gzip_) deflateEnd(gzip_.get());
+    if (gzip_ != nullptr) {
+      // An abandoned stream must not end as if it were whole, so its last block goes nowhere.
+      const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+      dup2(nowhere, gzip_descriptor_);
+      close(nowhere);
+      gzclose(gzip_);
+    }
     if (descriptor_ >= 0) close(descriptor_);
     if (!temporary_.empty()) unlink(temporary_.c_str());
   }
 
+  void hold_back_errors() { holds_back_ = true; }
+
   void write(std::string_view bytes) {
-    if (!gzip_) return write_plain(bytes);
-    constexpr std::size_t kMostAtOnce = 1 << 30;
-    for (std::size_t at = 0; at < bytes.size(); at += kMostAtOnce) {
-      deflate_and_write(bytes.substr(at, kMostAtOnce), Z_NO_FLUSH);
+    try {
+      if (failure_) return;
+      if (gzip_ == nullptr) return write_all(descriptor_, bytes, name_);
+      if (gzfwrite(bytes.data(), 1, bytes.size(), gzip_) != bytes.size()) fail();
+    } catch (const SystemError&) {
+      if (!holds_back_) throw;
+      failure_ = std::current_exception();
     }
   }
 
   // All that can fail for lack of room.
   void finish() {
-    if (gzip_) deflate_and_write({}, Z_FINISH);
+    if (failure_) std::rethrow_exception(failure_);
+    if (gzip_ != nullptr && gzclose(std::exchange(gzip_, nullptr)) != Z_OK) fail();
+    if (durable_ && !reach_disk(descriptor_)) fail();
     if (!target_.empty() && temporary_.empty()) {
       const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
       const int linked = claim_temporary_name([&](const char* name) {
         return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
       });
-      if (linked < 0) throw_file_error(name_, "write", errno);
+      if (linked < 0) fail();
     }
-    if (close(std::exchange(descriptor_, -1)) != 0) throw_file_error(name_, "write", errno);
+    if (close(std::exchange(descriptor_, -1)) != 0) fail();
   }
 
   void publish() {
     if (target_.empty()) return;
-    if (rename(temporary_.c_str(), target_.c_str()) != 0) throw_file_error(name_, "write", errno);
+    if (rename(temporary_.c_str(), target_.c_str()) != 0) fail();
     temporary_.clear();
-    claim_.reset();
+    own_claim_.reset();
+    if (!durable_) return;
+    descriptor_ = open(target_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor_ >= 0 && !reach_disk(descriptor_)) fail();
   }
 
  private:
-  int open_path(const std::string& path) {
+  [[noreturn]] void fail() const { throw_file_error(name_, "write", errno); }
+
+  void open_claimed(const FileClaim& claim) {
+    const std::string& path = claim.path();
+    name_ = path == "-" ? "<stdout>" : path;
+    target_ = claim.target();
+    durable_ = claim.kind() == FileKind::kCheckpoint && !target_.empty();
+    descriptor_ = target_.empty() ? open_stream(path) : open_replacement();
+    if (descriptor_ < 0) fail();
+    if (!path.ends_with(".gz")) return;
+    gzip_descriptor_ = dup(descriptor_);
+    gzip_ = gzdopen(gzip_descriptor_, "wb3");  // Netlists repeat themselves: more gains little.
+    if (gzip_ == nullptr) fail();
+  }
+
+  static int open_stream(const std::string& path) {
+    const int stream = path == "-" ? STDOUT_FILENO : standard_stream_at(path);
+    return stream >= 0 ? dup(stream) : open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  }
+
+  int open_replacement() {
     struct stat old {};
-    const bool exists = stat(path.c_str(), &old) == 0;
-    if (exists) {
-      if (const int stream = standard_stream_for(old); stream >= 0) return dup(stream);
-      if (!S_ISREG(old.st_mode) || path.starts_with("/dev/fd/")) {
-        return open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
-      }
-      if (access(path.c_str(), W_OK) != 0) return -1;
-    } else if (errno != ENOENT) {
-      return -1;
-    }
-    target_ = follow_links(path);
-    claim_.emplace(target_, FileClaim::Use::kWrite);
+    const bool exists = stat(target_.c_str(), &old) == 0;
+    if (exists ? access(target_.c_str(), W_OK) != 0 : errno != ENOENT) return -1;
     const int descriptor = open_temporary();
     if (descriptor >= 0 && exists) fchmod(descriptor, old.st_mode & 0777U);
     return descriptor;
@@ -115,8 +114,8 @@ class OutputFile::Sink {
   // A file without a name leaves nothing behind, even after SIGKILL. Not every system has them.
   int open_temporary() {
     if (access("/proc/self/fd", X_OK) == 0) {
-      const fs::path folder = target_.has_parent_path() ? target_.parent_path() : ".";
-      const int descriptor = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+      const int descriptor =
+          open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
       if (descriptor >= 0) return descriptor;
     }
     return claim_temporary_name(
@@ -133,36 +132,22 @@ class OutputFile::Sink {
     }
   }
 
-  void write_plain(std::string_view bytes) {
-    while (!bytes.empty()) {
-      const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
-      if (count < 0 && errno != EINTR) throw_file_error(name_, "write", errno);
-      if (count > 0) bytes.remove_prefix(count);
-    }
-  }
-
-  void deflate_and_write(std::string_view bytes, int mode) {
-    std::string packed(1 << 16, '\0');
-    gzip_->avail_in = bytes.size();
-    gzip_->next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
-    do {
-      gzip_->next_out = reinterpret_cast<Bytef*>(packed.data());
-      gzip_->avail_out = packed.size();
-      deflate(gzip_.get(), mode);
-      write_plain({packed.data(), packed.size() - gzip_->avail_out});
-    } while (gzip_->avail_out == 0);
-  }
-
+  std::optional<FileClaim> own_claim_;
   std::string name_;
   fs::path target_;  // Empty when writing directly.
   fs::path temporary_;
-  std::optional<FileClaim> claim_;
   int descriptor_ = -1;
-  std::unique_ptr<z_stream> gzip_;
+  int gzip_descriptor_ = -1;
+  gzFile gzip_ = nullptr;
+  bool durable_ = false;
+  bool holds_back_ = false;
+  std::exception_ptr failure_;
 };
 
 OutputFile::OutputFile() = default;
-OutputFile::OutputFile(const std::string& path) : sink_(std::make_unique<Sink>(path)) {}
+OutputFile::OutputFile(const std::string& path, FileKind kind)
+    : sink_(std::make_unique<Sink>(path, kind)) {}
+OutputFile::OutputFile(const FileClaim& claim) : sink_(std::make_unique<Sink>(claim)) {}
 OutputFile OutputFile::in_memory() { return {}; }
 OutputFile::OutputFile(OutputFile&&) noexcept = default;
 OutputFile& OutputFile::operator=(OutputFile&&) noexcept = default;
@@ -171,6 +156,10 @@ OutputFile::~OutputFile() = default;
 void OutputFile::write_decimal(double value) {
   append_decimal(buffer_, value);
   flush_if_full();
+}
+
+void OutputFile::hold_back_errors() {
+  if (sink_) sink_->hold_back_errors();
 }
 
 void OutputFile::flush() {
@@ -187,6 +176,14 @@ void OutputFile::commit_all(std::span<OutputFile* const> files) {
   }
   for (OutputFile* file : files) {
     if (file != nullptr && file->sink_) file->sink_->publish();
+  }
+}
+
+void write_all(int descriptor, std::string_view bytes, std::string_view name) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) throw_file_error(name, "write", errno);
+    if (count > 0) bytes.remove_prefix(count);
   }
 }
 

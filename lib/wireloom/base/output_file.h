@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "wireloom/base/run_files.h"
+
 namespace wireloom {
 
 /// Buffered output to a path or to standard output ("-"), compressed if the name ends in ".gz".
@@ -17,7 +19,10 @@ namespace wireloom {
 class OutputFile {
  public:
   /// Open outputs before the work, so that a bad path fails early.
-  explicit OutputFile(const std::string& path);
+  explicit OutputFile(const std::string& path, FileKind kind = FileKind::kOther);
+
+  /// For a file that a job writes more than once. `claim` must outlive it.
+  explicit OutputFile(const FileClaim& claim);
 
   /// Collects the output for text().
   static OutputFile in_memory();
@@ -43,6 +48,9 @@ class OutputFile {
   /// Hands what is buffered to the system, so that the reader of a pipe sees it.
   void flush();
 
+  /// From now on a failure to write is kept for commit().
+  void hold_back_errors();
+
   void commit() { commit_together({this}); }
 
   /// Finishes all the files before any of them appears. Null entries are skipped.
@@ -66,5 +74,8 @@ class OutputFile {
   std::string buffer_;
   std::unique_ptr<Sink> sink_;
 };
+
+/// For the few files that grow in place. `name` is for the error.
+void write_all(int descriptor, std::string_view bytes, std::string_view name);
 
 }  // namespace wireloom

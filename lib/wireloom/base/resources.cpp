@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 #include <omp.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -39,7 +42,9 @@ double limit_in(const fs::path& path, std::size_t field = 0) {
 
 void apply_limits_of(const fs::path& group, CgroupLimits& limits) {
   const auto apply_quota = [&](double quota, double period) {
-    if (period != kNoLimit) limits.processors = std::min(limits.processors, quota / period);
+    if (period == kNoLimit || quota / period >= limits.processors) return;
+    limits.processors = quota / period;
+    limits.quota_group = group;
   };
   apply_quota(limit_in(group / "cpu.max"), limit_in(group / "cpu.max", 1));
   apply_quota(limit_in(group / "cpu.cfs_quota_us"), limit_in(group / "cpu.cfs_period_us"));
@@ -57,15 +62,36 @@ CgroupLimits read_cgroup_limits(std::string_view membership, const std::string& 
   CgroupLimits limits{kNoLimit, kNoLimit};
   for (const std::string_view line : split(membership, '\n')) {
     const std::vector<std::string_view> fields = split(line, ':');  // id:controllers:path
-    if (fields.size() != 3) continue;
+    if (fields.size() < 3) continue;
+    const fs::path path(fields[2].begin(), line.end());  // It may hold colons too.
     fs::path group = fs::path(root) / fields[1];
     apply_limits_of(group, limits);
-    for (const fs::path& step : fs::path(fields[2]).relative_path()) {
+    for (const fs::path& step : path.relative_path()) {
       group /= step;
       apply_limits_of(group, limits);
     }
   }
   return limits;
+}
+
+Processors own_processors() {
+  const CgroupLimits limits = own_cgroup_limits();
+  Processors own{{}, limits.processors, limits.quota_group};
+  // With places, OMP_PROC_BIND has narrowed this thread's affinity to one of them by now.
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    const std::size_t known = own.ids.size();
+    own.ids.resize(known + omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, own.ids.data() + known);
+  }
+  std::array<cpu_set_t, 8> allowed{};
+  if (own.ids.empty() && sched_getaffinity(0, sizeof allowed, allowed.data()) == 0) {
+    for (int id = 0; id < CPU_SETSIZE * std::ssize(allowed); ++id) {
+      if (CPU_ISSET_S(id, sizeof allowed, allowed.data())) own.ids.push_back(id);
+    }
+  }
+  std::ranges::sort(own.ids);
+  own.ids.erase(std::ranges::unique(own.ids).begin(), own.ids.end());
+  return own;
 }
 
 int default_thread_count() {

@@ -21,6 +21,9 @@ bool lines_end_in_cr(std::string_view start) {
 
 Scanner::Scanner(InputFile file) : file_(std::move(file)), buffer_(1 << 17) {
   line_begin_ = cursor_ = line_end_ = unread_ = filled_ = buffer_.data();
+  if (file_.peek(256).find('\0') != std::string_view::npos) {
+    fail("expected text, found binary data; of archives, only gzip is unpacked");
+  }
   if (lines_end_in_cr(file_.peek(1 << 16))) terminator_ = '\r';
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unicode/utf.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 
@@ -30,20 +32,11 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 
 std::size_t utf8_length(std::string_view text) {
   if (text.empty()) return 0;
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  if (text.size() < length) return 0;
-  char32_t code = lead & (0x7FU >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    if ((byte & 0xC0U) != 0x80) return 0;
-    code = code << 6U | (byte & 0x3FU);
-  }
-  const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-  const bool reserved = (code >= 0xD800 && code < 0xE000) || code == 0xFFFE || code == 0xFFFF;
-  return overlong || reserved || code > 0x10FFFF ? 0 : length;
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  std::size_t length = 0;
+  UChar32 code = 0;
+  U8_NEXT(bytes, length, text.size(), code);
+  return code < 0 || U_IS_UNICODE_NONCHAR(code) ? 0 : length;  // XML refuses some of those.
 }
 
 std::string printable(std::string_view text) {

@@ -8,7 +8,7 @@
 #include <csignal>
 #include <new>
 
-#include "wireloom/base/output_file.h"
+#include "wireloom/base/outputs.h"
 #include "wireloom/base/resources.h"
 #include "wireloom/base/version.h"
 #include "wireloom/cli/console.h"
@@ -49,6 +49,18 @@ void occupy_closed_streams() {
   }
 }
 
+// A byte that Make would take for syntax becomes the wildcard '?', which still finds the file.
+void write_prerequisites(OutputFile& out) {
+  const auto is_syntax = [](char c) {
+    return !is_letter(c) && !is_digit(c) && static_cast<unsigned char>(c) < 0x80 &&
+           std::string_view("_./+-@,").find(c) == std::string_view::npos;
+  };
+  for (std::string name : RunFiles::inputs()) {
+    std::ranges::replace_if(name, is_syntax, '?');
+    out.print("{}\n", name);
+  }
+}
+
 void print(std::string_view text) {
   OutputFile out("-");
   out.write(text);
@@ -84,6 +96,9 @@ struct Command::Impl {
 
   // False if the run ends here, as after --help.
   bool parse(int argc, const char* const* argv) {
+    add("--deps-out FILE", "list the files that were read, for Make",
+        [this](std::string_view path) { deps_path = path; })
+        ->take_last();
     app.add_flag("-q,--quiet", quiet, "print no notes, warnings or progress");
     try {
       app.parse(normalised_arguments(argc, argv));
@@ -96,7 +111,6 @@ struct Command::Impl {
     } catch (const CLI::ParseError& error) {
       throw UsageError(fmt::format("{} (see --help)", printable(error.what())));
     }
-    console.set_quiet(quiet);
     return true;
   }
 
@@ -112,12 +126,15 @@ struct Command::Impl {
                                       {"settings", values},
                                       {"figures", figures}});
     out.print("{}\n", report.dump(2));
-    out.commit();
   }
 
   int run(const std::function<void()>& body) {
-    std::optional<OutputFile> report;
-    if (report_path) report.emplace(*report_path);
+    const RunFiles files;
+    const bool leads = !join_ranks || join_ranks() == 0;
+    console.set_quiet(quiet || !leads);
+    Outputs records;
+    OutputFile* report = leads ? records.open_side_file(report_path) : nullptr;
+    OutputFile* deps = leads ? records.open_side_file(deps_path) : nullptr;
     int status = 0;
     try {
       body();
@@ -127,8 +144,10 @@ struct Command::Impl {
     }
     console.end_progress();
     if (console.stop_requested()) status = kSignalBase + Console::caught_signal();
-    if (report && rank == 0) write_report(*report, status);
-    return status;
+    if (report != nullptr) write_report(*report, console.has_failed() ? kSystemFailed : status);
+    if (deps != nullptr) write_prerequisites(*deps);
+    records.commit(console);
+    return console.has_failed() ? kSystemFailed : status;
   }
 
   CLI::App app;
@@ -138,7 +157,8 @@ struct Command::Impl {
   Json figures = Json::object();
   std::optional<std::string> report_path;
   bool quiet = false;
-  int rank = 0;
+  std::optional<std::string> deps_path;
+  std::function<int()> join_ranks;
 };
 
 Command::Command(const std::string& tool, const std::string& summary, const std::string& example)
@@ -212,10 +232,7 @@ Json& Command::figures() { return impl_->figures; }
 double Command::seconds() const { return impl_->clock.seconds(); }
 void Command::catch_interrupts() { Console::catch_interrupts(); }
 
-void Command::set_rank(int rank) {
-  impl_->rank = rank;
-  impl_->console.set_quiet(impl_->quiet || rank != 0);
-}
+void Command::ranks(std::function<int()> join) { impl_->join_ranks = std::move(join); }
 
 int Command::run(int argc, const char* const* argv, const std::function<void()>& body) {
   occupy_closed_streams();

@@ -14,8 +14,8 @@
 
 namespace wireloom::cli {
 
-/// A tool's command line, messages and exit status. Every tool gets --help, --version and --quiet,
-/// and takes long flags with dashes or underscores.
+/// A tool's command line, messages and exit status. Every tool gets --help, --version, --quiet and
+/// --deps-out, and takes long flags with dashes or underscores.
 ///
 /// A name is "-k,--blocks N": the spellings, then a word for the value. One without a dash, such
 /// as "NETLIST", is a positional argument. Variables hold their defaults and must outlive run().
@@ -96,9 +96,9 @@ class Command {
   /// its result, and run() returns 128 plus the signal.
   void catch_interrupts();
 
-  /// Call first in the body of a tool that runs as several processes. Any rank but 0 then prints
-  /// only errors and writes no report.
-  void set_rank(int rank);
+  /// For a tool that runs as several processes. `join` is called before any file is opened, and
+  /// gives the rank. Any but 0 then prints only errors and writes no report.
+  void ranks(std::function<int()> join);
 
   /// Parses the arguments, runs `body` and turns its exception into a message and an exit status.
   /// The report is written after a CheckFailure too.

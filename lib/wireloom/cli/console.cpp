@@ -51,6 +51,13 @@ void Console::note(std::string_view message) {
   if (!quiet_) print_line("", message);
 }
 
+void Console::side_file_failed(const SystemError& failure) {
+  std::unique_lock lock(mutex_);
+  const bool is_new = failures_.insert(failure.what()).second;
+  lock.unlock();
+  if (is_new) error(failure.what());
+}
+
 void Console::progress(double done, std::string_view status) {
   if (quiet_) return;
   const std::lock_guard lock(mutex_);

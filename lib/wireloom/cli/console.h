@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 #include <string>
 
 #include "wireloom/base/json.h"
@@ -19,6 +20,10 @@ class Console : public Monitor {
   void error(std::string_view message);
   void warn(std::string_view message) override;
   void note(std::string_view message) override;
+
+  /// Says so once, and the run then ends with the status of a SystemError.
+  void side_file_failed(const SystemError& failure) override;
+  [[nodiscard]] bool has_failed() const { return !failures_.empty(); }
 
   /// One line that rewrites itself on a terminal; a plain line each minute in a log.
   void progress(double done, std::string_view status) override;
@@ -40,6 +45,7 @@ class Console : public Monitor {
   bool terminal_;
   bool quiet_ = false;
   std::mutex mutex_;  // Guards standard error and all below.
+  std::set<std::string> failures_;
   Json inputs_ = Json::array();
   Stopwatch clock_;
   double shown_at_s_ = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <fstream>
 #include <optional>
 #include <thread>
 #include <utility>
@@ -15,6 +16,7 @@
 
 #ifdef WIRELOOM_HAVE_MPI
 #include <mpi.h>
+#include <unistd.h>
 #endif
 
 namespace wireloom::comm {
@@ -25,13 +27,27 @@ struct Launch {
   std::optional<int> copies;  // A bare PMIx launcher does not say.
 };
 
+std::optional<int> number_in(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value == nullptr ? std::nullopt : parse_number<int>(value);
+}
+
+// The shell of `srun --pty` is one task of a step, and all that is typed in it inherits the step's
+// variables. What a further srun starts from there is a task itself, or has no terminal.
+bool is_typed_in_slurm_shell() {
+  if (!number_in("SLURM_PTY_PORT") || number_in("SLURM_TASK_PID") == getpid()) return false;
+  return !number_in("PMIX_RANK") || std::ifstream("/dev/tty").is_open();
+}
+
 // mpirun comes before srun, whose variables it inherits inside an allocation. SLURM_NTASKS is no
 // evidence: a batch script has it too, and runs once.
 std::optional<Launch> find_launch() {
-  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    const char* value = std::getenv(variable);
-    const int copies = value == nullptr ? 0 : parse_number<int>(value).value_or(0);
-    if (copies > 0) return Launch{variable, copies};
+  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    if (number_in(variable) > 0) return Launch{variable, number_in(variable)};
+  }
+  if (is_typed_in_slurm_shell()) return std::nullopt;
+  if (const char* variable = "SLURM_STEP_NUM_TASKS"; number_in(variable) > 0) {
+    return Launch{variable, number_in(variable)};
   }
   if (std::getenv("PMIX_RANK") != nullptr) return Launch{"PMIX_RANK", std::nullopt};
   return std::nullopt;
@@ -161,10 +177,11 @@ class World final : public Communicator {
 Communicator& join(const Launch& launch) {
   static World world;
   if (launch.copies && *launch.copies != world.size()) {
-    throw SystemError(fmt::format(
-        "the launcher started {} copies ({}), but MPI sees {}: use the mpirun of the MPI library "
-        "in this build, or srun --mpi=pmix",
-        *launch.copies, launch.variable, world.size()));
+    throw SystemError(
+        fmt::format("the launcher started {0} copies ({1}), but MPI sees {2}: use the mpirun of "
+                    "the MPI library "
+                    "in this build, or srun --mpi=pmix; to run one copy alone, unset {1}",
+                    *launch.copies, launch.variable, world.size()));
   }
   return world;
 }
@@ -173,8 +190,8 @@ Communicator& join(const Launch& launch) {
 
 Communicator& join(const Launch& launch) {
   throw SystemError(
-      fmt::format("a launcher started this program ({}), but the build has no MPI: install "
-                  "libopenmpi-dev and build again, or run one copy without the launcher",
+      fmt::format("a launcher started this program ({0}), but the build has no MPI: install "
+                  "libopenmpi-dev and build again, or unset {0} to run one copy alone",
                   launch.variable));
 }
 

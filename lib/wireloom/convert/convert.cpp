@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "wireloom/base/table_cell.h"
 #include "wireloom/convert/classify.h"
 #include "wireloom/convert/figures.h"
 #include "wireloom/convert/hypergraph.h"
@@ -41,6 +42,16 @@ void check(const Options& options, OutputFormat format) {
          "give --canvas or --core-size, not both");
 }
 
+// Whether `names` has a line for each vertex of `hypergraph`, as an earlier run leaves the two.
+bool lists_vertices_of(const std::string& names, const std::string& hypergraph) {
+  std::error_code ignored;
+  if (!fs::exists(hypergraph, ignored)) return false;
+  const std::string start = InputFile::start_of(hypergraph, 64);
+  const std::vector<std::string_view> counts = split(split(start, '\n')[0], ' ');
+  const std::string text = InputFile::start_of(names, fs::file_size(names, ignored));
+  return counts.size() > 1 && counts[1] == std::to_string(std::ranges::count(text, '\n'));
+}
+
 // One run. Whichever of the two models an output needs and the input is not gets made on demand.
 class Conversion {
  public:
@@ -48,8 +59,10 @@ class Conversion {
       : options_(options), format_(format), figures_(figures), monitor_(monitor) {}
 
   void run() {
-    OutputFile* out = format_ == OutputFormat::kNone ? nullptr : &outputs_.open(options_.output);
-    OutputFile* plc = outputs_.open(options_.plc_output);
+    OutputFile* out = format_ == OutputFormat::kNone
+                          ? nullptr
+                          : &outputs_.open(options_.output, kind_of(format_));
+    OutputFile* plc = outputs_.open(options_.plc_output, FileKind::kPlacement);
     OutputFile* floorplan = outputs_.open(options_.floorplan_output);
     inputs_ = read_inputs(options_.read, monitor_);
     if (inputs_.chip && !options_.read.freed.empty()) {
@@ -62,7 +75,7 @@ class Conversion {
     if (out != nullptr) write(*out);
     if (plc != nullptr) formats::write_plc(*plc, design(), notes());
     if (floorplan != nullptr) formats::write_floorplan(*floorplan, make_plan());
-    outputs_.commit();
+    outputs_.commit(monitor_);
     monitor_.note(describe(read));
     summarise_changes();
     summarise_losses();
@@ -130,10 +143,11 @@ class Conversion {
         formats::write_netlist(out, design(), notes().comments);
         if (!options_.plc_output) formats::write_plc(out, design(), notes());
         return;
-      case OutputFormat::kBinary:
-        if (!options_.plc_output)
-          monitor_.warn("a binary netlist holds no canvas and no fixed flags; see --plc-out");
-        return formats::write_binary_netlist(out, design());
+      case OutputFormat::kBinary: {
+        const formats::PlcNotes attached = notes();
+        return formats::write_binary_netlist(out, design(),
+                                             options_.plc_output ? nullptr : &attached);
+      }
       case OutputFormat::kPlc: return formats::write_plc(out, design(), notes());
       case OutputFormat::kDef: return write_def(out);
       case OutputFormat::kBookshelf: return write_bookshelf(out);
@@ -147,9 +161,7 @@ class Conversion {
   OutputFile& open_lef() {
     if (options_.lef_output) return outputs_.open(*options_.lef_output);
     const std::optional<std::string> path = sibling(options_.output, ".lef");
-    std::error_code ignored;
-    if (!path ||
-        (fs::exists(*path, ignored) && InputFile(*path).peek(kMadeUpMark.size()) != kMadeUpMark)) {
+    if (!path || !is_free_or_starts_with(*path, kMadeUpMark)) {
       throw UsageError(
           "the design has no library, so one is made up; name its file with --lef-out");
     }
@@ -186,13 +198,29 @@ class Conversion {
   }
 
   void write_bookshelf(OutputFile& aux) {
+    // Its parts may replace only those of the design that the .aux held, or the .pl that was read.
+    std::vector<std::string> replaceable;
+    std::error_code ignored;
+    if (fs::exists(options_.output, ignored)) {
+      replaceable =
+          formats::read_aux(
+              InputFile::from_text(options_.output, InputFile::start_of(options_.output, 1 << 16)))
+              .paths;
+    }
+    if (inputs_.original) replaceable.push_back(inputs_.original->path());
     const auto open_part = [&](std::string_view extension) -> OutputFile& {
       const std::string path = *sibling(options_.output, extension);
       const std::string name = fs::path(path).filename();
       if (std::any_of(name.begin(), name.end(), is_blank))
         throw UsageError("an .aux cannot list a name with a blank in it");
+      const auto is_it = [&](const std::string& other) {
+        return fs::equivalent(path, other, ignored);
+      };
+      if (fs::exists(path, ignored) && std::ranges::none_of(replaceable, is_it))
+        refuse_side_file(path);
       aux.print(" {}", name);
-      return outputs_.open(path);
+      return outputs_.open(
+          path, extension == ".pl" ? FileKind::kBookshelfPlacement : FileKind::kBookshelf);
     };
     aux.write("RowBasedPlacement :");
     if (inputs_.bookshelf) {
@@ -201,7 +229,7 @@ class Conversion {
         const std::string* path = inputs_.bookshelf->find(extension);
         if (path == nullptr) continue;
         OutputFile& part = open_part(extension);
-        extension == ".pl" ? write_pl(part) : part.write(InputFile(*path).read_all());
+        extension == ".pl" ? write_pl(part) : part.write(open_bookshelf_part(*path).read_all());
       }
     } else {
       if (chip().rows.empty()) add_nominal_rows(chip());
@@ -213,14 +241,22 @@ class Conversion {
   }
 
   void write_hypergraph(OutputFile& out) {
-    OutputFile* names = outputs_.open(options_.names_output ? options_.names_output
-                                                            : sibling(options_.output, ".names"));
     const std::optional<Floorplan> plan = inputs_.chip ? std::optional(make_plan()) : std::nullopt;
     const NamedHypergraph named =
         make_hypergraph(design().netlist, plan ? &plan->nets : nullptr, options_.area_weights);
     partition::write_hmetis(out, named.hypergraph);
-    for (std::size_t i = 0; names != nullptr && i < named.names.size(); ++i)
-      names->print("{}\n", printable(named.names[i]));
+    std::string names;
+    for (std::size_t i = 0; i < named.names.size(); ++i) {
+      names.append(starts_formula(named.names[i]) ? "'" : "").append(printable(named.names[i])) +=
+          '\n';
+    }
+    const std::optional<std::string> beside = sibling(options_.output, ".names");
+    if (!options_.names_output && beside && !is_free_or_starts_with(*beside, names) &&
+        !lists_vertices_of(*beside, options_.output)) {
+      refuse_side_file(*beside);
+    }
+    OutputFile* file = outputs_.open(options_.names_output ? options_.names_output : beside);
+    if (file != nullptr) file->write(names);
   }
 
   // A macro that was fixed and has not moved is left alone, or the script would snap it anew.

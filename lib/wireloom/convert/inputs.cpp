@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <utility>
 
-#include "wireloom/base/file_claim.h"
 #include "wireloom/base/numbers.h"
 #include "wireloom/convert/classify.h"
 #include "wireloom/convert/verilog_floorplan.h"
@@ -26,6 +25,17 @@ std::optional<Point> recorded_origin(const formats::Header& header) {
     if (x && y && std::max(std::abs(*x), std::abs(*y)) <= kMaxMagnitude) return Point{*x, *y};
   }
   return std::nullopt;
+}
+
+FileKind kind_of(InputFormat format) {
+  switch (format) {
+    case InputFormat::kNetlist: return FileKind::kNetlist;
+    case InputFormat::kPlc: return FileKind::kPlacement;
+    case InputFormat::kDef: return FileKind::kDef;
+    case InputFormat::kBookshelf: return FileKind::kBookshelf;
+    case InputFormat::kPl: return FileKind::kBookshelfPlacement;
+    default: return FileKind::kOther;
+  }
 }
 
 struct Opened {
@@ -80,7 +90,7 @@ class InputReader {
               ? "the file is empty"
               : "this is no LEF, DEF, Verilog, .aux or netlist by its look; see --from");
     }
-    if (!may_be_rewritten(*format)) const FileClaim keep(path, FileClaim::Use::kKeep);
+    file.set_kind(kind_of(*format));
     switch (*format) {
       case InputFormat::kLef: return formats::read_lef(std::move(file), library_, monitor_);
       case InputFormat::kNetlist: return set_netlist(formats::read_netlist(std::move(file)));
@@ -90,12 +100,6 @@ class InputReader {
       case InputFormat::kPl: return set_once(pl_, {path, std::move(file)});
       case InputFormat::kPlc: return set_once(plc_, {path, std::move(file)});
     }
-  }
-
-  // In place. Any other input that an output names is a slip.
-  [[nodiscard]] bool may_be_rewritten(InputFormat format) const {
-    if (format == InputFormat::kLef || format == InputFormat::kVerilog) return false;
-    return options_.will_copy || format == InputFormat::kNetlist || format == InputFormat::kPlc;
   }
 
   [[noreturn]] static void refuse_both(const std::string& first, const std::string& second) {
@@ -136,7 +140,9 @@ class InputReader {
       monitor_.warn(at_location({*weights}, "the file is missing, so every net weighs 1"));
       std::erase(files.paths, std::string(*weights));
     }
-    const formats::FileOpener open = opener();
+    const formats::FileOpener open = [this](const std::string& path) {
+      return open_bookshelf_part(path, monitor_);
+    };
     if (!pl_) pl_ = Opened{*files.find(".pl"), open(*files.find(".pl"))};
     inputs_.original.emplace(pl_->path, std::move(pl_->file), options_.will_copy);
     inputs_.pl = formats::read_bookshelf(files, inputs_.original->open(), open, options_.bookshelf,
@@ -205,7 +211,7 @@ class InputReader {
 }  // namespace
 
 Original::Original(const std::string& path, InputFile file, bool will_copy)
-    : path_(path), name_(file.name()) {
+    : path_(path), name_(file.name()), kind_(file.kind()) {
   std::error_code ignored;
   if (will_copy &&
       (path == "-" || path.starts_with("/dev/") || !fs::is_regular_file(path, ignored))) {
@@ -217,7 +223,17 @@ Original::Original(const std::string& path, InputFile file, bool will_copy)
 
 InputFile Original::open() {
   if (held_) return InputFile::from_text(name_, *held_);
-  return first_ ? *std::exchange(first_, std::nullopt) : InputFile(path_);
+  if (first_) return *std::exchange(first_, std::nullopt);
+  InputFile again(path_);
+  again.set_kind(kind_);
+  return again;
+}
+
+InputFile open_bookshelf_part(const std::string& path, Monitor& monitor) {
+  InputFile file(path, monitor);
+  const bool is_pl = path.ends_with(".pl") || path.ends_with(".pl.gz");
+  file.set_kind(is_pl ? FileKind::kBookshelfPlacement : FileKind::kBookshelf);
+  return file;
 }
 
 Inputs read_inputs(const ReadOptions& options, Monitor& monitor) {

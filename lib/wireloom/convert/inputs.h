@@ -49,10 +49,12 @@ class Original {
   Original(const std::string& path, InputFile file, bool will_copy);
 
   InputFile open();
+  [[nodiscard]] const std::string& path() const { return path_; }
 
  private:
   std::string path_;
   std::string name_;
+  FileKind kind_;
   std::optional<InputFile> first_;
   std::optional<std::string> held_;
 };
@@ -72,6 +74,8 @@ struct Inputs {
   std::size_t largest_listed_net = 0;
   std::optional<Point> origin_um;  ///< Of its canvas, if a comment records that.
 };
+
+InputFile open_bookshelf_part(const std::string& path, Monitor& monitor = Monitor::silent());
 
 Inputs read_inputs(const ReadOptions& options, Monitor& monitor = Monitor::silent());
 

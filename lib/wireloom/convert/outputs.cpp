@@ -1,6 +1,5 @@
 #include "wireloom/convert/outputs.h"
 
-#include <algorithm>
 #include <array>
 #include <filesystem>
 
@@ -41,28 +40,20 @@ OutputFormat format_for(const std::string& path) {
 }
 
 std::optional<std::string> sibling(const std::string& path, std::string_view extension) {
-  std::error_code ignored;
-  const bool special = path.starts_with("/dev/fd/") || path.starts_with("/dev/std") ||
-                       (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored));
-  if (path == "-" || special) return std::nullopt;
+  if (is_stream(path)) return std::nullopt;
   return without_gz(path).replace_extension(extension);
 }
 
-OutputFile& Outputs::open(const std::string& path) {
-  std::error_code ignored;
-  std::string place = path == "-" ? path : fs::absolute(path, ignored).lexically_normal().string();
-  if (place != "/dev/null" && std::find(paths_.begin(), paths_.end(), place) != paths_.end()) {
-    throw UsageError(fmt::format("two outputs would go to {}", quote_excerpt(path)));
+FileKind kind_of(OutputFormat format) {
+  switch (format) {
+    case OutputFormat::kNetlist:
+    case OutputFormat::kBinary: return FileKind::kNetlist;
+    case OutputFormat::kPlc: return FileKind::kPlacement;
+    case OutputFormat::kDef: return FileKind::kDef;
+    case OutputFormat::kBookshelf: return FileKind::kBookshelf;
+    case OutputFormat::kPl: return FileKind::kBookshelfPlacement;
+    default: return FileKind::kOther;
   }
-  paths_.push_back(std::move(place));
-  return files_.emplace_back(path);
-}
-
-void Outputs::commit() {
-  std::vector<OutputFile*> files;
-  files.reserve(files_.size());
-  for (OutputFile& file : files_) files.push_back(&file);
-  OutputFile::commit_all(files);
 }
 
 }  // namespace wireloom::convert

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "wireloom/base/output_file.h"
+#include "wireloom/base/outputs.h"
 
 namespace wireloom::convert {
 
@@ -30,18 +28,7 @@ OutputFormat format_for(const std::string& path);
 /// `path` with another extension, and without ".gz". Nothing if it is a stream or a device.
 std::optional<std::string> sibling(const std::string& path, std::string_view extension);
 
-/// The files of one run, which appear together or not at all.
-class Outputs {
- public:
-  /// Throws a UsageError if the path was opened before.
-  OutputFile& open(const std::string& path);
-  OutputFile* open(const std::optional<std::string>& path) { return path ? &open(*path) : nullptr; }
-
-  void commit();
-
- private:
-  std::vector<std::string> paths_;
-  std::deque<OutputFile> files_;
-};
+/// The kind of input that an output in this format may replace.
+FileKind kind_of(OutputFormat format);
 
 }  // namespace wireloom::convert

@@ -49,7 +49,7 @@ void check_comparable(const Json& before, const Json& now, std::vector<std::stri
 
 }  // namespace
 
-Baseline::Baseline(InputFile file) : name_(file.name()), claim_(name_, FileClaim::Use::kKeep) {
+Baseline::Baseline(InputFile file) : name_(file.name()) {
   for_each_json_record(file, [&](const Json& entry, const Location& where) { add(entry, where); });
 }
 

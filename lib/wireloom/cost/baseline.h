@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "wireloom/base/file_claim.h"
 #include "wireloom/base/input_file.h"
 #include "wireloom/base/json.h"
 #include "wireloom/cost/scorecard.h"
@@ -34,7 +33,6 @@ class Baseline {
   void add(const Json& entry, const Location& where);
 
   std::string name_;
-  FileClaim claim_;  // A failed run that replaced its baseline would pass when tried again.
   std::vector<Json> entries_;
 };
 

@@ -59,9 +59,10 @@ class CudaDevice final : public Device {
     keep(cudaFree(memory));
   }
 
-  // A copy from pageable memory has been staged when the call returns.
+  // Callers upload temporaries, and an asynchronous copy may read its source at any later time.
   void upload(void* to, const void* from, std::size_t bytes) override {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, enter()), "copying to the GPU");
+    wait();
   }
 
   void download(void* to, const void* from, std::size_t bytes) override {

@@ -22,11 +22,14 @@ class Device {
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
 
+  /// Whether a launch may have many threads that find no work, as on a card.
+  [[nodiscard]] virtual bool takes_wide_grids() const { return true; }
+
   /// `what` names the memory in the error when there is too little.
   virtual void* allocate(std::size_t bytes, const char* what) = 0;
   virtual void release(void* memory, std::size_t bytes) noexcept = 0;
 
-  /// The host's memory is free again when these return; so download() waits for earlier work.
+  /// The host's memory is free again when these return, so they wait for earlier work.
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
   virtual void download(void* to, const void* from, std::size_t bytes) = 0;
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;

@@ -36,6 +36,10 @@ class EmulatedDevice final : public Device {
   [[nodiscard]] std::string name() const override { return "the emulated grid"; }
   [[nodiscard]] std::size_t free_bytes() const override { return free_bytes_; }
 
+  /// Idle threads cost time here, so a card's grids are only for a test that asks for them.
+  [[nodiscard]] bool takes_wide_grids() const override { return wide_grids_; }
+  void use_wide_grids() { wide_grids_ = true; }
+
   void* allocate(std::size_t bytes, const char* what) override;
   void release(void* memory, std::size_t bytes) noexcept override;
   void upload(void* to, const void* from, std::size_t bytes) override;
@@ -51,6 +55,7 @@ class EmulatedDevice final : public Device {
   void require_owned(const void* memory, std::size_t bytes) const;
 
   std::size_t free_bytes_;
+  bool wide_grids_ = false;
   std::uint64_t key_;
   std::map<std::uintptr_t, std::size_t> allocations_;
 };

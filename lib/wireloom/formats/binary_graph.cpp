@@ -20,6 +20,16 @@ constexpr std::uint32_t kVarint = 0;
 constexpr std::uint32_t kLengthDelimited = 2;
 constexpr std::uint32_t kNodeTag = 1U << 3U | kLengthDelimited;
 constexpr std::uint32_t kNameTag = 1U << 3U | kLengthDelimited;
+// Far from the fields of TensorFlow's GraphDef.
+constexpr std::uint32_t kPlacementTag = 1000U << 3U | kLengthDelimited;
+
+void write_field(OutputFile& out, std::uint32_t tag, std::string_view bytes) {
+  std::array<std::uint8_t, 15> prefix{};
+  const std::uint8_t* stop = CodedOutputStream::WriteVarint64ToArray(
+      bytes.size(), CodedOutputStream::WriteTagToArray(tag, prefix.data()));
+  out.write({reinterpret_cast<const char*>(prefix.data()), reinterpret_cast<const char*>(stop)});
+  out.write(bytes);
+}
 
 void add_node(const graph::Node& node, NetlistAssembler& assembler) {
   assembler.begin_node(0);
@@ -51,10 +61,7 @@ struct NodeEncoder {
   }
   void end() {
     if (!node.SerializeToString(&bytes)) throw std::length_error("a node of over 2 GB");
-    std::array<std::uint8_t, 11> prefix = {kNodeTag};
-    const std::uint8_t* stop = CodedOutputStream::WriteVarint64ToArray(bytes.size(), &prefix[1]);
-    out.write({reinterpret_cast<const char*>(prefix.data()), reinterpret_cast<const char*>(stop)});
-    out.write(bytes);
+    write_field(out, kNodeTag, bytes);
   }
 
   graph::Value& add(std::string_view key) {
@@ -81,7 +88,8 @@ bool looks_like_binary_graph(InputFile& file) {
   return long_node || start.find('\x12') != std::string_view::npos;
 }
 
-void read_binary_graph(InputFile file, NetlistAssembler& assembler) {
+std::optional<PlcFile> read_binary_graph(InputFile file, NetlistAssembler& assembler) {
+  std::optional<PlcFile> attached;
   graph::Node node;
   std::string record;
   for (std::uint64_t position = 0;; position += record.size()) {
@@ -105,16 +113,24 @@ void read_binary_graph(InputFile file, NetlistAssembler& assembler) {
     if (file.peek(skipped + length).size() < skipped + length) fail("truncated");
     record.resize(skipped + length);
     file.read(record);
+    if (tag == kPlacementTag) {
+      attached = read_plc(InputFile::from_text(file.name(), record.substr(skipped)));
+    }
     if (tag != kNodeTag) continue;
     if (!node.ParseFromArray(record.data() + skipped, static_cast<int>(length))) fail("damaged");
     add_node(node, assembler);
   }
   file.read_all();  // Reaching the end is what reports the hash.
+  return attached;
 }
 
-void write_binary_netlist(OutputFile& out, const Design& design) {
+void write_binary_netlist(OutputFile& out, const Design& design, const PlcNotes* attached) {
   NodeEncoder encoder{out};
   for_each_graph_node(design, encoder);
+  if (attached == nullptr) return;
+  OutputFile plc = OutputFile::in_memory();
+  write_plc(plc, design, *attached);
+  write_field(out, kPlacementTag, plc.text());
 }
 
 }  // namespace wireloom::formats

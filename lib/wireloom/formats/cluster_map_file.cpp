@@ -1,6 +1,7 @@
 #include "wireloom/formats/cluster_map_file.h"
 
 #include "wireloom/base/scanner.h"
+#include "wireloom/base/table_cell.h"
 
 namespace wireloom::formats {
 namespace {
@@ -9,13 +10,20 @@ constexpr std::string_view kSignature = "# Wireloom cluster map, version";
 constexpr int kVersion = 1;
 constexpr NodeId kMissing = UINT32_MAX;
 
+// A spreadsheet would run a formula, or take a quotation mark for the start of a long cell. Rows
+// that have such a name bare are read through this too.
+std::string as_text(std::string_view word) {
+  if (!starts_formula(word) && !word.starts_with('"')) return std::string(word);
+  return fmt::format("\\x{:02x}{}", word[0], word.substr(1));
+}
+
 // Blanks are escaped too, so that a row is two words.
 std::string spelling(std::string_view name) {
   std::string word = printable(name);
   for (auto at = word.find(' '); at != std::string::npos; at = word.find(' ', at)) {
     word.replace(at, 1, "\\x20");
   }
-  return word;
+  return as_text(word);
 }
 
 // Finds nodes by their names as the file spells them.
@@ -28,7 +36,7 @@ class SpelledNodes {
   }
 
   [[nodiscard]] NodeId find(std::string_view name, NodeKind kind) const {
-    const std::optional<std::uint32_t> id = names_.find(name);
+    const std::optional<std::uint32_t> id = names_.find(as_text(name));
     return id && netlist_.kind[nodes_[*id]] == kind ? nodes_[*id] : kMissing;
   }
 

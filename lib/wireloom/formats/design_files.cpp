@@ -5,30 +5,37 @@
 namespace wireloom::formats {
 namespace {
 
-void warn_of_default_canvas(const NetlistFile& netlist, Size canvas_um, Monitor& monitor) {
-  const auto& comments = netlist.header.other_comments;
-  const bool odd_box = std::any_of(comments.begin(), comments.end(), [](const std::string& text) {
-    return text.starts_with("FP bbox");
-  });
-  monitor.warn(fmt::format(
-      "{}: {}; taking a square of side {:.3f}, which the design fills to 60% (see --canvas)",
-      printable(netlist.name),
-      odd_box ? "'FP bbox' is not in Circuit Training's form {0 0} {W H}"
-              : "no file gives a canvas",
-      canvas_um.width));
+void check_default_canvas(const NetlistFile& netlist, const PlcFile& plc, Size canvas_um,
+                          Monitor& monitor) {
+  for (const auto& [name, header] :
+       {std::pair(&netlist.name, &netlist.header), std::pair(&plc.name, &plc.header)}) {
+    for (const std::string& text : header->other_comments) {
+      const auto starts = [&](std::string_view key) {
+        return equals_ignoring_case(text.substr(0, key.size()), key);
+      };
+      if (std::ranges::none_of(text, is_digit) || starts("Canvas origin")) continue;
+      if (!starts("FP bbox") && !starts("Width") && !starts("Height") && !starts("Canvas"))
+        continue;
+      throw InputError({*name}, fmt::format("{} seems to give the canvas; write it as 'Width : W  "
+                                            "Height : H', or give --canvas",
+                                            quote_excerpt(text)));
+    }
+  }
+  monitor.warn(
+      fmt::format("{}: no file gives a canvas; taking a square of side {:.3f}, which the "
+                  "design fills to 60% (see --canvas)",
+                  printable(netlist.name), canvas_um.width));
 }
 
-// The nodes that a cut-off file would leave where the netlist has them, and no longer fixed.
-void warn_of_missing_rows(const NetlistFile& netlist, const PlcFile& plc, Monitor& monitor) {
+// The nodes that stay where the netlist has them, and are not fixed.
+std::size_t count_missing_rows(const NetlistFile& netlist, const PlcFile& plc) {
   const Placement& placement = netlist.placement;
   std::size_t missing = 0;
   for (NodeId node = 0; node < netlist.netlist.node_count(); ++node) {
     missing += placement.is_placed(node) ? 1 : 0;
   }
   for (const PlcRow& row : plc.rows) missing -= placement.is_placed(row.node) ? 1 : 0;
-  if (missing == 0) return;
-  monitor.warn(at_location({plc.name}, fmt::format("no row for {}; using the netlist's positions",
-                                                   counted(missing, "node"))));
+  return missing;
 }
 
 }  // namespace
@@ -42,6 +49,7 @@ PlcFile read_plc_for(const NetlistFile& netlist, InputFile file) {
     if (file.peek(1).empty()) throw InputError({file.name()}, "the placement file is empty");
     return read_plc(std::move(file));
   }
+  file.set_kind(FileKind::kPlacement);  // The netlist has a file of its own.
   NetlistFile stream = read_netlist(std::move(file));
   if (!stream.attached) throw InputError({stream.name}, "expected a placement, found a netlist");
   if (stream.netlist.name != netlist.netlist.name) {
@@ -55,12 +63,25 @@ Layout resolve_layout(const NetlistFile& netlist, const PlcFile& plc, const Desi
   Layout layout{netlist.placement, resolve_settings(netlist.netlist, source.flags,
                                                     plc.header.settings, netlist.header.settings)};
   apply_rows(plc, netlist.netlist, layout.placement);
+  const std::size_t missing = count_missing_rows(netlist, plc);
+  layout.cut_off = plc.header.rows ? plc.rows.size() < *plc.header.rows
+                                   : missing > 0 && !plc.rows.empty() && !plc.header.counts.empty();
+  if (layout.cut_off && !source.allow_cut_off) {
+    throw InputError(
+        {plc.name},
+        fmt::format(
+            "the header counts {} with no row: is the file cut off?",
+            counted(plc.header.rows ? *plc.header.rows - plc.rows.size() : missing, "node")));
+  }
   const bool is_own_file = !plc.name.empty() && plc.name != netlist.name;
-  if (is_own_file || !plc.rows.empty()) warn_of_missing_rows(netlist, plc, monitor);
+  if (missing > 0 && (is_own_file || !plc.rows.empty())) {
+    monitor.warn(at_location({plc.name}, fmt::format("no row for {}; using the netlist's positions",
+                                                     counted(missing, "node"))));
+  }
   if (source.ignore_plc_orientation) layout.placement.orientation = netlist.placement.orientation;
   if (!source.flags.canvas_um && !plc.header.settings.canvas_um &&
       !netlist.header.settings.canvas_um) {
-    warn_of_default_canvas(netlist, layout.settings.canvas_um, monitor);
+    check_default_canvas(netlist, plc, layout.settings.canvas_um, monitor);
   }
   return layout;
 }

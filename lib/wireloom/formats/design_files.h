@@ -14,12 +14,14 @@ struct DesignSource {
   std::optional<std::string> plc;  ///< Without one, the .plc in the netlist's stream, if any.
   StatedSettings flags;
   bool ignore_plc_orientation = false;
+  bool allow_cut_off = false;  ///< For a caller that looks at Layout::cut_off.
 };
 
 /// What a .plc makes of a netlist.
 struct Layout {
   Placement placement;
   Settings settings;
+  bool cut_off = false;  ///< The header counts nodes that have no row.
 };
 
 /// Reads the placement at `path`: a .plc, or a stream of `netlist` followed by a .plc.

@@ -25,6 +25,9 @@ class FloorplanReader {
       in_.fail(fmt::format("version {} needs a later release of Wireloom", version));
     }
     while (next_statement()) statement(word());
+    if (awaits_nets_)
+      in_.fail(fmt::format("the file ends without nets, though it says '{}'; is it cut off?",
+                           kNetsFollow));
     for (const Fence& fence : plan_.fences) {
       if (!fence.boxes_um.empty()) continue;
       throw InputError({plan_.file, fence.line},
@@ -42,6 +45,7 @@ class FloorplanReader {
     if (!at_end()) in_.fail_expected("the end of the line", word());
     while (in_.next_line()) {
       if (!at_end()) return true;
+      awaits_nets_ |= trim(in_.rest()) == kNetsFollow;
     }
     return false;
   }
@@ -216,6 +220,7 @@ class FloorplanReader {
   }
 
   void nets() {
+    awaits_nets_ = false;
     while (next_statement()) {
       const std::string_view key = word();
       if (key == "end-nets") return;
@@ -234,6 +239,7 @@ class FloorplanReader {
 
   Scanner in_;
   FloorplanNets nets_;
+  bool awaits_nets_ = false;
   Floorplan plan_;
   std::map<std::string, std::uint32_t> fence_ids_;
 };

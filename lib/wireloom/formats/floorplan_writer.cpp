@@ -118,6 +118,7 @@ void write_nets(OutputFile& out, const Floorplan& floorplan) {
 void write_floorplan(OutputFile& out, const Floorplan& floorplan) {
   out.print("wireloom-floorplan {}\n", kFloorplanVersion);
   out.write("# Microns, from the canvas's lower left corner. See wireloom-floorplan(5).\n");
+  if (floorplan.nets.net_count() > 0) out.print("{}\n", kNetsFollow);
   if (const auto& canvas = floorplan.canvas_um) {
     write_line(out, "canvas", {canvas->width, canvas->height});
   }

@@ -67,11 +67,11 @@ class CommentReader {
     return {width, number("a canvas height", kMinCanvasUm)};
   }
 
-  // Circuit Training knows only the form with two pairs of braces, and so do we.
-  std::optional<Size> bounding_box() {
+  // "{0 0} {W H}" as Circuit Training writes it, or "{0 0 W H}" as Innovus does.
+  Size bounding_box() {
     coordinate();
     coordinate();
-    if (!accept("} {")) return std::nullopt;
+    accept("} {");
     return canvas("");
   }
 
@@ -123,9 +123,8 @@ bool read_setting(CommentReader& in, StatedSettings& settings) {
   } else if (in.accept_key("Width :")) {
     settings.canvas_um = in.canvas("Height :");
   } else if (in.accept_key("FP bbox : {")) {
-    const std::optional<Size> canvas = in.bounding_box();
+    const Size canvas = in.bounding_box();
     if (!settings.canvas_um) settings.canvas_um = canvas;
-    return canvas.has_value();
   } else if (in.accept_key("Routes per micron , hor :")) {
     settings.routes = in.routes(kMinRoutesPerUm);
   } else if (in.accept_key("Routes used by macros , hor :")) {
@@ -167,6 +166,10 @@ void Header::read_comment(std::string_view comment, const Location& where) {
   if (comment.empty()) return;
   CommentReader in(comment, where);
   if (read_setting(in, settings)) return;
+  if (in.accept_key("Placed nodes :")) {
+    rows = in.whole_number("a count", 0, kMaxNodes);
+    return;
+  }
   for (const auto& [key, unused] : named_counts({})) {
     if (!comment.starts_with(key) || !in.accept_key(fmt::format("{} :", key))) continue;
     const std::size_t value = in.whole_number("a count", 0, kMaxNodes);

@@ -21,6 +21,7 @@ struct StatedCount {
 struct Header {
   StatedSettings settings;
   std::vector<StatedCount> counts;
+  std::optional<std::size_t> rows;          ///< How many the .plc was written with.
   std::vector<std::string> other_comments;  ///< Without "#" and blanks; the first thousand.
 
   /// Takes in one comment, without its "#". Throws an InputError if a setting is malformed.

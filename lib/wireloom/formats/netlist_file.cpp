@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "wireloom/base/file_claim.h"
 #include "wireloom/formats/binary_graph.h"
 #include "wireloom/formats/netlist_assembler.h"
 #include "wireloom/formats/text_graph.h"
@@ -13,15 +12,10 @@ namespace {
 void read_part(InputFile file, NetlistAssembler& assembler, NetlistFile& result) {
   assembler.begin_file(file.name());
   if (looks_like_binary_graph(file)) {
-    read_binary_graph(std::move(file), assembler);
+    result.attached = read_binary_graph(std::move(file), assembler);
   } else {
     result.attached = read_text_graph(std::move(file), assembler, result.header);
   }
-}
-
-InputFile open_netlist(const std::string& path, Monitor& monitor) {
-  const FileClaim claim(path, FileClaim::Use::kKeep);  // Tools open their outputs first.
-  return InputFile(path, monitor);
 }
 
 void finish(NetlistAssembler& assembler, NetlistFile& result) {
@@ -48,14 +42,14 @@ NetlistFile read_netlist(InputFile file) {
 NetlistFile read_netlist(const std::string& paths, Monitor& monitor) {
   std::error_code ignored;
   if (paths.find(',') == std::string::npos || std::filesystem::exists(paths, ignored)) {
-    return read_netlist(open_netlist(paths, monitor));
+    return read_netlist(InputFile(paths, monitor));
   }
   if (paths.find_first_not_of(',') == std::string::npos) throw UsageError("no netlist is named");
   NetlistFile result;
   result.name = paths;
   NetlistAssembler assembler;
   for (const std::string_view path : split(paths, ',')) {
-    if (!path.empty()) read_part(open_netlist(std::string(path), monitor), assembler, result);
+    if (!path.empty()) read_part(InputFile(std::string(path), monitor), assembler, result);
   }
   finish(assembler, result);
   return result;

@@ -37,7 +37,9 @@ bool looks_like_netlist(InputFile& file);
 void write_netlist(OutputFile& out, const Design& design,
                    std::span<const std::string> comments = {});
 
-/// The binary form has no header, and rounds numbers to 32-bit floats.
-void write_binary_netlist(OutputFile& out, const Design& design);
+/// The binary form has no header, and rounds numbers to 32-bit floats. With `attached` the .plc
+/// goes into a field that other programs pass over.
+void write_binary_netlist(OutputFile& out, const Design& design,
+                          const PlcNotes* attached = nullptr);
 
 }  // namespace wireloom::formats

@@ -53,7 +53,7 @@ void read_plc_lines(Scanner& scanner, PlcFile& plc) {
     if (rest.empty()) continue;
     if (rest[0] != '#') {
       plc.rows.push_back(read_row(scanner));
-    } else if (plc.rows.empty()) {
+    } else {
       plc.header.read_comment(rest.substr(1), scanner.location());
     }
   } while (scanner.next_line());
@@ -62,6 +62,7 @@ void read_plc_lines(Scanner& scanner, PlcFile& plc) {
 PlcFile read_plc(InputFile file) {
   PlcFile plc;
   plc.name = file.name();
+  file.set_kind(FileKind::kPlacement);
   Scanner scanner(std::move(file));
   read_plc_lines(scanner, plc);
   return plc;

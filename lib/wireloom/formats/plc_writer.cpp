@@ -6,10 +6,18 @@ namespace {
 
 std::string setting(double value) { return format_decimal(value, 3); }
 
+bool has_row(const Design& design, NodeId node) {
+  return design.netlist.kind[node] != NodeKind::kPin && design.placement.is_placed(node);
+}
+
 // Circuit Training and the TILOS tools depend on this order and on each blank.
 void write_header(OutputFile& out, const Design& design, const PlcNotes& notes) {
   const Settings& settings = design.settings;
   out.write("# Placement file for Circuit Training\n");
+  std::size_t rows = 0;
+  for (NodeId node = 0; node < design.netlist.node_count(); ++node)
+    rows += has_row(design, node) ? 1 : 0;
+  out.print("# Placed nodes : {}\n", rows);
   if (!notes.source.empty()) out.print("# Source input file(s) : {}\n", printable(notes.source));
   out.print("# Columns : {}  Rows : {}\n", settings.grid.columns, settings.grid.rows);
   if (settings.congestion_grid != settings.grid) {
@@ -59,7 +67,7 @@ void write_plc_rows(OutputFile& out, const Design& design) {
   const Placement& placement = design.placement;
   for (NodeId node = 0; node < design.netlist.node_count(); ++node) {
     const NodeKind kind = design.netlist.kind[node];
-    if (kind == NodeKind::kPin || !placement.is_placed(node)) continue;
+    if (!has_row(design, node)) continue;
     out.print("{} ", node);
     out.write_decimal(placement.centre_um[node].x);
     out.write(" ");

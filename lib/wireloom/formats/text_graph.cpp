@@ -40,7 +40,7 @@ class GraphReader {
     take_comments(plc.header);
     read_plc_lines(scanner_, plc);
     const bool present =
-        !plc.rows.empty() || plc.header.settings.grid || plc.header.settings.canvas_um;
+        !plc.rows.empty() || plc.header.rows || plc.header.settings != StatedSettings();
     return present ? std::optional(std::move(plc)) : std::nullopt;
   }
 

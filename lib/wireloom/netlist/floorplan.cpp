@@ -148,9 +148,12 @@ NodeRules resolve_rules(const Floorplan& floorplan, const Netlist& netlist, Moni
       }
     }
     if (matched) continue;
-    monitor.warn(at_location({floorplan.file, rule.line},
-                             fmt::format("{} matches no hard macro{}", quote_excerpt(rule.pattern),
-                                         rule.by_master ? "'s master" : "")));
+    const Location where{floorplan.file, rule.line};
+    const std::string fault = fmt::format("{} matches no hard macro{}", quote_excerpt(rule.pattern),
+                                          rule.by_master ? "'s master" : "");
+    // One file of rules may serve several designs. A flag is meant for this one.
+    if (rule.line == 0 && !rule.by_master && rule.pattern != "*") throw InputError(where, fault);
+    monitor.warn(at_location(where, fault));
   }
   return rules;
 }

@@ -190,7 +190,7 @@ struct NodeRules {
 };
 
 /// Matches by name, so it serves the flat and the grouped netlist alike. Warns, with its line, of
-/// a rule that matches no hard macro.
+/// a file's rule that matches no hard macro, and refuses such a flag.
 NodeRules resolve_rules(const Floorplan& floorplan, const Netlist& netlist,
                         Monitor& monitor = Monitor::silent());
 

@@ -1,8 +1,27 @@
 #include "wireloom/netlist/settings.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace wireloom {
+namespace {
+
+// A .plc repeats the blockages of its netlist, perhaps rounded or at another rate.
+std::vector<Blockage> joined(const std::vector<Blockage>& first,
+                             const std::vector<Blockage>& more) {
+  constexpr double kRoundingUm = 2e-3;
+  std::vector<Blockage> all = first;
+  for (const Blockage& one : more) {
+    const auto same = [&](const Blockage& other) {
+      return contains(one.box_um.grown(kRoundingUm), other.box_um) &&
+             contains(other.box_um.grown(kRoundingUm), one.box_um);
+    };
+    if (std::ranges::none_of(first, same)) all.push_back(one);
+  }
+  return all;
+}
+
+}  // namespace
 
 Settings resolve_settings(const Netlist& netlist, const StatedSettings& flags,
                           const StatedSettings& plc, const StatedSettings& netlist_header) {
@@ -27,9 +46,9 @@ Settings resolve_settings(const Netlist& netlist, const StatedSettings& flags,
   resolve(settings.overlap_threshold, &StatedSettings::overlap_threshold);
   resolve(settings.project, &StatedSettings::project);
   resolve(settings.block, &StatedSettings::block);
-  for (const StatedSettings* source : {&plc, &netlist_header, &flags}) {
-    if (source->blockages) settings.blockages = *source->blockages;
-  }
+  settings.blockages =
+      flags.blockages.value_or(joined(netlist_header.blockages.value_or(std::vector<Blockage>()),
+                                      plc.blockages.value_or(std::vector<Blockage>())));
   settings.square_soft_macros = flags.square_soft_macros;
   settings.off_canvas = flags.off_canvas;
   return settings;

@@ -74,10 +74,12 @@ struct StatedSettings {
   std::optional<std::string> block;
   bool square_soft_macros = false;
   OffCanvas off_canvas = OffCanvas::kClamp;
+
+  bool operator==(const StatedSettings&) const = default;
 };
 
-/// A flag beats the .plc, which beats the netlist's header, which beats the default. For blockages
-/// the netlist beats the .plc, as in Circuit Training.
+/// A flag beats the .plc, which beats the netlist's header, which beats the default. The
+/// blockages of the two files add up.
 Settings resolve_settings(const Netlist& netlist, const StatedSettings& flags,
                           const StatedSettings& plc, const StatedSettings& netlist_header);
 

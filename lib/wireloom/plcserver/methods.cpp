@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 #include "wireloom/base/text.h"
@@ -13,9 +15,9 @@ namespace {
 // A call in hand. Methods read all their arguments before they change the session.
 struct Call {
   Session& session;
-  std::span<const Argument> arguments;
+  std::span<const Json> arguments;
 
-  const Argument& operator[](std::size_t index) const { return arguments[index]; }
+  Argument operator[](std::size_t index) const { return {arguments[index]}; }
   [[nodiscard]] const Netlist& netlist() const { return session.netlist(); }
   [[nodiscard]] const Placement& placement() const { return session.placement(); }
   [[nodiscard]] const Settings& settings() const { return session.settings(); }
@@ -23,7 +25,7 @@ struct Call {
 
   // Nothing for an index out of range.
   [[nodiscard]] std::optional<NodeId> find_node(const Argument& argument) const {
-    if (argument.kind == Argument::Kind::kText) return session.find(argument.string);
+    if (const auto name = argument.value.text()) return session.find(*name);
     const std::int64_t index = argument.integer();
     if (index < 0 || index >= netlist().node_count()) return std::nullopt;
     return index;
@@ -31,18 +33,18 @@ struct Call {
 
   [[nodiscard]] NodeId node(const Argument& argument) const {
     if (const std::optional<NodeId> found = find_node(argument)) return *found;
-    if (argument.kind == Argument::Kind::kText) {
-      throw UsageError("no node is named " + quote_excerpt(argument.string));
+    if (const auto name = argument.value.text()) {
+      throw UsageError("no node is named " + quote_excerpt(*name));
     }
-    throw UsageError(
-        fmt::format("no node {} among the netlist's {}", argument.number, netlist().node_count()));
+    throw UsageError(fmt::format("no node {} among the netlist's {}", argument.integer(),
+                                 netlist().node_count()));
   }
 
-  [[nodiscard]] NodeId node() const { return node(arguments[0]); }
+  [[nodiscard]] NodeId node() const { return node((*this)[0]); }
 
   [[nodiscard]] std::vector<NodeId> nodes(const Argument& list) const {
     std::vector<NodeId> result;
-    for (const Argument& item : list.list()) result.push_back(node(item));
+    for (const Json& item : list.list()) result.push_back(node({item}));
     return result;
   }
 
@@ -51,28 +53,29 @@ struct Call {
   }
 
   [[nodiscard]] GridSize grid_size() const {
-    return {static_cast<int>(arguments[0].integer(1, kMaxGridSide)),
-            static_cast<int>(arguments[1].integer(1, kMaxGridSide))};
+    return {static_cast<int>((*this)[0].integer(1, kMaxGridSide)),
+            static_cast<int>((*this)[1].integer(1, kMaxGridSide))};
   }
 
   [[nodiscard]] Routes routes(double least) const {
-    return {arguments[0].real(least), arguments[1].real(least)};
+    return {(*this)[0].real(least), (*this)[1].real(least)};
   }
 
   // "-" is a file like any other, as the standard streams are the client's.
   [[nodiscard]] std::string path() const {
-    const std::string& text = arguments[0].text();
+    const std::string text = (*this)[0].text();
     if (text.find('\0') != std::string::npos) throw UsageError("a path cannot hold a zero byte");
     return text == "-" ? "./-" : text;
   }
 };
 
-Reply pair_of(Size size) { return Reply::tuple(size.width, size.height); }
-Reply pair_of(GridSize size) { return Reply::tuple(size.columns, size.rows); }
-Reply pair_of(Routes routes) { return Reply::tuple(routes.horizontal, routes.vertical); }
+Json pair_of(Size size) { return tuple_reply(size.width, size.height); }
+Json pair_of(GridSize size) { return tuple_reply(size.columns, size.rows); }
+Json pair_of(Routes routes) { return tuple_reply(routes.horizontal, routes.vertical); }
 
-Box box_from(std::span<const Argument> corners) {
-  const Box box = {corners[0].real(), corners[1].real(), corners[2].real(), corners[3].real()};
+Box box_from(std::span<const Json> corners) {
+  const auto at = [&](std::size_t i) { return Argument{corners[i]}.real(); };
+  const Box box = {at(0), at(1), at(2), at(3)};
   if (box.x1 < box.x0 || box.y1 < box.y0) {
     throw UsageError("a rectangle needs its lower left corner first, then its upper right");
   }
@@ -87,7 +90,7 @@ void add_area_constraint(const Call& call) {
   }
 }
 
-Reply area_constraint(const Call& call) {
+Json area_constraint(const Call& call) {
   std::vector<std::vector<double>> rows;
   const auto regions = call.preferences().regions_um.find(call.node());
   if (regions == call.preferences().regions_um.end()) return rows;
@@ -95,7 +98,7 @@ Reply area_constraint(const Call& call) {
   return rows;
 }
 
-Reply blockages(const Call& call) {
+Json blockages(const Call& call) {
   std::vector<std::vector<double>> rows;
   for (const auto& [box, rate] : call.settings().blockages) {
     rows.push_back({box.x0, box.y0, box.x1, box.y1, rate});
@@ -104,7 +107,7 @@ Reply blockages(const Call& call) {
 }
 
 // The client's loops over all nodes end on the empty string.
-Reply node_type(const Call& call) {
+Json node_type(const Call& call) {
   const std::optional<NodeId> node = call.find_node(call[0]);
   if (!node) return std::string();
   const NodeKind kind = call.netlist().kind[*node];
@@ -113,48 +116,48 @@ Reply node_type(const Call& call) {
   return std::string(kind == NodeKind::kPort ? "PORT" : "STDCELL");
 }
 
-Reply node_name(const Call& call) {
+Json node_name(const Call& call) {
   const std::optional<NodeId> node = call.find_node(call[0]);
   return node ? call.netlist().name[*node] : std::string_view();
 }
 
-Reply node_index(const Call& call) {
+Json node_index(const Call& call) {
   const std::optional<NodeId> node = call.session.find(call[0].text());
   return node ? std::int64_t{*node} : -1;
 }
 
 // Callers pass on the -1 of GetRefNodeId.
-Reply is_soft_macro(const Call& call) {
-  return call[0].number != -1 && call.netlist().kind[call.node()] == NodeKind::kSoftMacro;
+Json is_soft_macro(const Call& call) {
+  return call[0].value.number() != -1 && call.netlist().kind[call.node()] == NodeKind::kSoftMacro;
 }
 
-Reply macro_of_pin(const Call& call) {
+Json macro_of_pin(const Call& call) {
   const NodeId owner = call.netlist().owner[call.node()];
   return owner != call.node() ? std::int64_t{owner} : -1;
 }
 
-Reply fan_outs(const Call& call) {
+Json fan_outs(const Call& call) {
   const std::span<const NodeId> sinks = call.session.sinks(call.node());
   return std::vector(sinks.begin(), sinks.end());
 }
 
-Reply clustered_adjacency(const Call& call) {
+Json clustered_adjacency(const Call& call) {
   const Adjacency result = adjacency(call.session, true);
-  return Reply::tuple(Reply::counts(result.matrix), result.port_cells);
+  return tuple_reply(counts_reply(result.matrix), result.port_cells);
 }
 
-Reply location(const Call& call, NodeId node) {
+Json location(const Call& call, NodeId node) {
   const Point point = position_um(call.netlist(), call.placement(), node);
-  return std::isnan(point.x) ? Reply::tuple(0.0, 0.0) : Reply::tuple(point.x, point.y);
+  return std::isnan(point.x) ? tuple_reply(0.0, 0.0) : tuple_reply(point.x, point.y);
 }
 
-Reply locations(const Call& call) {
-  std::vector<Reply> points;
+Json locations(const Call& call) {
+  std::vector<Json> points;
   for (const NodeId node : call.nodes(call[0])) points.push_back(location(call, node));
   return points;
 }
 
-Reply orientation(const Call& call) {
+Json orientation(const Call& call) {
   const NodeKind kind = call.netlist().kind[call.node()];
   if (kind != NodeKind::kHardMacro) return std::string(has_area(kind) ? "N" : "");
   return orientation_name(call.placement().orientation[call.node()]);
@@ -170,34 +173,34 @@ void optimize_stdcells(const Call& call) {
   options.move_macros = call[2].boolean();
   options.io_factor = call[5].real(0);
   const std::size_t phases = call[6].list().size();
-  for (const Argument& list : call.arguments.subspan(7)) {
-    if (list.list().size() == phases) continue;
+  for (const Json& list : call.arguments.subspan(7)) {
+    if (Argument{list}.list().size() == phases) continue;
     throw UsageError("steps, max_move, attract and repel must be lists of one length");
   }
   for (std::size_t i = 0; i < phases; ++i) {
-    options.phases.push_back({static_cast<int>(call[6].items[i].integer(0, 1'000'000)),
-                              call[7].items[i].real(0), call[8].items[i].real(0),
-                              call[9].items[i].real(0)});
+    const auto of_phase = [&](std::size_t list) { return Argument{call[list].list()[i]}; };
+    options.phases.push_back({static_cast<int>(of_phase(6).integer(0, 1'000'000)),
+                              of_phase(7).real(0), of_phase(8).real(0), of_phase(9).real(0)});
   }
   call.session.follow_forces(options, call[1].boolean());
 }
 
-Reply congestion_threshold(const Call& call) {
+Json congestion_threshold(const Call& call) {
   const auto [share, excess] = congestion_above(call.session, call[0].real());
-  return Reply::tuple(share, excess);
+  return tuple_reply(share, excess);
 }
 
-Reply fake_nets(const Call& call) {
-  std::vector<Reply> nets;
+Json fake_nets(const Call& call) {
+  std::vector<Json> nets;
   for (const auto& [weight, nodes] : call.preferences().fake_nets) {
-    nets.push_back(Reply::tuple(weight, nodes));
+    nets.push_back(tuple_reply(weight, nodes));
   }
   return nets;
 }
 
 void save_placement(const Call& call) {
   const std::string comments = call.arguments.size() > 1 ? call[1].text() : "";
-  OutputFile out(call.path());
+  OutputFile out(call.path(), FileKind::kPlacement);
   write_bare_plc(out, call.session.design(), comments);
   out.commit();
 }
@@ -214,16 +217,25 @@ void save_script(const Call& call) {
   out.commit();
 }
 
+// JSON has no other numbers.
+Json finite(Json reply) {
+  const auto is_finite = [](const Json& value) {
+    return std::isfinite(value.number().value_or(0));
+  };
+  if (is_finite(reply) && std::ranges::all_of(reply.list(), is_finite)) return reply;
+  throw UsageError("the result is not a finite number");
+}
+
 // Exactly one of `get` and `change` is set.
 struct Method {
   std::size_t arguments;
-  Reply (*get)(const Call&) = nullptr;
+  Json (*get)(const Call&) = nullptr;
   void (*change)(const Call&) = nullptr;
   bool gives_status = false;
   std::size_t optional_arguments = 0;
 };
 
-Method query(std::size_t arguments, Reply (*get)(const Call&)) { return {arguments, get}; }
+Method query(std::size_t arguments, Json (*get)(const Call&)) { return {arguments, get}; }
 Method setter(std::size_t arguments, void (*set)(const Call&)) { return {arguments, nullptr, set}; }
 Method action(std::size_t arguments, void (*act)(const Call&), std::size_t optional = 0) {
   return {arguments, nullptr, act, true, optional};
@@ -257,27 +269,27 @@ Methods setting_methods() {
                                             c.session.edit_settings().smoothing =
                                                 static_cast<int>(c[0].real(0, kMaxGridSide));
                                           })},
-      {"GetCongestionSmoothRange", query(0, [](C c) { return Reply(c.settings().smoothing); })},
+      {"GetCongestionSmoothRange", query(0, [](C c) { return Json(c.settings().smoothing); })},
       {"SetOverlapThreshold",
        setter(1, [](C c) { c.session.edit_settings().overlap_threshold = c[0].real(); })},
-      {"GetOverlapThreshold", query(0, [](C c) { return Reply(c.settings().overlap_threshold); })},
+      {"GetOverlapThreshold", query(0, [](C c) { return Json(c.settings().overlap_threshold); })},
       {"SetCanvasBoundaryCheck",
        setter(1, [](C c) { c.preferences().boundary_check = c[0].boolean(); })},
       {"GetCanvasBoundaryCheck",
-       query(0, [](C c) { return Reply(c.preferences().boundary_check); })},
+       query(0, [](C c) { return Json(c.preferences().boundary_check); })},
       {"SetUseIncrementalCost",
        setter(1, [](C c) { c.preferences().incremental_cost = c[0].boolean(); })},
       {"GetUseIncrementalCost",
-       query(0, [](C c) { return Reply(c.preferences().incremental_cost); })},
+       query(0, [](C c) { return Json(c.preferences().incremental_cost); })},
       {"SetProjectName", setter(1, [](C c) { c.session.edit_settings().project = c[0].text(); })},
-      {"GetProjectName", query(0, [](C c) { return Reply(c.settings().project); })},
+      {"GetProjectName", query(0, [](C c) { return Json(c.settings().project); })},
       {"SetBlockName", setter(1, [](C c) { c.session.edit_settings().block = c[0].text(); })},
-      {"GetBlockName", query(0, [](C c) { return Reply(c.settings().block); })},
-      {"GetSourceFilename", query(0, [](C c) { return Reply(c.session.source()); })},
+      {"GetBlockName", query(0, [](C c) { return Json(c.settings().block); })},
+      {"GetSourceFilename", query(0, [](C c) { return Json(c.session.source()); })},
       {"GetMacroBloatWidth",
-       query(0, [](C c) { return Reply(c.preferences().macro_spacing_um.width); })},
+       query(0, [](C c) { return Json(c.preferences().macro_spacing_um.width); })},
       {"GetMacroBloatHeight",
-       query(0, [](C c) { return Reply(c.preferences().macro_spacing_um.height); })},
+       query(0, [](C c) { return Json(c.preferences().macro_spacing_um.height); })},
       {"AllowHardMacrosOverStdcells",
        setter(1, [](C c) { c.preferences().macros_over_cells = c[0].boolean(); })},
       {"CreateBlockage", setter(5,
@@ -290,56 +302,54 @@ Methods setting_methods() {
       {"AddAreaConstraint", setter(2, add_area_constraint)},
       {"GetAreaConstraint", query(1, area_constraint)},
       {"HasAreaConstraint",
-       query(0, [](C c) { return Reply(!c.preferences().regions_um.empty()); })},
+       query(0, [](C c) { return Json(!c.preferences().regions_um.empty()); })},
   };
 }
 
 Methods netlist_methods() {
   return {
-      {"NumNodes", query(0, [](C c) { return Reply(c.netlist().node_count()); })},
+      {"NumNodes", query(0, [](C c) { return Json(c.netlist().node_count()); })},
       {"GetNodeType", query(1, node_type)},
       {"GetNodeName", query(1, node_name)},
       {"GetNodeIndex", query(1, node_index)},
-      {"GetMacroIndices", query(0, [](C c) { return Reply(macro_indices(c.netlist())); })},
+      {"GetMacroIndices", query(0, [](C c) { return Json(macro_indices(c.netlist())); })},
       {"IsNodeSoftMacro", query(1, is_soft_macro)},
       {"GetRefNodeId", query(1, macro_of_pin)},
       {"GetNodeWidthHeight", query(1, [](C c) { return pair_of(c.netlist().size_um[c.node()]); })},
-      {"GetNodeWeight", query(1, [](C c) { return Reply(c.session.weight(c.node())); })},
+      {"GetNodeWeight", query(1, [](C c) { return Json(c.session.weight(c.node())); })},
       {"GetFanOutsOfNode", query(1, fan_outs)},
-      {"GetArea", query(0, [](C c) { return Reply(total_area_um2(c.netlist())); })},
+      {"GetArea", query(0, [](C c) { return Json(total_area_um2(c.netlist())); })},
       {"DisconnectNets", setter(1, [](C c) { c.session.disconnect_nets(c.nodes(c[0])); })},
       {"GetMacroAdjacency",
-       query(0, [](C c) { return Reply::counts(adjacency(c.session, false).matrix); })},
+       query(0, [](C c) { return counts_reply(adjacency(c.session, false).matrix); })},
       {"GetMacroAndClusteredPortAdjacency", query(0, clustered_adjacency)},
       {"GetHardMacrosCount",
-       query(0, [](C c) { return Reply(count_nodes(c.netlist()).hard_macros); })},
+       query(0, [](C c) { return Json(count_nodes(c.netlist()).hard_macros); })},
       {"GetSoftMacrosCount",
-       query(0, [](C c) { return Reply(count_nodes(c.netlist()).soft_macros); })},
-      {"GetPortsCount", query(0, [](C c) { return Reply(count_nodes(c.netlist()).ports); })},
+       query(0, [](C c) { return Json(count_nodes(c.netlist()).soft_macros); })},
+      {"GetPortsCount", query(0, [](C c) { return Json(count_nodes(c.netlist()).ports); })},
       {"GetHardMacroPinsCount",
-       query(0, [](C c) { return Reply(count_nodes(c.netlist()).hard_macro_pins); })},
+       query(0, [](C c) { return Json(count_nodes(c.netlist()).hard_macro_pins); })},
       {"GetSoftMacroPinsCount",
-       query(0, [](C c) { return Reply(count_nodes(c.netlist()).soft_macro_pins); })},
+       query(0, [](C c) { return Json(count_nodes(c.netlist()).soft_macro_pins); })},
   };
 }
 
 Methods placement_methods() {
   return {
       {"IsNodePlaced",
-       query(1, [](C c) { return Reply(c.placement().is_placed(c.netlist().owner[c.node()])); })},
-      {"IsNodeFixed", query(1, [](C c) { return Reply(c.placement().fixed[c.node()] != 0); })},
+       query(1, [](C c) { return Json(c.placement().is_placed(c.netlist().owner[c.node()])); })},
+      {"IsNodeFixed", query(1, [](C c) { return Json(c.placement().fixed[c.node()] != 0); })},
       {"GetNodeLocation", query(1, [](C c) { return location(c, c.node()); })},
       {"GetNodeLocations", query(1, locations)},
-      {"GetGridCellOfNode", query(1, [](C c) { return Reply(cell_of_node(c.session, c.node())); })},
+      {"GetGridCellOfNode", query(1, [](C c) { return Json(cell_of_node(c.session, c.node())); })},
       {"GetMacroOrientation", query(1, orientation)},
-      {"GetNodeMask", query(1,
-                            [](C c) {
-                              return Reply(
-                                  node_mask(c.session, c.node(), 0, c.settings().grid.cells()));
-                            })},
+      {"GetNodeMask",
+       query(
+           1,
+           [](C c) { return Json(node_mask(c.session, c.node(), 0, c.settings().grid.cells())); })},
       {"CanPlaceNode",
-       query(2,
-             [](C c) { return Reply(node_mask(c.session, c.node(), c.cell(c[1]), 1)[0] != 0); })},
+       query(2, [](C c) { return Json(node_mask(c.session, c.node(), c.cell(c[1]), 1)[0] != 0); })},
       {"PlaceNode",
        action(2, [](C c) { c.session.move(c.node(), cell_centre_um(c.session, c.cell(c[1]))); })},
       {"UpdateNodeCoords",
@@ -367,23 +377,23 @@ Methods placement_methods() {
 
 Methods cost_methods() {
   return {
-      {"GetWirelength", query(0, [](C c) { return Reply(c.session.cost().wirelength_um); })},
-      {"GetCost", query(0, [](C c) { return Reply(c.session.cost().wirelength); })},
-      {"GetDensityCost", query(0, [](C c) { return Reply(c.session.cost().density); })},
-      {"GetCongestionCost", query(0, [](C c) { return Reply(c.session.cost().congestion); })},
-      {"GetGridCellsDensity", query(0, [](C c) { return Reply(c.session.maps().density); })},
+      {"GetWirelength", query(0, [](C c) { return Json(c.session.cost().wirelength_um); })},
+      {"GetCost", query(0, [](C c) { return Json(c.session.cost().wirelength); })},
+      {"GetDensityCost", query(0, [](C c) { return Json(c.session.cost().density); })},
+      {"GetCongestionCost", query(0, [](C c) { return Json(c.session.cost().congestion); })},
+      {"GetGridCellsDensity", query(0, [](C c) { return Json(c.session.maps().density); })},
       {"GetHorizontalRoutingCongestion",
-       query(0, [](C c) { return Reply(c.session.maps().horizontal); })},
+       query(0, [](C c) { return Json(c.session.maps().horizontal); })},
       {"GetVerticalRoutingCongestion",
-       query(0, [](C c) { return Reply(c.session.maps().vertical); })},
+       query(0, [](C c) { return Json(c.session.maps().vertical); })},
       {"GetCongestionCostThreshold", query(1, congestion_threshold)},
-      {"GetOverlapCost", query(0, [](C c) { return Reply(overlap_cost(c.session)); })},
+      {"GetOverlapCost", query(0, [](C c) { return Json(overlap_cost(c.session)); })},
       {"AddFakeNet", setter(2,
                             [](C c) {
                               c.preferences().fake_nets.push_back({c[0].real(0), c.nodes(c[1])});
                             })},
       {"GetFakeNets", query(0, fake_nets)},
-      {"GetFakeNetCost", query(0, [](C c) { return Reply(fake_net_cost(c.session)); })},
+      {"GetFakeNetCost", query(0, [](C c) { return Json(fake_net_cost(c.session)); })},
   };
 }
 
@@ -406,28 +416,30 @@ const Methods& all_methods() {
 
 }  // namespace
 
-Reply answer(Session& session, const Request& request) {
-  if (!request.fault.empty()) return Reply::failure(request.fault);
-  const auto found = all_methods().find(request.name);
-  if (found == all_methods().end()) {
-    return Reply::failure("unknown method " + quote_excerpt(request.name));
+Json answer(Session& session, const Json& request) {
+  const std::optional<std::string> name = request["name"].text();
+  if (!name || request["args"].kind() != Json::Kind::kList) {
+    return status_reply(false, "a request needs a string 'name' and a list 'args'");
   }
+  const auto found = all_methods().find(*name);
+  if (found == all_methods().end())
+    return status_reply(false, "unknown method " + quote_excerpt(*name));
   const Method& method = found->second;
-  const std::size_t given = request.arguments.size();
+  const std::size_t given = request["args"].list().size();
   const std::size_t most = method.arguments + method.optional_arguments;
   if (given < method.arguments || given > most) {
-    return Reply::failure(
-        fmt::format("expected {}{}, found {}",
-                    most > method.arguments ? fmt::format("{} or ", method.arguments) : "",
-                    counted(most, "argument"), given));
+    return status_reply(
+        false, fmt::format("expected {}{}, found {}",
+                           most > method.arguments ? fmt::format("{} or ", method.arguments) : "",
+                           counted(most, "argument"), given));
   }
   try {
-    const Call call{session, request.arguments};
-    if (method.get != nullptr) return method.get(call);
+    const Call call{session, request["args"].list()};
+    if (method.get != nullptr) return finite(method.get(call));
     method.change(call);
-    return method.gives_status ? Reply::success() : Reply();
+    return method.gives_status ? status_reply(true) : Json();
   } catch (const std::exception& error) {
-    return Reply::failure(error.what());
+    return status_reply(false, error.what());
   }
 }
 

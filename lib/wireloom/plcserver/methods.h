@@ -9,7 +9,7 @@
 namespace wireloom::plcserver {
 
 /// Carries out one call. Whatever goes wrong becomes a failure reply and changes nothing.
-Reply answer(Session& session, const Request& request);
+Json answer(Session& session, const Json& request);
 
 /// As they are spelt on the wire.
 std::vector<std::string_view> method_names();

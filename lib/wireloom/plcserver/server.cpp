@@ -1,6 +1,7 @@
 #include "wireloom/plcserver/server.h"
 
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -46,12 +47,11 @@ ClientSocket::ClientSocket(const std::string& path) {
 
 ClientSocket::~ClientSocket() { close(socket_); }
 
-bool ClientSocket::send(const Reply& reply) const {
-  std::string_view rest = reply.json();
+bool ClientSocket::send(const Json& reply) const {
+  std::string text = reply.dump(-1, true);
   // After a read that fills its buffer the client waits for more.
-  std::string padded;
-  if (rest.size() % kClientReadBytes == 0) rest = padded = ' ' + reply.json();
-  while (!rest.empty()) {
+  if (text.size() % kClientReadBytes == 0) text.insert(0, 1, ' ');
+  for (std::string_view rest = text; !rest.empty();) {
     const ssize_t sent = ::send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);
     if (sent < 0 && !may_retry(errno)) return false;
     if (sent > 0) rest.remove_prefix(sent);
@@ -59,20 +59,29 @@ bool ClientSocket::send(const Reply& reply) const {
   return true;
 }
 
-void ClientSocket::serve(const std::function<Reply(const Request&)>& answer) {
-  RequestReader reader;
-  std::string buffer(std::size_t{1} << 16U, '\0');
-  try {
-    while (true) {
-      const ssize_t count = recv(socket_, buffer.data(), buffer.size(), 0);
-      if (count == 0 || (count < 0 && !may_retry(errno))) return;
-      if (count > 0) reader.add({buffer.data(), static_cast<std::size_t>(count)});
-      while (const std::optional<Request> request = reader.next()) {
-        if (!send(answer(*request))) return;
-      }
+std::size_t ClientSocket::receive(std::span<char> buffer, bool may_wait) const {
+  constexpr int kGapMs = 20;  // Between two pieces of one long request.
+  pollfd readable{socket_, POLLIN, 0};
+  if (!may_wait && poll(&readable, 1, kGapMs) == 0) return 0;
+  for (;;) {
+    const ssize_t count = recv(socket_, buffer.data(), buffer.size(), 0);
+    if (count >= 0) return count;
+    if (!may_retry(errno)) return 0;
+  }
+}
+
+void ClientSocket::serve(const std::function<Json(const Json&)>& answer) {
+  RequestReader reader([this](auto buffer, bool may_wait) { return receive(buffer, may_wait); });
+  for (bool connected = true; connected;) {
+    try {
+      const std::optional<Json> request = reader.next();
+      connected = request && send(answer(*request));
+    } catch (const UsageError& error) {
+      connected = send(status_reply(false, error.what()));
+    } catch (const InputError& error) {
+      if (send(status_reply(false, error.what()))) throw;
+      return;
     }
-  } catch (const InputError& error) {
-    if (send(Reply::failure(error.what()))) throw;
   }
 }
 

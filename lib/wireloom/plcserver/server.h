@@ -17,10 +17,11 @@ class ClientSocket {
 
   /// Answers requests until the client closes its end. After bytes that cannot be JSON it sends a
   /// failure and throws an InputError.
-  void serve(const std::function<Reply(const Request&)>& answer);
+  void serve(const std::function<Json(const Json&)>& answer);
 
  private:
-  [[nodiscard]] bool send(const Reply& reply) const;
+  [[nodiscard]] std::size_t receive(std::span<char> buffer, bool may_wait) const;
+  [[nodiscard]] bool send(const Json& reply) const;
 
   int socket_ = -1;
 };

@@ -10,9 +10,13 @@
 
 #include "wireloom/base/json_records.h"
 #include "wireloom/base/table_cell.h"
+#include "wireloom/base/text.h"
 
 namespace wireloom::results {
 namespace {
+
+constexpr int kReportVersion = 1;
+constexpr int kCheckFailed = 1;
 
 // They name where a run's results went, or share out its work: no part of the experiment.
 bool is_incidental(std::string_view setting) {
@@ -37,7 +41,7 @@ std::string as_text(const Json& value) {
 template <typename Row>
 std::string cell(const Row& row, std::size_t column) {
   const auto found = row.find(column);
-  return found == row.end() ? "" : table_cell(as_text(found->second));
+  return found == row.end() ? "" : table_cell(printable(as_text(found->second)));
 }
 
 void write_line(OutputFile& out, const std::vector<std::string>& cells) {
@@ -55,13 +59,19 @@ void add_mean_and_deviation(const std::vector<double>& values, std::vector<std::
 
 }  // namespace
 
-void ReportTable::add(InputFile file, Monitor& monitor) {
+void ReportTable::add(InputFile file) {
   const std::size_t before = rows_.size();
   for_each_json_record(file, [&](const Json& record, const Location& where) {
     if (record.keys().empty()) throw InputError(where, "expected a report: a JSON object");
-    if (record["exit_status"].number().value_or(0) != 0) {
-      monitor.warn(at_location(where, "that run failed or was interrupted"));
+    const Json& version = record["report_version"];
+    if (!version.is_null() && version != Json(kReportVersion)) {
+      throw InputError(where, "this report needs a later release of Wireloom");
     }
+    const double status = record["exit_status"].number().value_or(0);
+    const bool stopped = status > kCheckFailed || record["figures"]["finished"] == Json(false);
+    endings_.push_back({where, stopped       ? Ending::kStopped
+                               : status != 0 ? Ending::kFailed
+                                             : Ending::kDone});
     Row row;
     flatten("file", file.name(), where, row);
     flatten("", record, where, row);
@@ -105,7 +115,7 @@ std::vector<std::size_t> ReportTable::fitting(std::string_view name) const {
 std::string ReportTable::short_name(std::size_t column) const {
   const std::string& path = paths_[column];
   const std::string name = path.substr(path.find('.') + 1);
-  return table_cell(fitting(name) == std::vector{column} ? name : path);
+  return table_cell(printable(fitting(name) == std::vector{column} ? name : path));
 }
 
 bool ReportTable::is_varied_setting(std::size_t column) const {
@@ -118,13 +128,16 @@ bool ReportTable::is_varied_setting(std::size_t column) const {
 }
 
 std::vector<std::size_t> ReportTable::usual_columns() const {
+  const bool all_done =
+      std::ranges::count(endings_, Ending::kDone, &Run::ending) == std::ssize(rows_);
   std::vector<std::size_t> columns = {0};
   for (std::size_t column = 1; column < paths_.size(); ++column) {
     if (is_varied_setting(column)) columns.push_back(column);
   }
   for (std::size_t column = 1; column < paths_.size(); ++column) {
     const std::string& path = paths_[column];
-    const bool envelope = path.ends_with("version") || path == "tool" || path == "exit_status";
+    const bool envelope =
+        path.ends_with("version") || path == "tool" || (path == "exit_status" && all_done);
     if (!envelope && path.find("settings.") == std::string::npos) columns.push_back(column);
   }
   return columns;
@@ -156,18 +169,45 @@ std::vector<std::size_t> ReportTable::find_columns(std::span<const std::string> 
   return columns;
 }
 
-void ReportTable::write(OutputFile& out, std::span<const std::size_t> columns) const {
+std::vector<const ReportTable::Row*> ReportTable::rows_up_to(Ending worst,
+                                                             std::span<const std::size_t> shown,
+                                                             Monitor& monitor) const {
+  const auto tells_ending = [&](const Row& row, std::size_t column) {
+    return row.contains(column) &&
+           ((paths_[column] == "exit_status" && row.at(column) != Json(0)) ||
+            (paths_[column] == "figures.finished" && row.at(column) == Json(false)));
+  };
+  std::vector<const Row*> kept;
+  for (std::size_t run = 0; run < rows_.size(); ++run) {
+    const auto& [where, ending] = endings_[run];
+    const bool stays = ending <= worst || std::ranges::any_of(shown, [&](std::size_t column) {
+                         return tells_ending(rows_[run], column);
+                       });
+    if (stays) kept.push_back(&rows_[run]);
+    if (ending == Ending::kDone) continue;
+    monitor.warn(at_location(
+        where, fmt::format("that run {}{}", ending == Ending::kFailed ? "failed" : "did not finish",
+                           stays ? "" : ", and is left out")));
+  }
+  if (kept.empty())
+    throw CheckFailure("no run ended well; show the column exit_status to see them");
+  return kept;
+}
+
+void ReportTable::write(OutputFile& out, std::span<const std::size_t> columns,
+                        Monitor& monitor) const {
+  const std::vector<const Row*> runs = rows_up_to(Ending::kFailed, columns, monitor);
   std::vector<std::string> cells(columns.size());
   std::ranges::transform(columns, cells.begin(), [&](auto column) { return short_name(column); });
   write_line(out, cells);
-  for (const Row& row : rows_) {
-    std::ranges::transform(columns, cells.begin(), [&](auto column) { return cell(row, column); });
+  for (const Row* row : runs) {
+    std::ranges::transform(columns, cells.begin(), [&](auto column) { return cell(*row, column); });
     write_line(out, cells);
   }
 }
 
 void ReportTable::write_summary(OutputFile& out, std::span<const std::size_t> groups,
-                                std::span<const std::size_t> columns) const {
+                                std::span<const std::size_t> columns, Monitor& monitor) const {
   const auto numbers = [](const std::vector<const Row*>& runs, std::size_t column) {
     std::vector<double> values;
     for (const Row* row : runs) {
@@ -176,15 +216,14 @@ void ReportTable::write_summary(OutputFile& out, std::span<const std::size_t> gr
     }
     return values;
   };
-  std::vector<const Row*> all;
+  const std::vector<const Row*> all = rows_up_to(Ending::kDone, groups, monitor);
   std::vector<std::vector<std::string>> keys;  // In the order of their first runs.
   std::map<std::vector<std::string>, std::vector<const Row*>> runs_of;
-  for (const Row& row : rows_) {
+  for (const Row* row : all) {
     std::vector<std::string> key(groups.size());
-    std::ranges::transform(groups, key.begin(), [&](auto column) { return cell(row, column); });
+    std::ranges::transform(groups, key.begin(), [&](auto column) { return cell(*row, column); });
     if (runs_of[key].empty()) keys.push_back(key);
-    runs_of[key].push_back(&row);
-    all.push_back(&row);
+    runs_of[key].push_back(row);
   }
 
   std::vector<std::string> header(groups.size());

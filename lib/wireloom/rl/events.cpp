@@ -1,10 +1,10 @@
 #include "wireloom/rl/events.h"
 
 #include <fmt/format.h>
+#include <isa-l/crc.h>
+#include <png.h>
 #include <unistd.h>
-#include <zlib.h>
 
-#include <array>
 #include <chrono>
 #include <filesystem>
 
@@ -18,18 +18,8 @@ namespace {
 
 // CRC-32C, which is not zlib's, masked as TFRecord wants it.
 std::uint32_t masked_crc(std::string_view bytes) {
-  static constexpr auto kTable = [] {
-    std::array<std::uint32_t, 256> table{};
-    for (std::uint32_t byte = 0; byte < table.size(); ++byte) {
-      std::uint32_t crc = byte;
-      for (int bit = 0; bit < 8; ++bit) crc = crc >> 1U ^ (crc & 1U) * 0x82F63B78U;
-      table[byte] = crc;
-    }
-    return table;
-  }();
-  std::uint32_t crc = UINT32_MAX;
-  for (const char c : bytes) crc = crc >> 8U ^ kTable[(crc ^ static_cast<std::uint8_t>(c)) & 0xFFU];
-  crc = ~crc;
+  auto* data = reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));
+  const std::uint32_t crc = ~crc32_iscsi(data, static_cast<int>(bytes.size()), UINT32_MAX);
   return (crc >> 15U | crc << 17U) + 0xA282EAD8U;
 }
 
@@ -51,32 +41,20 @@ tensorboard::Event event_at(double wall_time_s, std::uint64_t step) {
   return event;
 }
 
-std::string big_endian(std::uint32_t value) {
-  const std::string bytes = little_endian(value, 4);
-  return {bytes.rbegin(), bytes.rend()};
-}
-
-std::string png_chunk(std::string_view type, const std::string& data) {
-  const std::string body = std::string(type) + data;
-  return big_endian(data.size()) + body + big_endian(checksum(body));
-}
-
 std::string png_of(const GreyImage& image) {
-  std::vector<Bytef> rows;
-  for (auto row = image.pixels.begin(); row != image.pixels.end(); row += image.width) {
-    rows.push_back(0);  // No filter.
-    rows.insert(rows.end(), row, row + image.width);
-  }
-  uLongf size = compressBound(rows.size());
-  std::string packed(size, '\0');
-  if (compress(reinterpret_cast<Bytef*>(packed.data()), &size, rows.data(), rows.size()) != Z_OK) {
+  png_image png{};
+  png.version = PNG_IMAGE_VERSION;
+  png.width = image.width;
+  png.height = image.height;
+  png.format = PNG_FORMAT_GRAY;
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
+  std::string bytes(size, '\0');
+  if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr) ==
+      0) {
     throw std::bad_alloc();
   }
-  packed.resize(size);
-  const std::string eight_bit_grey = little_endian(8, 5);
-  return "\x89PNG\r\n\x1a\n" +
-         png_chunk("IHDR", big_endian(image.width) + big_endian(image.height) + eight_bit_grey) +
-         png_chunk("IDAT", packed) + png_chunk("IEND", "");
+  bytes.resize(size);
+  return bytes;
 }
 
 // TensorBoard reads a folder's files in the order of their names, so each gets a later second.

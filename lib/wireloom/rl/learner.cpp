@@ -132,7 +132,7 @@ class Learner {
   bool open() {
     bool resumed = false;
     if (leads()) {
-      folder_.emplace(RunPaths(options_.root, options_.seed));
+      folder_.emplace(RunPaths(options_.root, options_.seed), tasks_.size());
       std::optional<Checkpoint> stored = folder_->read();
       resumed = stored.has_value();
       if (resumed) check_resumable(*stored, tasks_, options_, folder_->paths().folder);
@@ -315,7 +315,8 @@ class Learner {
   }
 
   void show_best(std::size_t task) const {
-    if (options_.on_best && run_.standings[task].best) options_.on_best(task, run_.standings[task]);
+    if (!options_.write_best || !run_.standings[task].best) return;
+    options_.write_best(folder_->open_best(task), task, run_.standings[task]);
   }
 
   void show_progress() {

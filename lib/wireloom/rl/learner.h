@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "wireloom/base/output_file.h"
 #include "wireloom/rl/intake.h"
 #include "wireloom/rl/run_folder.h"
 
@@ -20,7 +21,7 @@ struct LearnOptions {
   comm::Communicator* ranks = &comm::Communicator::solo();  ///< All must make the same call.
 
   /// On rank 0, whenever a task has a new best.
-  std::function<void(std::size_t task, const Standing&)> on_best;
+  std::function<void(OutputFile, std::size_t task, const Standing&)> write_best;
 };
 
 enum class Ending : std::uint8_t { kIterations, kTime, kTarget, kPatience, kPause, kInterrupt };

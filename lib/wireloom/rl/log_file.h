@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "wireloom/base/run_files.h"
+
 namespace wireloom::rl {
 
 /// A file that grows while others read it.
@@ -19,12 +21,9 @@ class LogFile {
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
  private:
-  std::string path_;
+  FileClaim claim_;
   int descriptor_;
   std::uint64_t size_ = 0;
 };
-
-/// With its parents.
-void make_folder(const std::string& path);
 
 }  // namespace wireloom::rl

@@ -303,11 +303,13 @@ Checkpoint decode_checkpoint(std::string_view bytes, const Location& source) {
 
 Snapshot read_snapshot(InputFile file) {
   const Location source{file.name()};
+  file.set_kind(FileKind::kPolicy);
   return decode_snapshot(read_only_record(RecordKind::kPolicy, std::move(file)), source);
 }
 
 Checkpoint read_checkpoint(InputFile file) {
   const Location source{file.name()};
+  file.set_kind(FileKind::kCheckpoint);
   return decode_checkpoint(read_only_record(RecordKind::kCheckpoint, std::move(file)), source);
 }
 

@@ -1,33 +1,27 @@
 #include "wireloom/rl/run_folder.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
 
-#include "wireloom/base/output_file.h"
-
 namespace wireloom::rl {
 namespace {
 
 constexpr int kImageSide = 128;
+constexpr int kMetricsVersion = 1;
+constexpr const char* kLockName = "learner.lock";
 
-// The file is on the disk before it takes the old one's place, so a power cut leaves one of them.
-void write_whole(const std::string& path, std::string_view bytes, bool durable) {
-  const std::string fresh = durable ? path + ".new" : path;
-  OutputFile out(fresh);
+void write_whole(const FileClaim& file, std::string_view bytes) {
+  OutputFile out(file);
   out.write(bytes);
   out.commit();
-  if (!durable) return;
-  const int descriptor = open(fresh.c_str(), O_RDONLY | O_CLOEXEC);
-  const bool synced = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
-  const int error = errno;
-  if (descriptor >= 0) close(descriptor);
-  if (!synced) throw_file_error(path, "write", error);
-  if (rename(fresh.c_str(), path.c_str()) != 0) throw_file_error(path, "write", errno);
+}
+
+std::string lock_in(const std::string& folder) {
+  make_folder(folder);
+  return std::filesystem::path(folder) / kLockName;
 }
 
 GreyImage blank_image() {
@@ -143,27 +137,34 @@ void add_columns(std::span<const Scalar> scalars, std::string& header, std::stri
 RunPaths::RunPaths(const std::string& root, std::uint64_t seed)
     : folder(std::filesystem::path(root) / std::to_string(seed)) {
   if (root.empty()) throw UsageError("--root-dir is empty");
+  refuse_url(root);
 }
 
 std::string RunPaths::best_placement(std::size_t task) const {
   return task == 0 ? folder + "/best.plc" : fmt::format("{}/best-{}.plc", folder, task);
 }
 
-RunFolder::RunFolder(RunPaths paths) : paths_(std::move(paths)) {
-  make_folder(paths_.folder);
-  claim_.emplace(paths_.checkpoint(), FileClaim::Use::kKeep);
-  const std::string path = paths_.folder + "/learner.lock";
-  lock_ = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (lock_ < 0) throw_file_error(path, "write", errno);
-  // Some cluster file systems have no locks, which is no reason not to train.
-  if (flock(lock_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
-  close(lock_);
-  throw UsageError(fmt::format(
-      "{}: another learner is running here; give this one its own --root-dir or --global-seed",
-      paths_.folder));
+bool has_learner(const std::string& policy_path) {
+  return JobLock::is_held(std::filesystem::path(policy_path).replace_filename(kLockName));
 }
 
-RunFolder::~RunFolder() { close(lock_); }
+RunFolder::RunFolder(RunPaths paths, std::size_t tasks)
+    : paths_(std::move(paths)),
+      lock_(lock_in(paths_.folder), paths_.folder +
+                                        ": another learner is running here; give this one its own "
+                                        "--root-dir or --global-seed"),
+      checkpoint_(paths_.checkpoint(), FileKind::kCheckpoint),
+      policy_(paths_.policy(), FileKind::kPolicy) {
+  for (std::size_t task = 0; task < tasks; ++task) {
+    const std::string& path = best_.emplace_back(paths_.best_placement(task)).path();
+    if (access(paths_.checkpoint().c_str(), F_OK) == 0 || access(path.c_str(), F_OK) != 0) continue;
+    // A learner that was killed at its very start leaves one.
+    if (InputFile::start_of(path, 1 << 20).find("\n# Train step :") == std::string::npos)
+      refuse_side_file(path);
+  }
+  if (!is_free_or_starts_with(paths_.metrics(), "iteration\tstep\t"))
+    refuse_side_file(paths_.metrics());
+}
 
 std::optional<Checkpoint> RunFolder::read() const {
   if (access(paths_.checkpoint().c_str(), F_OK) != 0 && errno == ENOENT) {
@@ -178,7 +179,11 @@ std::optional<Checkpoint> RunFolder::read() const {
 void RunFolder::open_logs(const Checkpoint& run, bool resumed) {
   const std::uint64_t first_step = resumed ? run.policy.train_step + 1 : 0;
   const std::string train = paths_.folder + "/train";
-  metrics_.emplace(paths_.folder + "/metrics.tsv", run.metrics_bytes);
+  metrics_.emplace(paths_.metrics(), run.metrics_bytes);
+  // Rows must fit the header that is there.
+  metrics_have_version_ =
+      metrics_->size() == 0 ||
+      InputFile::start_of(paths_.metrics(), 4096).find("\tformat_version\n") != std::string::npos;
   train_.emplace(train, first_step);
   for (std::size_t task = 0; task < run.standings.size(); ++task) {
     const std::string number = std::to_string(task);
@@ -191,13 +196,11 @@ void RunFolder::open_logs(const Checkpoint& run, bool resumed) {
 
 void RunFolder::save(Checkpoint& run) {
   run.metrics_bytes = metrics_->size();
-  write_whole(paths_.checkpoint(), encode(run), true);
+  write_whole(checkpoint_, encode(run));
   save_policy(run.policy);
 }
 
-void RunFolder::save_policy(const Snapshot& policy) const {
-  write_whole(paths_.policy(), encode(policy), false);
-}
+void RunFolder::save_policy(const Snapshot& policy) const { write_whole(policy_, encode(policy)); }
 
 void RunFolder::log_iteration(const Checkpoint& run, const IterationLog& log) {
   const std::vector<Scalar> losses = loss_scalars(log);
@@ -212,6 +215,7 @@ void RunFolder::log_iteration(const Checkpoint& run, const IterationLog& log) {
     add_columns(trial_scalars(run, task, log.trials.empty() ? nullptr : &log.trials[task]), header,
                 row);
     add_columns(losses, header, row);
+    if (metrics_have_version_) add_columns({{{"format_version", kMetricsVersion}}}, header, row);
     metrics_->append(fmt::format("{}{}\n", metrics_->size() == 0 ? header + '\n' : "", row));
   }
 }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 
-#include "wireloom/base/file_claim.h"
+#include "wireloom/base/job_lock.h"
+#include "wireloom/base/output_file.h"
 #include "wireloom/rl/evaluation.h"
 #include "wireloom/rl/events.h"
 #include "wireloom/rl/ppo.h"
@@ -18,8 +20,12 @@ struct RunPaths {
 
   [[nodiscard]] std::string policy() const { return folder + "/policy.bin"; }
   [[nodiscard]] std::string checkpoint() const { return folder + "/checkpoint.bin"; }
+  [[nodiscard]] std::string metrics() const { return folder + "/metrics.tsv"; }
   [[nodiscard]] std::string best_placement(std::size_t task) const;
 };
+
+/// Whether a learner is at work in the folder of this policy file.
+bool has_learner(const std::string& policy_path);
 
 /// What the logs say about one iteration.
 struct IterationLog {
@@ -36,10 +42,7 @@ struct IterationLog {
 class RunFolder {
  public:
   /// Makes the folder. Throws a UsageError if another learner has it.
-  explicit RunFolder(RunPaths paths);
-  RunFolder(const RunFolder&) = delete;
-  RunFolder& operator=(const RunFolder&) = delete;
-  ~RunFolder();
+  RunFolder(RunPaths paths, std::size_t tasks);
 
   [[nodiscard]] const RunPaths& paths() const { return paths_; }
   [[nodiscard]] std::optional<Checkpoint> read() const;
@@ -51,14 +54,19 @@ class RunFolder {
   void save(Checkpoint& run);
   void save_policy(const Snapshot& policy) const;
 
+  [[nodiscard]] OutputFile open_best(std::size_t task) const { return OutputFile(best_[task]); }
+
   void log_iteration(const Checkpoint& run, const IterationLog& log);
   void log_trial(const Checkpoint& run, std::size_t task, const Design& design, const Trial& trial,
                  std::span<const Odds> first_odds);
 
  private:
   RunPaths paths_;
-  std::optional<FileClaim> claim_;
-  int lock_ = -1;
+  JobLock lock_;
+  FileClaim checkpoint_;
+  FileClaim policy_;
+  std::deque<FileClaim> best_;  // By task.
+  bool metrics_have_version_ = true;
   std::optional<LogFile> metrics_;
   std::optional<EventFile> train_;
   std::vector<std::unique_ptr<EventFile>> collected_;  // By task.

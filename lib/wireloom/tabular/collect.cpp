@@ -5,8 +5,8 @@
 #include "wireloom/base/error.h"
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/random.h"
+#include "wireloom/base/table_cell.h"
 #include "wireloom/base/text.h"
-#include "wireloom/tabular/files/sheet.h"
 
 namespace wireloom::tabular {
 namespace {
@@ -46,11 +46,12 @@ StringList row_starts(const Environment& environment, char separator) {
   StringList texts;
   for (Id pair = 0; pair < model.pairs.size(); ++pair) {
     for (const Outcome& outcome : model.outcomes_of(pair)) {
-      texts.push_back(fmt::format("{1}{0}{2}{0}{3}{0}{4}", separator,
-                                  as_cell(environment.states[model.pairs.state[pair]], separator),
-                                  as_cell(environment.actions[model.pairs.action[pair]], separator),
-                                  format_decimal(outcome.reward),
-                                  as_cell(environment.states[outcome.next_state], separator)));
+      texts.push_back(
+          fmt::format("{1}{0}{2}{0}{3}{0}{4}", separator,
+                      table_cell(environment.states[model.pairs.state[pair]], separator),
+                      table_cell(environment.actions[model.pairs.action[pair]], separator),
+                      format_decimal(outcome.reward),
+                      table_cell(environment.states[outcome.next_state], separator)));
     }
   }
   return texts;

@@ -17,12 +17,16 @@ namespace {
 constexpr double kTolerance = 1e-12;  // Of the largest value.
 constexpr double kRoundingNoise = 4 * std::numeric_limits<double>::epsilon();
 
-double best_backup(const Model& model, Id state, std::span<const double> values, double gamma) {
+double best_backup(const Model& model, Id state, std::span<const double> values, double gamma,
+                   double exploration) {
   double best = -std::numeric_limits<double>::infinity();
+  double sum = 0;
   for (Id pair = model.pairs.first[state]; pair < model.pairs.first[state + 1]; ++pair) {
-    best = std::max(best, model.backup(pair, values, gamma));
+    const double value = model.backup(pair, values, gamma);
+    best = std::max(best, value);
+    sum += value;
   }
-  return best;
+  return exploration == 0 ? best : std::lerp(best, sum / model.pairs.choices(state), exploration);
 }
 
 Model logged_model(const Log& log, const Pairs& pairs) {
@@ -57,7 +61,7 @@ Model logged_model(const Log& log, const Pairs& pairs) {
 }  // namespace
 
 bool iterate_values(const Model& model, double gamma, Id first, Id end, std::span<double> values,
-                    std::span<const Id> policy, Monitor& monitor) {
+                    std::span<const Id> policy, Monitor& monitor, double exploration) {
   const double terms = 1.0 + model.first_outcome[model.pairs.first[end]] -
                        model.first_outcome[model.pairs.first[first]];
   // The error shrinks by gamma in a sweep. Near 1 that promises nothing, so effort is the limit.
@@ -72,7 +76,7 @@ bool iterate_values(const Model& model, double gamma, Id first, Id end, std::spa
     for (Id i = first; i < end; ++i) {
       const Id state = sweep % 2 == 0 ? i : first + (end - 1 - i);
       if (model.pairs.choices(state) == 0) continue;
-      const double value = policy.empty() ? best_backup(model, state, values, gamma)
+      const double value = policy.empty() ? best_backup(model, state, values, gamma, exploration)
                                           : model.backup(policy[state], values, gamma);
       spreading |= values[state] == 0 && value != 0;
       change = std::max(change, std::abs(value - values[state]));
@@ -86,13 +90,13 @@ bool iterate_values(const Model& model, double gamma, Id first, Id end, std::spa
 }
 
 std::vector<double> solve_logged_model(const Log& log, const Pairs& pairs, double gamma,
-                                       int threads, Monitor& monitor) {
+                                       int threads, Monitor& monitor, double exploration) {
   require_memory(32.0 * log.rows.size() + 100.0 * pairs.size(), "solving the logged model");
   const Model model = logged_model(log, pairs);
   std::vector<double> values(log.states());
   parallel_for(log.tables(), threads, [&](std::size_t table, int) {
     if (!iterate_values(model, gamma, log.agent_first_state[table],
-                        log.agent_first_state[table + 1], values, {}, monitor) &&
+                        log.agent_first_state[table + 1], values, {}, monitor, exploration) &&
         !monitor.stop_requested()) {
       throw CheckFailure(fmt::format(
           "the values do not settle at gamma {}, since episodes need not end; lower --gamma",

@@ -37,10 +37,12 @@ struct Model {
 };
 
 /// Value iteration over the states from `first` to before `end`, which must lead to no others.
-/// With `policy`, a pair for each state, it finds that policy's values; else the best. False if
-/// they had not settled, as when gamma is 1 and an episode need not end.
+/// With `policy`, a pair for each state, it finds that policy's values; else the best, when a
+/// random action is taken with the chance `exploration`. False if they had not settled, as when
+/// gamma is 1 and an episode need not end.
 bool iterate_values(const Model& model, double gamma, Id first, Id end, std::span<double> values,
-                    std::span<const Id> policy = {}, Monitor& monitor = Monitor::silent());
+                    std::span<const Id> policy = {}, Monitor& monitor = Monitor::silent(),
+                    double exploration = 0);
 
 /// Whether `value` wins over `best`, which came earlier. Within a part in 10^9 it is a tie, which
 /// the lower action keeps.
@@ -51,6 +53,7 @@ inline bool beats(double value, double best) {
 /// Certainty equivalence: takes the log's frequencies for the true probabilities, and returns the
 /// best value of each pair under them. Throws a CheckFailure if there are none.
 std::vector<double> solve_logged_model(const Log& log, const Pairs& pairs, double gamma,
-                                       int threads, Monitor& monitor = Monitor::silent());
+                                       int threads, Monitor& monitor = Monitor::silent(),
+                                       double exploration = 0);
 
 }  // namespace wireloom::tabular

@@ -26,10 +26,11 @@ std::string_view canonical(std::string_view name, std::string& spare) {
     whole = whole.substr(0, point);
   }
   if (is_whole_number(whole)) return whole;
-  // NumPy's savetxt writes 7 as 7.000000000000000000e+00, and a spreadsheet may as 7.00E+00.
-  if (point == 1 && name.find('+', 1) != std::string_view::npos) {
+  // NumPy's savetxt writes 7 as 7.000000000000000000e+00, a spreadsheet may as 7.00E+00, and R
+  // writes 100000 as 1e+05.
+  if (name.find('+', 1) != std::string_view::npos) {
     const std::optional<double> value = parse_number<double>(name);
-    if (value && *value < 1e15 && *value == std::floor(*value)) {
+    if (value && std::abs(*value) < 1e15 && *value == std::floor(*value)) {
       return spare = std::to_string(static_cast<std::int64_t>(*value));
     }
   }

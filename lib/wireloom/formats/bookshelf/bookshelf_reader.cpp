@@ -144,7 +144,12 @@ class BookshelfReader {
     text.ends_in_newline = in.ends_in_newline();
     Tally unlisted;
     for (std::uint32_t id = 0; id < text.entries.size(); ++id) {
-      if (!text.entries[id].listed) unlisted.add(chip_.instance_names[id]);
+      if (text.entries[id].listed) continue;
+      if (terminal_[id] == Terminal::kBlocking) {
+        in.scanner().fail(fmt::format("the terminal {} has no position; is the file cut off?",
+                                      quote_excerpt(chip_.instance_names[id])));
+      }
+      unlisted.add(chip_.instance_names[id]);
     }
     unlisted.warn(monitor_, in.scanner().file().name(), "node", "without a position");
     return text;

@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
-#include <cmath>
-#include <utility>
-#include "wireloom/base/numbers.h"
+#include "wireloom/base/table_reader.h"
 #include "wireloom/partition/files/rows.h"
 
 namespace wireloom::partition {
@@ -17,88 +16,72 @@ struct Edge {
   std::array<VertexId, 2> ends;  // The lower first.
   Weight weight;
   bool is_reversed;
-  bool has_weight;
 };
 
-bool is_separator(char c) { return c == ',' || c == ';'; }
+// The last two are known only as what is neither a vertex nor a weight.
+enum : std::size_t { kFrom, kTo, kWeight, kTime, kRowNumber, kOthers };
 
-/// The next word, without the quotes and the separator that a spreadsheet puts around it.
-std::string_view next_field(Scanner& scanner) {
-  const std::string_view rest = scanner.rest();
-  const auto* const end =
-      std::ranges::find_if(rest, [](char c) { return is_blank(c) || is_separator(c); });
-  const std::string_view field(rest.begin(), end);
-  scanner.advance(field.size());
-  if (!scanner.at_line_end() && is_separator(scanner.rest().front())) scanner.advance(1);
-  const bool is_quoted = field.size() >= 2 && field.front() == '"' && field.back() == '"';
-  return is_quoted ? field.substr(1, field.size() - 2) : field;
+TableFormat edge_format() {
+  return {.columns = {{{"source", "src", "from", "from_node_id", "source_id", "from_id", "u"}},
+                      {{"target", "dst", "to", "destination", "dest", "to_node_id", "target_id",
+                        "to_id", "v"}},
+                      {{"weight", "weights", "w", "edge_weight", "wgt", "value", "count", "cost",
+                        "capacity", "strength"},
+                       false},
+                      {{"timestamp", "time", "date", "datetime", "unixts", "year", "ts"}, false},
+                      {{"id", "index", "edge_id", "row", "", "Unnamed: 0"}, false}},
+          .bare_widths = {2, 3},
+          .other_names = true,
+          .inline_comments = true};
 }
 
-/// pandas writes whole numbers as "5.0", and NumPy as "5.000e+00". "5.000" may be five thousand.
-std::optional<std::int64_t> parse_whole(std::string_view field) {
-  if (field.ends_with(".0")) field.remove_suffix(2);
-  if (const auto plain = parse_number<std::int64_t>(field)) return plain;
-  const std::optional<double> value = parse_number<double>(field);
-  if (!value || field.find_first_of("eE") == std::string_view::npos) return std::nullopt;
-  if (*value != std::floor(*value) || std::abs(*value) > 0x1p53) return std::nullopt;
-  return static_cast<std::int64_t>(*value);
-}
+struct Columns {
+  std::array<std::size_t, 2> ends = {kFrom, kTo};
+  std::optional<std::size_t> weight;
+};
 
-/// A spreadsheet's error looks like a comment, and would drop an edge or its weight unseen.
-bool at_comment_or_end(Scanner& scanner) {
-  if (!at_row_end(scanner)) return false;
-  for (const char* error : {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"}) {
-    if (scanner.rest().starts_with(error)) scanner.fail_expected("a number", error);
+// The table is at its first row.
+Columns choose_columns(const TableReader& table) {
+  std::vector<std::size_t> others;
+  for (std::size_t column = kOthers; column < table.column_count(); ++column) {
+    if (TableNumbers::is_number(table.text(column))) others.push_back(column);
   }
-  return true;
-}
-
-std::int64_t read_field(Scanner& scanner, std::string_view what, std::int64_t max) {
-  const std::string_view field = next_field(scanner);
-  const std::optional<std::int64_t> value = parse_whole(field);
-  if (!value || *value < 0 || *value > max) {
-    scanner.fail_expected(fmt::format("{} in 0..{}", what, max), field);
+  // As in "id,neighbour".
+  if (table.has(kRowNumber) && !table.name(kRowNumber).empty() &&
+      others.size() + (table.has(kFrom) ? 1 : 0) + (table.has(kTo) ? 1 : 0) < 2) {
+    others.insert(others.begin(), kRowNumber);
   }
-  return *value;
-}
-
-bool is_blank_row(std::string_view row) {
-  return std::ranges::all_of(row, [](char c) { return is_blank(c) || is_separator(c); });
-}
-
-/// Column names, as in "source,target": nothing in them could be meant as a vertex.
-bool is_heading(std::string_view row) {
-  for (std::size_t i = 0; i < row.size(); ++i) {
-    const bool is_in_name =
-        i > 0 && (is_letter(row[i - 1]) || is_digit(row[i - 1]) || row[i - 1] == '_');
-    if (is_digit(row[i]) && !is_in_name) return false;
+  Columns columns;
+  for (std::size_t& end : columns.ends) {
+    if (table.has(end)) continue;
+    if (others.empty()) table.fail("expected two columns of vertices, named source and target");
+    end = others.front();
+    others.erase(others.begin());
   }
-  return true;
+  const bool is_named = columns.ends == std::array<std::size_t, 2>{kFrom, kTo};
+  if (table.has(kWeight)) columns.weight = kWeight;
+  if (others.empty() || (is_named && columns.weight)) return columns;
+  table.fail(fmt::format(
+      "cannot tell what the column {} is; name the vertices source and target and the weights "
+      "weight, and remove other numbers",
+      quote_excerpt(table.name(others.front()))));
 }
 
-void check_heading(Scanner& scanner) {
-  constexpr std::array<std::string_view, 6> kVertexColumns = {"source", "src", "from",
-                                                              "target", "dst", "to"};
-  const std::array columns = {next_field(scanner), next_field(scanner), next_field(scanner)};
-  if (columns[0].empty()) {
-    scanner.fail("the first column has no name; if it numbers the rows, save the table without it");
-  }
-  const auto is_third = [&](std::string_view name) {
-    return equals_ignoring_case(columns[2], name);
+// Whether a first line of these numbers would fit the other rows as their counts of vertices and
+// edges, each edge listed once or both ways. Matrix Market gives the vertices twice.
+bool may_be_counts(std::span<const Edge> edges, bool has_weight) {
+  if (edges.size() < 3) return false;
+  const Edge& first = edges[0];
+  const Weight rest = std::ssize(edges) - 1;
+  VertexId highest = 0;
+  for (const Edge& edge : edges.subspan(1)) highest = std::max(highest, edge.ends[1]);
+  const auto fits = [&](Weight vertices, Weight count) {
+    return (count == rest || 2 * count == rest) && highest <= vertices;
   };
-  if (equals_ignoring_case(columns[0], "weight") || equals_ignoring_case(columns[1], "weight") ||
-      std::ranges::any_of(kVertexColumns, is_third)) {
-    scanner.fail("the columns must be in the order FROM, TO, WEIGHT");
-  }
-}
-
-Edge read_edge(Scanner& scanner) {
-  const auto from = static_cast<VertexId>(read_field(scanner, "a vertex", kMaxCount - 1));
-  const auto to = static_cast<VertexId>(read_field(scanner, "a vertex", kMaxCount - 1));
-  const bool has_weight = !at_comment_or_end(scanner) && !is_blank_row(scanner.rest());
-  const Weight weight = has_weight ? read_field(scanner, "an edge weight", kMaxTotalWeight) : 1;
-  if (!is_blank_row(scanner.rest())) expect_row_end(scanner, "the edge weight");
-  return {{std::min(from, to), std::max(from, to)}, weight, from > to, has_weight};
+  if (has_weight) return first.ends[0] == first.ends[1] && fits(first.ends[0], first.weight);
+  const std::size_t left = first.is_reversed ? 1 : 0;
+  return fits(first.ends[left], first.ends[1 - left]) ||
+         (first.ends[1] > highest + 1 && fits(first.ends[1 - left], first.ends[left]));
 }
 
 /// `edges` must be sorted.
@@ -110,6 +93,7 @@ void add_merged(const std::vector<Edge>& edges, VertexId first_vertex, Hypergrap
     for (; edge != edges.end() && edge->ends == ends; ++edge) {
       (edge->is_reversed ? backward : forward) += edge->weight;
     }
+    for (const VertexId end : ends) graph.vertex_weights[end - first_vertex] = 1;
     if (ends[0] == ends[1]) continue;
     graph.add_net({{ends[0] - first_vertex, ends[1] - first_vertex}},
                   forward == backward ? forward : forward + backward);
@@ -119,36 +103,33 @@ void add_merged(const std::vector<Edge>& edges, VertexId first_vertex, Hypergrap
 }  // namespace
 
 Hypergraph read_edge_list(InputFile file, Monitor& monitor) {
-  Scanner scanner(std::move(file));
+  TableReader table(std::move(file), edge_format());
+  if (!table.next_row()) table.fail("expected edges as 'FROM TO [WEIGHT]', found none");
+  const Location first_row = table.location();
+  const Columns columns = choose_columns(table);
   std::vector<Edge> edges;
-  WeightTotal total;
+  Weight total = 0;
   VertexId highest = 0;
-  std::int64_t line_of_highest = 0;
-  std::int64_t line_without_weight = 0;
-  for (bool is_first = true; scanner.next_line();) {
-    if (at_comment_or_end(scanner) || is_blank_row(scanner.rest())) continue;
-    if (std::exchange(is_first, false) && is_heading(scanner.rest())) {
-      check_heading(scanner);
-      continue;
-    }
-    edges.push_back(read_edge(scanner));
-    total.add(scanner, edges.back().weight, 2);
-    if (!edges.back().has_weight && line_without_weight == 0)
-      line_without_weight = scanner.line_number();
-    if (std::ssize(edges) > kMaxCount / 2) scanner.fail("more than 1,000,000,000 edges");
+  Location of_highest = first_row;
+  do {
+    const auto from = static_cast<VertexId>(table.whole(columns.ends[0], kMaxCount - 1));
+    const auto to = static_cast<VertexId>(table.whole(columns.ends[1], kMaxCount - 1));
+    const Weight weight = columns.weight ? table.whole(*columns.weight, kMaxTotalWeight) : 1;
+    edges.push_back({{std::min(from, to), std::max(from, to)}, weight, from > to});
+    total += 2 * weight;
+    if (total > kMaxTotalWeight) table.fail("the weights add up to more than 10^18");
+    if (std::ssize(edges) > kMaxCount / 2) table.fail("more than 1,000,000,000 edges");
     if (edges.back().ends[1] <= highest) continue;
     highest = edges.back().ends[1];
-    line_of_highest = scanner.line_number();
-  }
-  if (edges.empty()) scanner.fail("expected edges as 'FROM TO [WEIGHT]', found none");
-  const std::string& name = scanner.file().name();
-  if (line_without_weight > 0 && std::ranges::any_of(edges, &Edge::has_weight)) {
-    monitor.warn(
-        at_location({name, line_without_weight},
-                    "two numbers where other lines have three; taking a weight of 1 for all such"));
+    of_highest.line = table.line();
+  } while (table.next_row());
+  if (!table.has_header() && may_be_counts(edges, columns.weight.has_value())) {
+    throw InputError(first_row,
+                     "this line may give the numbers of vertices and edges; if so put a # before "
+                     "it, and if it is an edge put the header 'source target' above it");
   }
   if (highest > 2 * std::ssize(edges) + kMaxUnmentionedVertices) {
-    throw InputError({name, line_of_highest},
+    throw InputError(of_highest,
                      fmt::format("vertex {} is far beyond what {} can reach; number the vertices "
                                  "without gaps",
                                  highest, counted(edges.size(), "edge")));
@@ -156,11 +137,16 @@ Hypergraph read_edge_list(InputFile file, Monitor& monitor) {
 
   std::ranges::sort(edges, {}, &Edge::ends);
   const VertexId first_vertex = edges.front().ends[0] == 0 ? 0 : 1;
-  Hypergraph graph(highest - first_vertex + 1);
+  Hypergraph graph;
+  graph.vertex_weights.resize(highest - first_vertex + 1);
   add_merged(edges, first_vertex, graph);
-  monitor.note(
-      at_location({name, 0}, fmt::format("vertices {} to {}, and {}", first_vertex, highest,
-                                         counted(graph.net_count(), "distinct edge"))));
+  const std::size_t unused = std::ranges::count(graph.vertex_weights, 0);
+  monitor.note(at_location(
+      {first_row.file},
+      fmt::format(
+          "vertices {} to {}, and {}{}", first_vertex, highest,
+          counted(graph.net_count(), "distinct edge"),
+          unused > 0 ? fmt::format("; {} in no edge, and so without weight", unused) : "")));
   return graph;
 }
 

@@ -5,8 +5,8 @@
 
 namespace wireloom::partition {
 
-/// Reads lines of `FROM TO [WEIGHT]`, separated by blanks, commas or semicolons. Vertices count
-/// from 0 if there is a vertex 0, else from 1, which is noted on `monitor`. An edge listed in both
+/// Reads a table of `FROM TO [WEIGHT]`. Vertices count from 0 if there is a vertex 0, else from 1,
+/// which is noted on `monitor`; numbers that no row has weigh nothing. An edge listed in both
 /// directions with the same weight is one edge; other repeats add up, and loops are left out.
 Hypergraph read_edge_list(InputFile file, Monitor& monitor = Monitor::silent());
 

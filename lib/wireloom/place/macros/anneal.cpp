@@ -121,7 +121,11 @@ Poses anneal(const Problem& problem, SearchState& search, const AnnealOptions& o
   while (search.epoch < kEpochs) {
     Work work{options.work.attempts / kEpochs};
     if (options.work.seconds) {
-      if (team.seconds() >= *options.work.seconds) break;
+      if (team.seconds() >= *options.work.seconds) {
+        search.curve.resize(kEpochs + 1, search.curve.back());
+        search.epoch = kEpochs;  // So that its checkpoint shows that nothing is left.
+        break;
+      }
       work.seconds =
           (*options.work.seconds - team.seconds()) /
           static_cast<double>((kEpochs - search.epoch) * (device ? 1 : team.turns(count)));

@@ -20,20 +20,29 @@ class Reader {
  public:
   Reader(InputFile file, const Problem& problem) : in_(std::move(file)), problem_(problem) {}
 
-  SearchState read(const std::string& job) {
+  SearchState read(const SearchJob& job) {
     begin_line(kMagic);
-    if (in_.integer("a version", 1, INT32_MAX) > kCheckpointVersion) {
+    const std::int64_t version = in_.integer("a version", 1, INT32_MAX);
+    if (version > kCheckpointVersion) {
       in_.fail("the checkpoint was written by a later version of Wireloom");
     }
     begin_line("job");
-    if (trim(in_.rest()) != job) {
-      in_.fail(
-          "the checkpoint is of another design, other settings or another seed; remove it to start "
-          "afresh");
+    if (trim(in_.rest()) != job.problem)
+      refuse("is of another design, other settings or another seed");
+    double time_limit_s = job.time_limit_s.value_or(0);
+    if (version > 1) {
+      begin_line("work");
+      time_limit_s = amount("a time limit");
+      if (trim(in_.rest()) != job.work) {
+        refuse(fmt::format("is of {}, not of '{}'", quote_excerpt(trim(in_.rest())), job.work));
+      }
     }
     SearchState search;
     begin_line("epoch");
     search.epoch = static_cast<int>(in_.integer("an epoch", 0, kEpochs));
+    if (search.epoch == kEpochs && time_limit_s != job.time_limit_s.value_or(0)) {
+      refuse(fmt::format("is of a search that has ended, with --time-limit {}", time_limit_s));
+    }
     search.first_progress = amount("a point of the schedule", 1);
     search.scales = {amount("a temperature"), amount("a load")};
     const std::int64_t chains = in_.integer("a number of chains", 1, kMaxThreads);
@@ -55,6 +64,10 @@ class Reader {
   }
 
  private:
+  [[noreturn]] void refuse(std::string_view why) const {
+    in_.fail(fmt::format("the checkpoint {}; remove it to start afresh", why));
+  }
+
   void begin_line(std::string_view keyword = {}) {
     do {
       if (!in_.next_line()) in_.fail("the checkpoint ends early");
@@ -117,8 +130,9 @@ std::string fingerprint(const Problem& problem, const Placement& placement) {
   return hasher.text();
 }
 
-void write_checkpoint(OutputFile& out, const SearchState& search, const std::string& job) {
-  out.print("{} {}\njob {}\n", kMagic, kCheckpointVersion, job);
+void write_checkpoint(OutputFile& out, const SearchState& search, const SearchJob& job) {
+  out.print("{} {}\njob {}\nwork {} {}\n", kMagic, kCheckpointVersion, job.problem,
+            job.time_limit_s.value_or(0), job.work);
   out.print("epoch {} {} {} {} {}\n", search.epoch, search.first_progress,
             search.scales.temperature, search.scales.wired_load, search.chains.size());
   for (const CurvePoint& point : search.curve)
@@ -131,8 +145,15 @@ void write_checkpoint(OutputFile& out, const SearchState& search, const std::str
   out.write("end\n");
 }
 
-SearchState read_checkpoint(InputFile file, const Problem& problem, const std::string& job) {
+SearchState read_checkpoint(InputFile file, const Problem& problem, const SearchJob& job) {
+  file.set_kind(FileKind::kCheckpoint);
   return Reader(std::move(file), problem).read(job);
+}
+
+bool has_ended(const std::string& path) {
+  const std::string start = InputFile::start_of(path, 512);
+  return start.starts_with(kMagic) &&
+         start.find(fmt::format("\nepoch {} ", kEpochs)) != std::string::npos;
 }
 
 }  // namespace wireloom::place

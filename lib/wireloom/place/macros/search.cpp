@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "wireloom/base/job_lock.h"
 #include "wireloom/base/resources.h"
 #include "wireloom/base/text.h"
 #include "wireloom/place/macros/anneal.h"
@@ -27,15 +28,37 @@ double search_bytes(const Problem& problem, std::size_t chains, int threads) {
          kBytesPerCell * running * problem.grid.cells();
 }
 
+SearchJob job_of(const Problem& problem, const Design& design, const MacroOptions& options) {
+  std::string work =
+      options.time_limit_s ? "--time-limit" : fmt::format("--effort {}", options.effort);
+  // Under a time limit the usual number follows the threads, which may change.
+  if (options.chains || !options.time_limit_s) {
+    const std::size_t usual = options.device != nullptr ? kDefaultChainsOnDevice : kDefaultChains;
+    work += fmt::format(" --chains {}", options.chains.value_or(usual));
+  }
+  if (options.device != nullptr) work += " --device";
+  if (options.from_scratch) work += " --from-scratch";
+  return {fmt::format("{} seed {}", fingerprint(problem, design.placement), options.seed), work,
+          options.time_limit_s};
+}
+
 }  // namespace
 
 MacroResult search(const Problem& problem, Design& design, bool given, const MacroOptions& options,
                    Monitor& monitor) {
-  const std::string job =
-      fmt::format("{} seed {}", fingerprint(problem, design.placement), options.seed);
-  std::optional<SearchState> state;
+  const SearchJob job = job_of(problem, design, options);
+  std::optional<CheckpointHold> checkpoint;
+  if (options.checkpoint && options.ranks->rank() == 0) checkpoint.emplace(*options.checkpoint);
   std::error_code ignored;
-  if (options.resume && std::filesystem::exists(options.checkpoint.value(), ignored)) {
+  const bool exists = options.checkpoint && std::filesystem::exists(*options.checkpoint, ignored);
+  if (exists && !options.resume && !has_ended(*options.checkpoint)) {
+    throw UsageError(
+        at_location({*options.checkpoint},
+                    "this file would be lost: go on from it with --resume, or remove it"));
+  }
+  std::optional<SearchState> state;
+  // Rank 0 decides, so that a rank that cannot see the file fails rather than start afresh.
+  if (options.resume && !options.ranks->all_gather(exists ? "yes" : "")[0].empty()) {
     state = read_checkpoint(InputFile(*options.checkpoint), problem, job);
     monitor.note(fmt::format("going on from {}, {}% done", printable(*options.checkpoint),
                              100 * state->epoch / kEpochs));
@@ -43,10 +66,12 @@ MacroResult search(const Problem& problem, Design& design, bool given, const Mac
   Team team(*options.ranks, options.threads,
             options.seconds_spent + (state ? state->curve.back().seconds : 0), monitor);
   const auto save = [&](const SearchState& now) {
-    if (!options.checkpoint || !team.leads()) return;
-    OutputFile out(*options.checkpoint);
-    write_checkpoint(out, now, job);
-    out.commit();
+    if (!checkpoint) return;
+    write_side_file(monitor, [&] {
+      OutputFile out(checkpoint->claim);
+      write_checkpoint(out, now, job);
+      out.commit();
+    });
   };
 
   const double attempts = options.effort * 1000 * static_cast<double>(problem.piece_count());

@@ -19,8 +19,12 @@ std::unique_ptr<LearnerLink> learner_link(const Options& options, const std::str
 
 std::unique_ptr<CollectorLink> collector_link(const Options& options);
 
-/// A function that gives the run's newest policy, or nothing before the first. It throws a
-/// SystemError once the learner or the store has been away too long. Borrows `monitor`.
-std::function<std::optional<Snapshot>()> policy_source(const Options& options, Monitor& monitor);
+/// A function that gives the run's newest policy, or nothing before the first. What an earlier
+/// learner left on the server is not given, unless its run had ended, had the design of this hash,
+/// and no new learner comes. It throws a SystemError once the learner or the store has been away
+/// too long. Borrows `monitor`.
+std::function<std::optional<Snapshot>()> policy_source(const Options& options,
+                                                       const std::string& design_hash,
+                                                       Monitor& monitor);
 
 }  // namespace wireloom::rl::cluster

@@ -46,7 +46,7 @@ struct Options {
   /// A collector's: picks its shard and its replica. Without it, its host and process id do.
   std::optional<std::size_t> task_id;
 
-  /// A collector's: how long to wait for a new learner on finding that the run had ended already.
+  /// How long another job waits for a new learner on finding that the run had ended already.
   double ended_grace_s = 15;
 };
 

@@ -1,5 +1,7 @@
 #include "wireloom/rl/cluster/policy_feed.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "wireloom/base/hash.h"
@@ -55,27 +57,69 @@ std::shared_ptr<const Snapshot> PolicyFeed::fetch() {
   }
 }
 
-std::function<std::optional<Snapshot>()> policy_source(const Options& options, Monitor& monitor) {
-  const auto feed =
-      std::make_shared<PolicyFeed>(options, [&monitor] { return monitor.stop_requested(); });
-  return [feed, &monitor, run = options.run, patience = Patience(options.wait_limit_s),
-          seen = std::optional<RunState>(), newest = std::optional<Snapshot>()]() mutable {
+namespace {
+
+class PolicyFollower {
+ public:
+  PolicyFollower(const Options& options, std::string design_hash, Monitor& monitor)
+      : options_(options),
+        design_hash_(std::move(design_hash)),
+        monitor_(monitor),
+        feed_(options, [&monitor] { return monitor.stop_requested(); }),
+        patience_(options.wait_limit_s) {}
+
+  std::optional<Snapshot> newest() {
     try {
-      if (const std::optional<RunState> state = feed->state(); state != seen) {
-        if (const auto policy = feed->fetch()) newest = *policy;
-        seen = state;
-      }
-      if (feed->learner_is_alive() || (newest && newest->last)) {
-        patience.reset();
-      } else {
-        patience.wait_for(
-            fmt::format("the learner of the run '{}' at {}", run, feed->servers().current().name()),
-            monitor);
-      }
+      look();
     } catch (const Outage& outage) {
-      if (!monitor.stop_requested()) patience.wait_for(outage.what(), monitor);
+      if (!monitor_.stop_requested()) patience_.wait_for(outage.what(), monitor_);
     }
-    return newest;
+    return is_current_ ? policy_ : std::nullopt;
+  }
+
+ private:
+  void look() {
+    const std::optional<RunState> state = feed_.state();
+    const bool alive = feed_.learner_is_alive();
+    if (!earlier_session_)
+      earlier_session_ = state && (state->ended || !alive) ? state->session : "";
+    if (state != seen_) {
+      if (const auto policy = feed_.fetch()) policy_ = *policy;
+      seen_ = state;
+    }
+    is_current_ |= state && (state->session != earlier_session_ || (alive && !state->ended));
+    const bool has_ended = policy_ && policy_->last;
+    constexpr double kPollS = 0.5;
+    if (!is_current_ && has_ended &&
+        std::ranges::count(policy_->stages, design_hash_, &Stage::design_hash) > 0 &&
+        patience_.seconds() + kPollS >= std::min(options_.ended_grace_s, options_.wait_limit_s)) {
+      monitor_.note(fmt::format("no new learner came, so taking the ended run '{}'", options_.run));
+      is_current_ = true;
+    }
+    if (is_current_ && (alive || has_ended)) return patience_.reset();
+    patience_.wait_for(fmt::format("{} learner of the run '{}' at {}", has_ended ? "a new" : "the",
+                                   options_.run, feed_.servers().current().name()),
+                       monitor_);
+  }
+
+  Options options_;
+  std::string design_hash_;
+  Monitor& monitor_;
+  PolicyFeed feed_;
+  Patience patience_;
+  std::optional<std::string> earlier_session_;  // Whose learner was gone at the first look.
+  std::optional<RunState> seen_;
+  std::optional<Snapshot> policy_;
+  bool is_current_ = false;
+};
+
+}  // namespace
+
+std::function<std::optional<Snapshot>()> policy_source(const Options& options,
+                                                       const std::string& design_hash,
+                                                       Monitor& monitor) {
+  return [follower = std::make_shared<PolicyFollower>(options, design_hash, monitor)] {
+    return follower->newest();
   };
 }
 

@@ -150,7 +150,9 @@ class Redis::Impl {
       } else if (errno == EAGAIN || errno == EINTR) {
         wait_for(POLLOUT, limit_s);
       } else {
-        drop(std::generic_category().message(errno));
+        // A server that turns a client away writes why before it closes.
+        if (errno != EPIPE) drop(std::generic_category().message(errno));
+        break;
       }
     }
     std::vector<RawReply> replies;
@@ -160,7 +162,11 @@ class Redis::Impl {
         drop("it does not speak Redis's protocol");
       }
       if (reply != nullptr) {
-        replies.emplace_back(static_cast<redisReply*>(reply));
+        const redisReply& last = *replies.emplace_back(static_cast<redisReply*>(reply));
+        if (last.type == REDIS_REPLY_ERROR &&
+            text_of(last).starts_with("ERR max number of clients")) {
+          drop("it has its max number of clients (raise its maxclients)");
+        }
         continue;
       }
       wait_for(POLLIN, limit_s);

@@ -6,8 +6,8 @@
 #include <numbers>
 
 #include "wireloom/base/random.h"
+#include "wireloom/simd/vectorise.h"
 #include "wireloom/snn/connect/gamma.h"
-#include "wireloom/snn/engine/vectorise.h"
 #include "wireloom/snn/network/normal.h"
 #include "wireloom/snn/network/time_grid.h"
 
@@ -92,7 +92,7 @@ double Sampler::operator()(std::uint32_t word) const {
 
 void Sampler::operator()(const std::uint32_t* words, std::size_t count, double* values) const {
   const auto each = [&](auto transform) {
-    vectorised([=, low = low_, step = step_] {
+    simd::vectorised([=, low = low_, step = step_] {
       WIRELOOM_INDEPENDENT_ITERATIONS
       for (std::size_t i = 0; i < count; ++i) values[i] = transform(low + (words[i] + 0.5) * step);
     });

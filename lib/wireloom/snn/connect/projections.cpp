@@ -6,9 +6,9 @@
 #include <functional>
 
 #include "wireloom/base/random.h"
+#include "wireloom/simd/vectorise.h"
 #include "wireloom/snn/connect/draw.h"
 #include "wireloom/snn/connect/rules.h"
-#include "wireloom/snn/engine/vectorise.h"
 #include "wireloom/snn/network/time_grid.h"
 
 namespace wireloom::snn {
@@ -84,7 +84,7 @@ class DrawnSynapses final : public SynapseSource {
 
   static void split(const PairRule::Seeds& seeds, std::size_t count, std::uint64_t salt,
                     Words& high, Words& low) {
-    vectorised([=, seed = seeds.data(), upper = high.data(), lower = low.data()] {
+    simd::vectorised([=, seed = seeds.data(), upper = high.data(), lower = low.data()] {
       WIRELOOM_INDEPENDENT_ITERATIONS
       for (std::size_t i = 0; i < count; ++i) {
         const std::uint64_t word = mix_bits(seed[i] ^ salt);
@@ -111,10 +111,12 @@ class DrawnSynapses final : public SynapseSource {
     } else {
       std::array<double, SynapseBatch::kCapacity> delay_ms;
       delay_(for_delay.data(), count, delay_ms.data());
-      vectorised([=, ms = delay_ms.data(), steps = batch.delay.data(), per_ms = 1 / grid_.ms(1)] {
-        // NOLINTNEXTLINE(bugprone-incorrect-roundings): NEST's rounding, of a positive number.
-        for (std::size_t i = 0; i < count; ++i) steps[i] = static_cast<int>(ms[i] * per_ms + 0.5);
-      });
+      simd::vectorised(
+          [=, ms = delay_ms.data(), steps = batch.delay.data(), per_ms = 1 / grid_.ms(1)] {
+            // NOLINTNEXTLINE(bugprone-incorrect-roundings): NEST's rounding, of a positive number.
+            for (std::size_t i = 0; i < count; ++i)
+              steps[i] = static_cast<int>(ms[i] * per_ms + 0.5);
+          });
     }
     if (second_weight_) {
       split(seeds, count, 0xD1B54A32D192ED03, for_weight, for_delay);

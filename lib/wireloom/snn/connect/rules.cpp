@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "wireloom/base/random.h"
+#include "wireloom/simd/vectorise.h"
 #include "wireloom/snn/connect/draw.h"
-#include "wireloom/snn/engine/vectorise.h"
 
 namespace wireloom::snn {
 namespace {
@@ -151,8 +151,8 @@ class PairRule::Lister {
   void add_many(std::uint64_t count, Make make, bool sift = false) {
     for (std::uint64_t done = 0; done < count;) {
       const std::size_t size = std::min<std::uint64_t>(kCapacity - batch_.size, count - done);
-      vectorised([=, source = &batch_.source[batch_.size], target = &batch_.target[batch_.size],
-                  seed = &seeds_[batch_.size]] {
+      simd::vectorised([=, source = &batch_.source[batch_.size],
+                        target = &batch_.target[batch_.size], seed = &seeds_[batch_.size]] {
         WIRELOOM_INDEPENDENT_ITERATIONS
         for (std::size_t i = 0; i < size; ++i) make(done + i, source[i], target[i], seed[i]);
       });

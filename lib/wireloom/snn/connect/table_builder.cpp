@@ -6,8 +6,8 @@
 #include <numeric>
 #include <type_traits>
 
+#include "wireloom/simd/vectorise.h"
 #include "wireloom/snn/connect/half.h"
-#include "wireloom/snn/engine/vectorise.h"
 
 namespace wireloom::snn {
 namespace {
@@ -21,7 +21,7 @@ constexpr std::size_t kBatch = SynapseBatch::kCapacity;
 /// The bytes of each synapse's weights, in the low end of a word.
 void encode(const SynapseBatch& batch, const SynapseKind& kind, std::uint64_t* codes) {
   const auto each = [&](auto code) {
-    vectorised(
+    simd::vectorised(
         [=, count = batch.size, first = batch.weight.data(), second = batch.second_weight.data()] {
           WIRELOOM_INDEPENDENT_ITERATIONS
           for (std::size_t i = 0; i < count; ++i) codes[i] = code(first[i], second[i]);
@@ -142,8 +142,8 @@ class RowFiller final : public SynapseSink {
  private:
   void find_slots(const SynapseBatch& batch, std::uint32_t* slots) const {
     const std::uint32_t highest =
-        vectorised([=, size = batch.size, in = &batch, by_receptor = site_.slots[0].data(),
-                    first = slots_.first] {
+        simd::vectorised([=, size = batch.size, in = &batch, by_receptor = site_.slots[0].data(),
+                          first = slots_.first] {
           std::uint32_t most = 0;
           WIRELOOM_INDEPENDENT_ITERATIONS
           for (std::size_t i = 0; i < size; ++i) {
@@ -165,7 +165,7 @@ class RowFiller final : public SynapseSink {
     const double spikes = spikes_;
     for (std::size_t i = 0; i < count; ++i) load[slots[i]] += std::abs(weights[i]) * spikes;
     // Sizes order as their bits do. Taking one off sends 0 to the top.
-    const std::uint64_t least = vectorised([=] {
+    const std::uint64_t least = simd::vectorised([=] {
       std::uint64_t bits = ~std::uint64_t{0};
       for (std::size_t i = 0; i < count; ++i) {
         bits = std::min(bits, std::bit_cast<std::uint64_t>(std::abs(weights[i])) - 1);

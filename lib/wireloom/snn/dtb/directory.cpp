@@ -8,6 +8,7 @@
 #include "wireloom/base/hash.h"
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/text.h"
+#include "wireloom/snn/dtb/run_settings.h"
 #include "wireloom/snn/network/network_file.h"
 #include "wireloom/snn/network/time_grid.h"
 
@@ -102,8 +103,11 @@ Recording read_recording(const Blueprint& blueprint, std::span<const std::string
 }  // namespace
 
 Tables read_directory(const std::string& directory, std::span<const std::string> settings,
-                      ModelContext context, int threads, Monitor& monitor) {
-  context.dt_ms = 1;
+                      std::optional<std::uint64_t> seed, Precision precision, int threads,
+                      Monitor& monitor) {
+  const std::vector<std::string> paths = find_block_files(directory);
+  const RunSettings stored(NpzReader(paths[0], FileKind::kBrainTables));
+  ModelContext context{stored.dt_ms(), seed.value_or(stored.seed()), precision};
   Rebase rebase;
   std::vector<Setting> of_populations;
   std::vector<std::string> of_recording;
@@ -115,8 +119,9 @@ Tables read_directory(const std::string& directory, std::span<const std::string>
     Setting setting = parse_setting(text);
     if (!apply_to_network(setting, context, rebase)) of_populations.push_back(std::move(setting));
   }
-  const std::vector<std::string> paths = find_block_files(directory);
   Tables tables = read_tables(paths, context, threads);
+  tables.seed = context.seed;
+  stored.apply(tables);
   for (std::size_t b = 0; b < paths.size(); ++b) {
     monitor.input_read(paths[b], tables.blocks[b].fingerprint);
   }

@@ -6,8 +6,10 @@
 namespace wireloom::snn::dtb {
 
 /// For snn-run. Each of `settings` is NAME=VALUE, ID.NAME=VALUE or record.PATH=VALUE; see
-/// wireloom-dtb(5). The populations are named by their rebased ids.
+/// wireloom-dtb(5). The populations are named by their rebased ids. Without a `seed` it is
+/// that of the network which was exported, or 1.
 Tables read_directory(const std::string& directory, std::span<const std::string> settings,
-                      ModelContext context, int threads, Monitor& monitor = Monitor::silent());
+                      std::optional<std::uint64_t> seed, Precision precision, int threads,
+                      Monitor& monitor = Monitor::silent());
 
 }  // namespace wireloom::snn::dtb

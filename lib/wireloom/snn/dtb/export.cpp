@@ -14,6 +14,7 @@
 #include "wireloom/snn/connect/half.h"
 #include "wireloom/snn/connect/record.h"
 #include "wireloom/snn/dtb/population.h"
+#include "wireloom/snn/dtb/run_settings.h"
 #include "wireloom/snn/engine/bytes.h"
 
 namespace wireloom::snn::dtb {
@@ -32,19 +33,12 @@ const PopulationModel& exported_model(const Blueprint::Population& population) {
   return *model;
 }
 
-void check_network(const Blueprint& blueprint, Monitor& monitor) {
-  bool left_to_the_run = blueprint.dt_ms != 1;
-  for (const Blueprint::Population& population : blueprint.populations) {
-    const PopulationModel& model = exported_model(population);
-    left_to_the_run |= model.pace.sub_steps > 1 || model.parameters.current_count() > 0;
-  }
+void check_network(const Blueprint& blueprint) {
+  std::ranges::for_each(blueprint.populations, exported_model);
   for (const auto& source : blueprint.synapses) {
     if (source->description().max_delay > 1 || source->description().stdp) {
       throw UsageError("tables hold only static synapses with a delay of one step");
     }
-  }
-  if (left_to_the_run) {
-    monitor.warn("tables hold no time step, sub-steps or currents: give those when you run them");
   }
 }
 
@@ -132,13 +126,16 @@ void write_block(const Blueprint& blueprint, std::span<const NeuronId> block_sta
   }
   const std::vector<float> properties = property_rows(blueprint, range);
   const std::uint64_t rows = columns.target.size();
-  const std::vector<NpyView> arrays = {
+  std::vector<NpyView> arrays = {
       {"property", {'f', 4}, {range.size(), kProperties}, properties.data()},
       {"output_neuron_idx", {'u', 4}, {rows}, columns.target.data()},
       {"input_block_idx", {'i', 2}, {rows}, columns.source_block.data()},
       {"input_neuron_idx", {'u', 4}, {rows}, columns.source.data()},
       {"input_channel_offset", {'u', 1}, {rows}, columns.channel.data()},
       {"weight", options.weight_type, {rows, 2}, columns.weights.bytes.data()}};
+  const std::string settings = block == 0 ? encode_run_settings(blueprint) : "";
+  if (!settings.empty())
+    arrays.push_back({kRunSettingsArray, {'u', 1}, {settings.size()}, settings.data()});
   write_npz(path, arrays, options.compress);
 }
 
@@ -147,9 +144,8 @@ class Staging {
  public:
   explicit Staging(const fs::path& directory)
       : directory_(directory), folder_(directory / fmt::format(".wireloom-{}", getpid())) {
-    std::error_code error;
-    fs::create_directories(folder_, error);
-    if (error) throw_file_error(directory.string(), "write", error.value());
+    make_folder(directory);
+    make_folder(folder_);
   }
   Staging(const Staging&) = delete;
   Staging& operator=(const Staging&) = delete;
@@ -178,7 +174,7 @@ class Staging {
 
 void export_tables(const Blueprint& blueprint, const std::string& directory,
                    const ExportOptions& options, Monitor& monitor) {
-  check_network(blueprint, monitor);
+  check_network(blueprint);
   const NeuronId neurons = blueprint.neuron_count();
   const int most = static_cast<int>(std::min<NeuronId>(neurons, kMaxBlocks));
   if (options.blocks > most) throw UsageError(fmt::format("there can be up to {} blocks", most));
@@ -202,6 +198,12 @@ void export_tables(const Blueprint& blueprint, const std::string& directory,
   std::vector<NeuronId> identity(neurons);
   std::iota(identity.begin(), identity.end(), 0);
   const Staging staging(directory);
+  // The first block's claim lasts, and keeps a second export out of the folder.
+  const auto claim = [&](int block) {
+    return FileClaim(fs::path(directory) / Staging::name(block), FileKind::kBrainTables);
+  };
+  const FileClaim first = claim(0);
+  for (int block = 1; block < options.blocks; ++block) claim(block);
   parallel_for(options.blocks, options.threads, [&](int block, int /*worker*/) {
     monitor.progress(1.0 * block / options.blocks, "exporting");
     write_block(blueprint, block_start, block, identity, options, staging.path(block));

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "wireloom/simd/aligned_vector.h"
-#include "wireloom/snn/engine/vectorise.h"
+#include "wireloom/simd/vectorise.h"
 
 namespace wireloom::snn::dtb {
 namespace {
@@ -54,7 +54,7 @@ void add_currents(const Neurons<Real>& n, const SubStep<Real>& s, std::size_t bu
 // Returns whether a V is lost.
 template <typename Real>
 bool step_membranes(const Neurons<Real>& arrays, SubStep<Real> s, Marks& marks) {
-  return vectorised([&arrays, s, &marks] {
+  return simd::vectorised([&arrays, s, &marks] {
     const Neurons<Real> n = arrays;
     alignas(64) std::uint32_t lost[kBundle] = {};
     alignas(64) std::uint32_t bit[kBundle];
@@ -94,7 +94,7 @@ using Arriving = std::array<Bundled<Real>, kReceptors>;
 template <typename Real>
 void step_synapses(const Neurons<Real>& arrays, std::size_t begin, std::size_t end,
                    const Arriving<Real>& arriving) {
-  vectorised([&arrays, &arriving, begin, end] {
+  simd::vectorised([&arrays, &arriving, begin, end] {
     const Neurons<Real> n = arrays;
     const Arriving<Real> in = arriving;
     for (std::size_t bundle = begin; bundle < end; bundle += kBundle) {
@@ -108,7 +108,7 @@ void step_synapses(const Neurons<Real>& arrays, std::size_t begin, std::size_t e
 
 template <typename Real>
 std::int64_t sum_in_units(const Real* values, std::uint32_t count) {
-  return vectorised([=] {
+  return simd::vectorised([=] {
     std::int64_t sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (std::size_t i = 0; i < count; ++i) sum += to_mean_units(values[i]);
@@ -277,8 +277,8 @@ class CpuGroup final : public GroupOf<Real> {
         which < kDecayTime) {
       copied = members_.size();
       const PropertyValues& given = population_.parameters.properties[which];
-      vectorised([copied, from = &given.values[members_[0]], scale = given.scale,
-                  to = varied_[which].data()] {
+      simd::vectorised([copied, from = &given.values[members_[0]], scale = given.scale,
+                        to = varied_[which].data()] {
 #pragma omp simd
         for (std::size_t i = 0; i < copied; ++i) to[i] = static_cast<Real>(from[i] * scale);
       });

@@ -178,6 +178,19 @@ std::string PopulationModel::set(std::string_view name, double value) {
   return fmt::format("the model has no parameter {}; see wireloom-dtb(5)", quote_excerpt(name));
 }
 
+std::vector<std::pair<std::string_view, double>> PopulationModel::beyond_properties() const {
+  std::vector<std::pair<std::string_view, double>> values;
+  if (pace.sub_steps > 1) values.emplace_back(kSubStepsName, pace.sub_steps);
+  for (int current = 0; current < kCurrents; ++current) {
+    for (std::size_t i = 0; parameters.currents[current] && i < kCurrentTable[current].size();
+         ++i) {
+      const std::string_view name = kCurrentTable[current][i].name;
+      if (!name.empty()) values.emplace_back(name, (*parameters.currents[current])[i]);
+    }
+  }
+  return values;
+}
+
 double PopulationModel::bytes_per_neuron() const {
   const double real = context.precision == Precision::kSingle ? sizeof(float) : sizeof(double);
   const auto varied = std::ranges::count(parameters.properties, false, &PropertyValues::is_uniform);

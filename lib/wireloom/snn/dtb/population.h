@@ -97,6 +97,9 @@ class PopulationModel final : public NeuronModel {
   /// on, with typical values for the others. Returns a fault, or nothing.
   [[nodiscard]] std::string set(std::string_view name, double value);
 
+  /// The values for set() that a table has no column for: the sub-steps and the currents.
+  [[nodiscard]] std::vector<std::pair<std::string_view, double>> beyond_properties() const;
+
   [[nodiscard]] InputShape input_shape() const override { return {2, 2}; }
   [[nodiscard]] bool absorbs_at_once() const override { return true; }
   [[nodiscard]] double bytes_per_neuron() const override;

@@ -12,9 +12,9 @@ namespace wireloom::snn::dtb {
 namespace {
 
 std::vector<int> block_list(const Json& list, int blocks, const Origin& origin) {
-  if (!list.dump().starts_with('[')) origin.fail("expected a list of blocks");
+  if (list.kind() != Json::Kind::kList) origin.fail("expected a list of blocks");
   std::vector<int> result;
-  for (const Json& item : list.items()) {
+  for (const Json& item : list.list()) {
     const double block = item.number().value_or(-1);
     if (block < 0 || block >= blocks || block != std::floor(block)) {
       origin.fail(fmt::format("expected a block in 0..{}, found {}", blocks - 1,
@@ -32,16 +32,15 @@ RouteTable read_route_table(InputFile file, int blocks) {
   const std::string_view text = file.peek(kMaxBytes + 1);
   if (text.size() > kMaxBytes) throw InputError({file.name()}, "larger than the limit of 2 GiB");
   const Json routes = Json::parse(text, {file.name(), 1});
-  if (routes.keys().empty() && routes != Json::object()) {
+  if (routes.kind() != Json::Kind::kObject) {
     throw InputError({file.name()}, "expected an object with a key for each sending block");
   }
   const Location where{file.name()};
   RouteTable table;
-  for (const std::string& key : routes.keys()) {
+  for (const auto& [key, entry] : routes.members()) {
     const Origin origin{where, "key " + quote_excerpt(key)};
     const int from = parse_number<int>(key).value_or(-1);
     if (from < 0 || from >= blocks) origin.fail(fmt::format("the blocks are 0..{}", blocks - 1));
-    const Json entry = routes[key];
     const std::vector<int> via = block_list(entry["src"], blocks, {where, key + ".src"});
     const std::vector<int> to = block_list(entry["dst"], blocks, {where, key + ".dst"});
     if (via.size() != to.size()) origin.fail("src and dst differ in length");

@@ -7,12 +7,12 @@
 
 #include "wireloom/base/random.h"
 #include "wireloom/base/threads.h"
+#include "wireloom/simd/vectorise.h"
 #include "wireloom/snn/connect/gamma.h"
 #include "wireloom/snn/dtb/brain.h"
 #include "wireloom/snn/dtb/together.h"
 #include "wireloom/snn/engine/bytes.h"
 #include "wireloom/snn/engine/checkpoint.h"
-#include "wireloom/snn/engine/vectorise.h"
 
 namespace wireloom::snn::dtb {
 namespace {
@@ -23,7 +23,7 @@ constexpr std::string_view kNotesStart = "wireloom dtb parameters 1\n";
 
 // The least and the greatest. The first is NaN if any value is not finite.
 std::array<double, 2> extremes(std::span<const double> values) {
-  return vectorised([values] {
+  return simd::vectorised([values] {
     double least = values[0];
     double most = values[0];
     double lost = 0;
@@ -226,7 +226,11 @@ void Brain::save(const std::string& path) {
   notes.put(gamma_calls_);
   // Ranks hold the neurons in order, so the populations come in order too.
   for (const std::string& bytes : world_.gather(std::move(own.bytes))) notes.bytes += bytes;
-  together(world_, [&] { write_checkpoint(path, *simulation_, notes.bytes); });
+  const auto open = [&] {
+    if (!is_free_or_starts_with(path, Checkpoint::kSignature)) refuse_side_file(path);
+    return OutputFile(path, FileKind::kCheckpoint);
+  };
+  together(world_, [&] { write_checkpoint(open, *simulation_, notes.bytes); });
 }
 
 void Brain::load(const std::string& path) {

@@ -154,7 +154,8 @@ Tables read_tables(std::span<const BlockOpener> openers, const ModelContext& con
 Tables read_tables(std::span<const std::string> paths, const ModelContext& context, int threads,
                    comm::Communicator& world) {
   std::vector<BlockOpener> openers;
-  for (const std::string& path : paths) openers.emplace_back([path] { return NpzReader(path); });
+  for (const std::string& path : paths)
+    openers.emplace_back([path] { return NpzReader(path, FileKind::kBrainTables); });
   return read_tables(openers, context, threads, world);
 }
 

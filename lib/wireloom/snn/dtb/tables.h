@@ -18,7 +18,8 @@ struct Tables {
   std::vector<std::shared_ptr<PopulationModel>> populations;
   std::vector<NeuronId> block_start;  ///< Each block's first neuron, then the end.
   std::vector<BlockSummary> blocks;
-  Recording record = {};  ///< Of read_directory().
+  Recording record = {};  ///< These two are of read_directory().
+  std::uint64_t seed = 1;
 
   [[nodiscard]] int block_of(NeuronId neuron) const;
 };

@@ -1,7 +1,6 @@
 #include "wireloom/snn/engine/checkpoint.h"
 
 #include "wireloom/base/hash.h"
-#include "wireloom/base/output_file.h"
 #include "wireloom/snn/engine/bytes.h"
 #include "wireloom/snn/network/time_grid.h"
 
@@ -11,12 +10,13 @@
 namespace wireloom::snn {
 namespace {
 
-constexpr std::string_view kFormat = "wireloom snn checkpoint ";
+constexpr std::string_view kFormat = Checkpoint::kSignature;
 constexpr std::string_view kVersion = "1\n";
 
 }  // namespace
 
-void write_checkpoint(const std::string& path, Simulation& simulation, std::string_view notes) {
+void write_checkpoint(const std::function<OutputFile()>& open, Simulation& simulation,
+                      std::string_view notes) {
   comm::Communicator& world = simulation.world();
   comm::Message state{0, simulation.save_state()};
   if (world.rank() != 0) return world.exchange({&state, 1}, {});
@@ -44,7 +44,7 @@ void write_checkpoint(const std::string& path, Simulation& simulation, std::stri
       attempt([&] { out.write(bytes.substr(at, kPiece)); });
     }
   };
-  attempt([&] { out = OutputFile(path); });
+  attempt([&] { out = open(); });
   write(head.bytes);
   for (; state.rank < world.size(); ++state.rank) {
     if (state.rank != 0) world.exchange({}, {&state, 1});
@@ -65,6 +65,7 @@ Checkpoint::Checkpoint(InputFile file, const Blueprint& blueprint) : name_(file.
     fail("this checkpoint is of a later version of the format");
   }
   const std::size_t start = first_line.size();
+  file.set_kind(FileKind::kCheckpoint);
   bytes_ = file.read_all();
   Hasher hasher;
   const std::size_t end = std::max(bytes_.size(), hasher.text().size()) - hasher.text().size();

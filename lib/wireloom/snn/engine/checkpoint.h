@@ -1,22 +1,27 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "wireloom/base/input_file.h"
+#include "wireloom/base/output_file.h"
 #include "wireloom/snn/engine/simulation.h"
 
 namespace wireloom::snn {
 
-/// Every rank calls it, and rank 0 writes the file, whole or not at all. `notes` are rank 0's, and
-/// come back as they are.
-void write_checkpoint(const std::string& path, Simulation& simulation, std::string_view notes = {});
+/// Every rank calls it, and rank 0 opens and writes the file, whole or not at all. `notes` are rank
+/// 0's, and come back as they are.
+void write_checkpoint(const std::function<OutputFile()>& open, Simulation& simulation,
+                      std::string_view notes = {});
 
 /// A checkpoint that has been read and found whole.
 class Checkpoint {
  public:
+  static constexpr std::string_view kSignature = "wireloom snn checkpoint ";
+
   /// Throws an InputError if the file is damaged, or is of another network or precision.
   Checkpoint(InputFile file, const Blueprint& blueprint);
   Checkpoint(const Checkpoint&) = delete;

@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include "wireloom/simd/vectorise.h"
 #include "wireloom/snn/engine/part.h"
-#include "wireloom/snn/engine/vectorise.h"
 
 namespace wireloom::snn {
 
@@ -23,7 +23,7 @@ class Lanes {
       Real* to = lanes_[lane].data();
       chunk.lanes[lane] = to;
       if (slice.shape.width == 1) {
-        vectorised([=] {
+        simd::vectorised([=] {
           WIRELOOM_INDEPENDENT_ITERATIONS
           for (std::size_t i = 0; i < count; ++i) {
             to[i] = static_cast<Real>(from[i]) * unit;
@@ -34,7 +34,7 @@ class Lanes {
       }
       Real* second = lanes_[lane + 1].data();
       chunk.lanes[lane + 1] = second;
-      vectorised([=] {
+      simd::vectorised([=] {
         WIRELOOM_INDEPENDENT_ITERATIONS
         for (std::size_t i = 0; i < count; ++i) {
           to[i] = static_cast<Real>(from[2 * i]) * unit;
@@ -68,8 +68,8 @@ class Lanes {
       drive.table.draw(step_key(drive.stream, chunk.step), &slice.members[chunk.begin], chunk.count,
                        counts);
     }
-    vectorised([=, count = std::size_t{chunk.count}, to = lanes_[drive.lane].data(),
-                amount = static_cast<Real>(drive.amount)] {
+    simd::vectorised([=, count = std::size_t{chunk.count}, to = lanes_[drive.lane].data(),
+                      amount = static_cast<Real>(drive.amount)] {
       WIRELOOM_INDEPENDENT_ITERATIONS
       for (std::size_t i = 0; i < count; ++i) to[i] += static_cast<Real>(counts[i]) * amount;
     });

@@ -274,7 +274,8 @@ NpzReader::~NpzReader() = default;
 const std::string& NpzReader::name() const { return impl_->name; }
 bool NpzReader::has(std::string_view array) const { return impl_->find(array) >= 0; }
 
-NpzReader::NpzReader(const std::string& path) : impl_(std::make_unique<Impl>()) {
+NpzReader::NpzReader(const std::string& path, FileKind kind) : impl_(std::make_unique<Impl>()) {
+  RunFiles::add_input(path, kind);
   impl_->name = path;
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (descriptor < 0) throw_file_error(path, "read", errno);

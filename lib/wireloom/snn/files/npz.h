@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "wireloom/base/run_files.h"
+
 namespace wireloom::snn {
 
 /// The type of an array's elements, as NumPy spells it: {'f', 4} is float32.
@@ -51,7 +53,7 @@ class NpyArray {
 /// Shapes are checked against the size of the file before anything trusts them.
 class NpzReader {
  public:
-  explicit NpzReader(const std::string& path);
+  explicit NpzReader(const std::string& path, FileKind kind = FileKind::kOther);
   static NpzReader from_bytes(std::string name, std::string bytes);
   NpzReader(NpzReader&&) noexcept;
   ~NpzReader();

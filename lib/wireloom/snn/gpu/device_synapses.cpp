@@ -164,7 +164,7 @@ DeviceSynapses::DeviceSynapses(device::Device& device, const Part& part, NeuronI
   kernel_.runs = runs_;
   kernel_.words = words_;
   kernel_.kinds = kinds_;
-  if (device.kind() == device::Kind::kCuda) {
+  if (device.takes_wide_grids()) {
     kernel_.warps = std::clamp<std::uint64_t>((runs + delay_groups / 2) / delay_groups, 1, 32);
     kernel_.teams = std::clamp(neuron_count / 8, 1U, kGpuWarps / kernel_.warps);
   } else {  // Idle threads are not free there, but every level of the sharing is still used.

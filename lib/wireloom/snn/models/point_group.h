@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "wireloom/simd/aligned_vector.h"
-#include "wireloom/snn/engine/vectorise.h"
+#include "wireloom/simd/vectorise.h"
 #include "wireloom/snn/models/neuron_model.h"
 
 namespace wireloom::snn {
@@ -31,7 +31,7 @@ class PointGroup final : public NeuronGroup {
     loop.fired = flags.data();
     for (int k = 0; k < Dynamics::kPorts; ++k) loop.input[k] = chunk.input<Real>(k);
     const bool finite =
-        dynamics.size() == 1 ? vectorised(loop) : loop.run(&dynamics[chunk.begin], 1);
+        dynamics.size() == 1 ? simd::vectorised(loop) : loop.run(&dynamics[chunk.begin], 1);
     report(finite, chunk, flags.data(), 1, fired);
   }
 
@@ -43,7 +43,7 @@ class PointGroup final : public NeuronGroup {
       Loop<true> loop = loop_over<true>(chunk);
       loop.unit = unit;
       for (int k = 0; k < Dynamics::kPorts; ++k) loop.input[k] = sums + k * port_stride;
-      report(vectorised(loop), chunk, loop.refractory, dynamics[0].refractory_steps, fired);
+      report(simd::vectorised(loop), chunk, loop.refractory, dynamics[0].refractory_steps, fired);
       return true;
     }
     return false;

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "wireloom/snn/engine/vectorise.h"
+#include "wireloom/simd/vectorise.h"
 #include "wireloom/snn/models/neuron_model.h"
 
 namespace wireloom::snn {
@@ -45,7 +45,7 @@ void PoissonTable::draw(std::uint64_t key, const std::uint32_t* members, std::ui
     for (std::uint32_t i = 0; i < size; ++i) counts[i] = count(neuron_word(key, members[i]));
     return;
   }
-  vectorised([=, first = bounds.data(), end = bounds.data() + bounds.size(), base = least] {
+  simd::vectorised([=, first = bounds.data(), end = bounds.data() + bounds.size(), base = least] {
     std::uint32_t highest = 0;
     WIRELOOM_INDEPENDENT_ITERATIONS
     for (std::size_t i = 0; i < size; ++i) {

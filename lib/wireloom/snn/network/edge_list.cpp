@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "wireloom/base/resources.h"
+#include "wireloom/base/table_reader.h"
 #include "wireloom/snn/files/npz.h"
-#include "wireloom/snn/files/text_table.h"
 #include "wireloom/snn/network/checks.h"
 #include "wireloom/snn/network/time_grid.h"
 
@@ -98,36 +98,95 @@ class Collector {
   EdgeList edges_;
 };
 
-EdgeList read_table(TextTable& table, const EdgeRules& rules, Monitor& monitor) {
-  const bool has_header = !table.columns().empty();
-  if (!has_header && table.cells().size() != 4) {
-    throw UsageError("expected the header 'source target weight delay'");
+// NEST's exports say how each synapse learns, and must agree with the projection's "synapse".
+constexpr std::size_t kModel = kNames.size();
+struct PlasticColumn {
+  std::string_view name;
+  double Stdp::*value;  // Null for a parameter of a model that we lack.
+};
+constexpr auto kPlasticColumns = std::to_array<PlasticColumn>({{"tau_plus", &Stdp::tau_plus_ms},
+                                                               {"lambda", &Stdp::lambda},
+                                                               {"alpha", &Stdp::alpha},
+                                                               {"mu_plus", &Stdp::mu_plus},
+                                                               {"mu_minus", &Stdp::mu_minus},
+                                                               {"Wmax", &Stdp::max_weight},
+                                                               {"tau_rec", nullptr},
+                                                               {"tau_fac", nullptr}});
+
+void check_plastic_value(const PlasticColumn& column, double value, const EdgeRules& rules) {
+  if (std::isnan(value)) return;
+  if (!rules.stdp || column.value == nullptr) {
+    throw UsageError(
+        fmt::format("{} is of a plastic synapse, which the projection's \"synapse\" does not name",
+                    column.name));
   }
+  if (const double own = *rules.stdp.*column.value; value != own) {
+    throw UsageError(
+        fmt::format("{} is {}, but the projection's \"synapse\" has {}", column.name, value, own));
+  }
+}
+
+void check_model(std::string_view model, const EdgeRules& rules) {
+  const std::string_view own = rules.stdp ? "stdp_synapse" : "static_synapse";
+  const auto has = [&](std::string_view part) {
+    return model.find(part) != std::string_view::npos;
+  };
+  // A copy under a name of the user's shows what it is by its parameters.
+  if (model.starts_with(own) || !(has("_synapse") || has("stdp") || has("gap_junction"))) return;
+  throw UsageError(fmt::format(
+      "{} would be simulated as {}; give each model a list and a projection with its \"synapse\"",
+      quote_excerpt(model), own));
+}
+
+TableFormat edge_format() {
+  TableFormat format = {.columns = {{{"source", "sources", "pre", "src"}},
+                                    {{"target", "targets", "post", "dst"}},
+                                    {{"weight", "weights", "weight_pA", "weight_mV"}, false},
+                                    {{"delay", "delays", "delay_ms"}, false},
+                                    {{"weight2"}, false},
+                                    {{"channel"}, false},
+                                    {{"receptor"}, false},
+                                    {{"synapse_model"}, false}},
+                        .bare_widths = {4}};
+  for (const PlasticColumn& column : kPlasticColumns)
+    format.columns.push_back({{column.name}, false});
+  return format;
+}
+
+EdgeList read_table(TableReader& table, const EdgeRules& rules) {
   Presence has{};
-  std::array<std::size_t, kNames.size()> places{};
-  for (std::size_t column = 0; column < kNames.size(); ++column) {
-    const auto place = has_header ? table.find_column(kNames[column]) : column;
-    has[column] = has_header ? place.has_value() : column <= kDelay;
-    places[column] = place.value_or(0);
-  }
+  for (std::size_t column = 0; column < kNames.size(); ++column) has[column] = table.has(column);
   Collector collector(rules, has);
-  const std::size_t model = table.find_column("synapse_model").value_or(SIZE_MAX);
-  bool may_warn = model != SIZE_MAX;
-  const std::string_view expected_model = rules.stdp ? "stdp_synapse" : "static_synapse";
   Row row = collector.blank_row();
   while (table.next_row()) {
     for (std::size_t column = 0; column < kNames.size(); ++column) {
-      if (has[column]) row[column] = table.number(places[column], kMeanings[column]);
+      if (has[column]) row[column] = table.number(column);
+    }
+    if (table.has(kModel)) check_model(table.text(kModel), rules);
+    for (std::size_t i = 0; i < kPlasticColumns.size(); ++i) {
+      if (!table.has(kModel + 1 + i)) continue;
+      check_plastic_value(kPlasticColumns[i], table.try_number(kModel + 1 + i).value_or(NAN),
+                          rules);
     }
     collector.add(row);
-    if (!may_warn || table.cells()[model].starts_with(expected_model)) continue;
-    monitor.warn(
-        at_location(table.scanner().location(),
-                    fmt::format("{} is simulated as {}, which the projection's \"synapse\" decides",
-                                quote_excerpt(table.cells()[model]), expected_model)));
-    may_warn = false;
   }
   return collector.finish();
+}
+
+void check_plasticity(const NpzReader& archive, const EdgeRules& rules) {
+  if (archive.has("synapse_model")) {
+    throw UsageError(
+        "texts cannot be read from an archive: leave out synapse_model, and name the model in the "
+        "projection's \"synapse\"");
+  }
+  for (const PlasticColumn& column : kPlasticColumns) {
+    if (!archive.has(column.name)) continue;
+    NpyArray array = archive.open(column.name);
+    require_memory(8.0 * array.size(), "the edge list");
+    std::vector<double> values(array.size());
+    array.read(values);
+    for (const double value : values) check_plastic_value(column, value, rules);
+  }
 }
 
 }  // namespace
@@ -146,6 +205,7 @@ EdgeList read_edge_list(const NpzReader& archive, const EdgeRules& rules) {
   }
   std::uint64_t done = 0;
   try {
+    check_plasticity(archive, rules);
     Collector collector(rules, has);
     std::vector<Row> rows;
     std::vector<double> values;
@@ -168,12 +228,12 @@ EdgeList read_edge_list(const NpzReader& archive, const EdgeRules& rules) {
   }
 }
 
-EdgeList read_edge_list(InputFile file, const EdgeRules& rules, Monitor& monitor) {
-  TextTable table(std::move(file));
+EdgeList read_edge_list(InputFile file, const EdgeRules& rules) {
+  TableReader table(std::move(file), edge_format());
   try {
-    return read_table(table, rules, monitor);
+    return read_table(table, rules);
   } catch (const UsageError& error) {
-    table.scanner().fail(error.what());
+    table.fail(error.what());
   }
 }
 

@@ -25,7 +25,6 @@ class NpzReader;
 EdgeList read_edge_list(const NpzReader& archive, const EdgeRules& rules);
 
 /// From a table.
-EdgeList read_edge_list(InputFile file, const EdgeRules& rules,
-                        Monitor& monitor = Monitor::silent());
+EdgeList read_edge_list(InputFile file, const EdgeRules& rules);
 
 }  // namespace wireloom::snn

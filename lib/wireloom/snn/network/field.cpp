@@ -7,21 +7,21 @@
 #include <filesystem>
 
 #include "wireloom/base/numbers.h"
-#include "wireloom/snn/files/text_table.h"
+#include "wireloom/base/table_reader.h"
 
 namespace wireloom::snn {
 namespace {
 
 constexpr std::size_t kMaxVariables = 10'000;
 
-std::string show(const Node& node) {
-  switch (node.kind) {
-    case Node::Kind::kNull: return "null";
-    case Node::Kind::kBoolean: return node.number != 0 ? "true" : "false";
-    case Node::Kind::kNumber: return fmt::format("{}", node.number);
-    case Node::Kind::kText: return quote_excerpt(node.text);
-    case Node::Kind::kList: return "a list";
-    case Node::Kind::kObject: break;
+std::string show(const Json& node) {
+  switch (node.kind()) {
+    case Json::Kind::kNull: return "null";
+    case Json::Kind::kBoolean: return node.dump();
+    case Json::Kind::kNumber: return fmt::format("{}", *node.number());
+    case Json::Kind::kText: return quote_excerpt(*node.text());
+    case Json::Kind::kList: return "a list";
+    case Json::Kind::kObject: break;
   }
   return "an object";
 }
@@ -29,8 +29,8 @@ std::string show(const Node& node) {
 }  // namespace
 
 Origin Field::origin() const {
-  Origin origin = {{context_->name, node_->line}, path_};
-  if (node_->line == 0) origin.path += " (from --set)";
+  Origin origin = {{context_->name, node_->line()}, path_};
+  if (node_->line() == 0) origin.path += " (from --set)";
   for (const std::string& row : context_->table_rows) origin.path += " (for " + row + ")";
   return origin;
 }
@@ -39,22 +39,22 @@ void Field::fail_expected(std::string_view what) const {
   fail(fmt::format("expected {}, found {}", what, show(*node_)));
 }
 
-Field Field::member(const Node& child) const {
-  return {child, *context_, (path_.empty() ? "" : path_ + ".") + printable(child.key)};
+Field Field::member(const Json::Members::value_type& child) const {
+  return {child.second, *context_, (path_.empty() ? "" : path_ + ".") + printable(child.first)};
 }
 
 void Field::allow_keys(const std::vector<std::string>& keys, std::string_view what) const {
-  if (!is(Node::Kind::kObject)) fail_expected("an object");
-  for (const Node& child : node_->children) {
-    if (child.key == "description" || std::ranges::count(keys, child.key) > 0) continue;
-    member(child).fail(unknown_word(what, child.key, keys));
+  if (!is(Json::Kind::kObject)) fail_expected("an object");
+  for (const auto& child : node_->members()) {
+    if (child.first == "description" || std::ranges::count(keys, child.first) > 0) continue;
+    member(child).fail(unknown_word(what, child.first, keys));
   }
 }
 
 std::optional<Field> Field::find(std::string_view key) const {
-  if (!is(Node::Kind::kObject)) fail_expected("an object");
-  const Node* child = node_->find(key);
-  return child != nullptr ? std::optional(member(*child)) : std::nullopt;
+  if (!is(Json::Kind::kObject)) fail_expected("an object");
+  const auto child = std::ranges::find(node_->members(), key, &Json::Members::value_type::first);
+  return child != node_->members().end() ? std::optional(member(*child)) : std::nullopt;
 }
 
 Field Field::operator[](std::string_view key) const {
@@ -64,18 +64,18 @@ Field Field::operator[](std::string_view key) const {
 
 std::size_t Field::variant(std::string_view key, const std::vector<std::string>& words) const {
   if (const std::optional<Field> found = find(key)) return found->choice(key, words);
-  for (const Node& child : node_->children) {
-    const std::string message = unknown_word("key", child.key, {std::string(key)});
+  for (const auto& child : node_->members()) {
+    const std::string message = unknown_word("key", child.first, {std::string(key)});
     if (message.ends_with('?')) member(child).fail(message);
   }
   return (*this)[key].choice(key, words);
 }
 
 double Field::number() const {
-  if (is(Node::Kind::kNumber)) return node_->number;
-  if (!is(Node::Kind::kText)) fail_expected("a number");
+  if (is(Json::Kind::kNumber)) return *node_->number();
+  if (!is(Json::Kind::kText)) fail_expected("a number");
   try {
-    return context_->scope.evaluate(node_->text);
+    return context_->scope.evaluate(*node_->text());
   } catch (const UsageError& error) {
     fail(error.what());
   }
@@ -95,7 +95,8 @@ double Field::not_negative() const {
 
 std::uint64_t Field::whole(std::uint64_t min, std::uint64_t max) const {
   const double value = number();
-  std::optional<std::uint64_t> result = parse_number<std::uint64_t>(node_->text);
+  std::optional<std::uint64_t> result =
+      node_->text() ? parse_number<std::uint64_t>(*node_->text()) : node_->whole();
   // A formula such as 0.1 * 3 * 10 misses its whole number by a rounding error.
   const bool is_whole = std::abs(value - std::round(value)) <= 1e-14 * value;
   if (!result && is_whole && value < 0x1p64) result = static_cast<std::uint64_t>(std::round(value));
@@ -104,14 +105,14 @@ std::uint64_t Field::whole(std::uint64_t min, std::uint64_t max) const {
 }
 
 bool Field::boolean() const {
-  if (!is(Node::Kind::kBoolean)) fail_expected("true or false");
-  return node_->number != 0;
+  if (!is(Json::Kind::kBoolean)) fail_expected("true or false");
+  return *node_->boolean();
 }
 
 std::string Field::text() const {
-  if (!is(Node::Kind::kText)) fail_expected("a text in quotes");
+  if (!is(Json::Kind::kText)) fail_expected("a text in quotes");
   try {
-    return context_->scope.interpolate(node_->text);
+    return context_->scope.interpolate(*node_->text());
   } catch (const UsageError& error) {
     fail(error.what());
   }
@@ -127,11 +128,11 @@ std::size_t Field::choice(std::string_view what, const std::vector<std::string>&
 std::string Field::file_path() const {
   namespace fs = std::filesystem;
   const std::string name = text();
-  const std::string_view written = node_->text;
+  const std::string written = *node_->text();
   const Variable* leading = written.starts_with('{')
                                 ? context_->scope.find(written.substr(1, written.find('}') - 1))
                                 : nullptr;
-  const bool from_setting = node_->line == 0 || (leading != nullptr && leading->from_setting);
+  const bool from_setting = node_->line() == 0 || (leading != nullptr && leading->from_setting);
   // A network that comes through a pipe has no folder.
   std::error_code ignored;
   const bool beside = !from_setting && fs::is_regular_file(context_->name, ignored) &&
@@ -150,21 +151,21 @@ InputFile Field::open_file() const {
 }
 
 void Field::for_each_item(const std::function<void(const Field&)>& visit) const {
-  if (!is(Node::Kind::kList) && !is(Node::Kind::kObject)) {
+  if (!is(Json::Kind::kList) && !is(Json::Kind::kObject)) {
     visit(*this);
     return;
   }
-  context_->list_items += node_->children.size();
-  if (context_->list_items > 2 * Node::kMaxValues) fail("the loops repeat too many values");
-  for (std::size_t index = 0; index < node_->children.size(); ++index) {
-    const Node& child = node_->children[index];
-    visit(is(Node::Kind::kObject) ? member(child)
-                                  : Field(child, *context_, fmt::format("{}[{}]", path_, index)));
+  const std::span<const Json> list = node_->list();
+  context_->list_items += list.size() + node_->members().size();
+  if (context_->list_items > 2 * kMaxNetworkValues) fail("the loops repeat too many values");
+  for (const auto& child : node_->members()) visit(member(child));
+  for (std::size_t index = 0; index < list.size(); ++index) {
+    visit(Field(list[index], *context_, fmt::format("{}[{}]", path_, index)));
   }
 }
 
 void Field::for_each_entry(const std::function<void(const Field&)>& visit) const {
-  if (!is(Node::Kind::kList)) fail_expected("a list");
+  if (!is(Json::Kind::kList)) fail_expected("a list");
   for_each_item([&](const Field& entry) { entry.visit_entry(visit); });
 }
 
@@ -204,22 +205,21 @@ void Field::loop_over_range(const std::function<void(const Field&)>& visit) cons
 void Field::loop_over_rows(const std::function<void(const Field&)>& visit) const {
   allow_keys({"for_rows", "each"});
   const Field each = (*this)["each"];
-  TextTable table((*this)["for_rows"].open_file());
-  if (table.columns().empty() || table.columns().size() > kMaxVariables) {
-    table.scanner().fail("expected a header that names the columns");
-  }
+  TableReader table((*this)["for_rows"].open_file(), {});
+  if (table.column_count() > kMaxVariables) table.fail("too many columns");
   std::vector<Variable>& variables = context_->scope.variables;
   const std::size_t first = variables.size();
-  for (const std::string& column : table.columns()) variables.push_back({column});
+  for (std::size_t column = 0; column < table.column_count(); ++column) {
+    variables.push_back({std::string(table.name(column))});
+  }
   context_->table_rows.emplace_back();
   while (table.next_row()) {
     count_entry();
-    const Location row = table.scanner().location();
-    context_->table_rows.back() = fmt::format("{}:{}", row.file, row.line);
-    for (std::size_t column = 0; column < table.cells().size(); ++column) {
+    context_->table_rows.back() = fmt::format("{}:{}", table.location().file, table.line());
+    for (std::size_t column = 0; column < table.column_count(); ++column) {
       Variable& variable = variables[first + column];
-      variable.text = table.cells()[column];
-      variable.number = parse_number<double>(*variable.text);
+      variable.text = table.text(column);
+      variable.number = table.try_number(column);
       if (!variable.number) {
         variable.fault = "expected a number, found " + quote_excerpt(*variable.text);
       }
@@ -231,23 +231,24 @@ void Field::loop_over_rows(const std::function<void(const Field&)>& visit) const
 }
 
 void Field::declare_variables() const {
-  if (!is(Node::Kind::kObject)) fail_expected("an object");
-  if (node_->children.size() > kMaxVariables) fail("too many variables");
-  for_each_item([&](const Field& field) {
-    const Node& node = field.node();
-    Variable variable = {.name = node.key, .from_setting = node.line == 0};
-    if (field.is(Node::Kind::kText)) {
+  if (!is(Json::Kind::kObject)) fail_expected("an object");
+  if (node_->members().size() > kMaxVariables) fail("too many variables");
+  for (const auto& child : node_->members()) {
+    const Field field = member(child);
+    const Json& node = child.second;
+    Variable variable = {.name = child.first, .from_setting = node.line() == 0};
+    if (field.is(Json::Kind::kText)) {
       try {
-        variable.number = context_->scope.evaluate(node.text);
+        variable.number = context_->scope.evaluate(*node.text());
       } catch (const UsageError& error) {
-        variable.text = node.text;
+        variable.text = node.text();
         variable.fault = error.what();
       }
-    } else if (!field.is(Node::Kind::kNull)) {
+    } else if (!field.is(Json::Kind::kNull)) {
       variable.number = field.number();
     }
     context_->scope.variables.push_back(std::move(variable));
-  });
+  }
 }
 
 }  // namespace wireloom::snn

@@ -27,11 +27,11 @@ struct FileContext {
 /// A place in a network file, read as the type that belongs there. Errors name the place.
 class Field {
  public:
-  Field(const Node& node, FileContext& context, std::string path = "")
+  Field(const Json& node, FileContext& context, std::string path = "")
       : node_(&node), context_(&context), path_(std::move(path)) {}
 
-  [[nodiscard]] const Node& node() const { return *node_; }
-  [[nodiscard]] bool is(Node::Kind kind) const { return node_->kind == kind; }
+  [[nodiscard]] const Json& node() const { return *node_; }
+  [[nodiscard]] bool is(Json::Kind kind) const { return node_->kind() == kind; }
   [[nodiscard]] Origin origin() const;
   [[noreturn]] void fail(std::string_view message) const { origin().fail(message); }
   [[noreturn]] void fail_expected(std::string_view what) const;
@@ -70,13 +70,13 @@ class Field {
   void declare_variables() const;
 
  private:
-  [[nodiscard]] Field member(const Node& child) const;
+  [[nodiscard]] Field member(const Json::Members::value_type& child) const;
   void visit_entry(const std::function<void(const Field&)>& visit) const;
   void count_entry() const;
   void loop_over_range(const std::function<void(const Field&)>& visit) const;
   void loop_over_rows(const std::function<void(const Field&)>& visit) const;
 
-  const Node* node_;
+  const Json* node_;
   FileContext* context_;
   std::string path_;
 };

@@ -76,9 +76,9 @@ class Reader {
         "indegree_scale", "populations", "inputs", "projections", "record"};
     if (const auto variables = root.find("variables")) {
       variables->declare_variables();
-      for (const Node& variable : variables->node().children) {
+      for (const std::string& variable : variables->node().keys()) {
         // A misspelt setting is more likely one of these.
-        if (root.node().find(variable.key) == nullptr) keys.push_back(variable.key);
+        if (root.node().find(variable) == nullptr) keys.push_back(variable);
       }
     }
     root.allow_keys(keys);
@@ -142,11 +142,11 @@ class Reader {
       value.list = read_spike_times(field, network_.dt_ms);
       return value;
     }
-    if (field.is(Node::Kind::kBoolean)) return Value::constant(field.node().number);
-    if (!field.is(Node::Kind::kList)) return read_value(field);
+    if (field.is(Json::Kind::kBoolean)) return Value::constant(field.boolean() ? 1 : 0);
+    if (!field.is(Json::Kind::kList)) return read_value(field);
     if (scale_.sizes != 1) field.fail("a list with a value for each neuron cannot be scaled");
     field.for_each_item([&](const Field& item) {
-      value.list.push_back(item.is(Node::Kind::kBoolean) ? item.node().number : item.number());
+      value.list.push_back(item.is(Json::Kind::kBoolean) ? 1.0 * item.boolean() : item.number());
     });
     if (value.list.size() != neurons) {
       field.fail(fmt::format("expected a value for each of {}, found {}",
@@ -162,7 +162,7 @@ class Reader {
   }
 
   [[nodiscard]] PopulationSet read_set(const Field& field, bool may_be_empty = false) const {
-    if (field.is(Node::Kind::kObject)) field.fail_expected("a population or a list of them");
+    if (field.is(Json::Kind::kObject)) field.fail_expected("a population or a list of them");
     PopulationSet set;
     field.for_each_item([&](const Field& item) { set.push_back(find_population(item)); });
     if (set.empty() && !may_be_empty) field.fail("the list names no population");
@@ -174,7 +174,7 @@ class Reader {
   [[nodiscard]] std::uint8_t read_receptor(const Field& entry, const PopulationSet& targets) const {
     const auto field = entry.find("receptor");
     if (!field) return kReceptorBySign;
-    if (!field->is(Node::Kind::kText)) return field->whole(0, kReceptorBySign - 1);
+    if (!field->is(Json::Kind::kText)) return field->whole(0, kReceptorBySign - 1);
     if (field->choice("receptor", {"excitatory", "inhibitory"}) == 0) return 0;
     // The inhibitory receptors are the second half of a model's.
     const auto first_inhibitory = [&](std::uint32_t target) {
@@ -260,7 +260,7 @@ class Reader {
       monitor_.input_read(path, archive.fingerprint());
     } else {
       projection.edges =
-          std::make_shared<EdgeList>(read_edge_list(entry["edges"].open_file(), rules, monitor_));
+          std::make_shared<EdgeList>(read_edge_list(entry["edges"].open_file(), rules));
     }
   }
 
@@ -336,7 +336,7 @@ class Reader {
   }
 
   [[nodiscard]] bool is_word(const Field& field, std::string_view word) const {
-    return field.is(Node::Kind::kText) && field.node().text == word &&
+    return field.is(Json::Kind::kText) && field.node().text().value_or("") == word &&
            (word == "all" || !population_names_.find(word));
   }
 
@@ -360,13 +360,13 @@ class Reader {
   }
 
   void read_sampled_neurons(const Field& field) {
-    if (field.is(Node::Kind::kObject)) field.fail_expected("a list of neurons or populations");
+    if (field.is(Json::Kind::kObject)) field.fail_expected("a list of neurons or populations");
     std::vector<NeuronId>& neurons = network_.record.voltage_neurons;
     std::vector<bool> is_whole(network_.populations.size(), is_word(field, "all"));
     field.for_each_item([&](const Field& item) {
       if (is_word(field, "all")) return;
       std::uint32_t population = 0;
-      if (item.is(Node::Kind::kText)) {
+      if (item.is(Json::Kind::kText)) {
         population = find_population(item);
         is_whole[population] = true;
       } else {
@@ -380,7 +380,7 @@ class Reader {
     for (std::size_t index = 0; index < is_whole.size(); ++index) {
       if (!is_whole[index] || receptors_[index] == 0) continue;
       const Population& population = network_.populations[index];
-      if (neurons.size() + population.size > Node::kMaxValues) field.fail("too many neurons");
+      if (neurons.size() + population.size > kMaxNetworkValues) field.fail("too many neurons");
       for (NeuronId i = 0; i < population.size; ++i) neurons.push_back(population.first + i);
     }
     std::ranges::sort(neurons);
@@ -399,9 +399,9 @@ class Reader {
 
 Network read_network(InputFile file, std::span<const ModelSchema> models,
                      std::span<const std::string> settings, Monitor& monitor) {
-  Node root = parse_document(file);
+  Json root = parse_document(file);
   FileContext context = {file.name(), monitor};
-  if (root.kind != Node::Kind::kObject) Field(root, context).fail_expected("a JSON object");
+  if (root.kind() != Json::Kind::kObject) Field(root, context).fail_expected("a JSON object");
   for (const std::string& setting : settings) apply_setting(root, setting);
   return Reader(models, monitor).read(Field(root, context));
 }

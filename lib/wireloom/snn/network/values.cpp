@@ -58,15 +58,15 @@ Value read_distribution(const Field& field) {
 }  // namespace
 
 Value read_value(const Field& field) {
-  if (field.is(Node::Kind::kList)) field.fail_expected("a number or a distribution");
-  if (!field.is(Node::Kind::kObject)) return Value::constant(field.number());
+  if (field.is(Json::Kind::kList)) field.fail_expected("a number or a distribution");
+  if (!field.is(Json::Kind::kObject)) return Value::constant(field.number());
   Value value = read_distribution(field);
   if (value.kind == Kind::kUniformSteps) field.fail("uniform_steps is only for delays");
   return value;
 }
 
 Value read_delay(const Field& field, double dt_ms) {
-  Value delay = field.is(Node::Kind::kObject) ? read_distribution(field) : read_value(field);
+  Value delay = field.is(Json::Kind::kObject) ? read_distribution(field) : read_value(field);
   if (!delay.is_constant() && TimeGrid(dt_ms).steps(delay.lowest()) < 1) {
     field.fail(fmt::format("a drawn delay could be below the step of {} ms; give it a min of {}",
                            dt_ms, delay.kind == Kind::kUniformSteps ? dt_ms : dt_ms / 2) +
@@ -92,7 +92,7 @@ double read_time(const Field& field, double dt_ms) {
 }
 
 std::vector<double> read_spike_times(const Field& field, double dt_ms) {
-  if (field.is(Node::Kind::kObject)) field.fail_expected("a list of times");
+  if (field.is(Json::Kind::kObject)) field.fail_expected("a list of times");
   std::vector<double> times_ms;
   field.for_each_item([&](const Field& item) {
     times_ms.push_back(read_time(item, dt_ms));

@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 
-#include "wireloom/base/file_claim.h"
 #include "wireloom/base/hash.h"
 #include "wireloom/base/output_file.h"
 
@@ -20,8 +19,8 @@ class Journal {
     std::string hash;
   };
 
-  /// Whatever the file holds stays until it is written over.
-  explicit Journal(std::string path);
+  /// A new one replaces only another journal. One that is `resumed` must be replayed first.
+  Journal(std::string path, bool resumed);
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
   ~Journal();
@@ -32,13 +31,16 @@ class Journal {
 
   void append(std::string_view rows);
 
+  [[nodiscard]] Mark mark() const { return {bytes_, hasher_.text()}; }
+
   /// Waits until all is on the disk.
-  Mark mark();
+  void sync() const;
 
  private:
   std::string path_;
   FileClaim claim_;
-  int descriptor_;
+  int descriptor_ = -1;
+  std::uint64_t first_row_ = 0;  // Where it is in the file.
   std::uint64_t bytes_ = 0;
   Hasher hasher_;
 };

@@ -5,13 +5,21 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "wireloom/base/text.h"
 #include "wireloom/snn/engine/bytes.h"
 #include "wireloom/snn/record/edge_writer.h"
 
 namespace wireloom::snn {
 namespace {
 
-OutputFile* pointer_to(std::optional<OutputFile>& file) { return file ? &*file : nullptr; }
+// spikes.tsv.gz gives spikes.voltages.tsv.gz.
+std::string voltages_beside(std::string spikes) {
+  const bool packed = spikes.ends_with(".gz");
+  for (const std::string_view ending : {".gz", ".part", ".tsv"}) {
+    if (spikes.ends_with(ending)) spikes.resize(spikes.size() - ending.size());
+  }
+  return spikes + (packed ? ".voltages.tsv.gz" : ".voltages.tsv");
+}
 
 /// Steps between two visits to the files: so many that those cost little, and so few that all
 /// neurons can fire in each without filling the memory.
@@ -78,44 +86,55 @@ RecordedRun::RecordedRun(const Blueprint& blueprint, Recording recording, double
         "the network records no voltages: name some neurons in record.V_m.neurons, for instance "
         "with --set 'record.V_m.neurons=[1,2]'");
   }
-  if (!options_.voltages && !recording_.voltage_neurons.empty()) {
-    monitor.warn(
-        "the network records voltages, but they are written only with --voltages-out FILE");
-  }
   const auto learns = [](const auto& source) { return source->description().stdp.has_value(); };
   if (options_.weights && std::ranges::none_of(blueprint.synapses, learns)) {
     throw UsageError("the network has no plastic synapses; --edges-out writes the static ones");
   }
-  if (world.rank() == 0) {
-    const std::array<std::optional<std::string>, 4> paths = {options_.spikes, options_.voltages,
-                                                             options_.weights, options_.edges};
-    if (std::ranges::count(paths, "-") > 1) {
-      throw UsageError("only one output can go to standard output: give -o FILE for the spikes");
-    }
-    spikes_.emplace(options_.spikes);
-    if (options_.voltages) voltages_.emplace(*options_.voltages);
-    if (options_.weights) weights_.emplace(*options_.weights);
-    if (options_.edges) edges_.emplace(*options_.edges);
-  }
   if (options_.checkpoint) open_checkpoint(blueprint);
-  if (world.rank() != 0) return;
-  recorder_.emplace(blueprint, recording_, end_step_, *spikes_, pointer_to(voltages_),
-                    options_.checkpoint);
-  if (start_) recorder_->resume(start_->notes(), *options_.checkpoint);
+  if (!options_.voltages && !recording_.voltage_neurons.empty()) name_voltages();
+  if (world.rank() == 0) open_outputs(blueprint);
+}
+
+void RecordedRun::name_voltages() {
+  if (start_ && Recorder::lacks_voltages(start_->notes(), recording_)) {
+    return monitor_.warn("the run of this checkpoint wrote no voltages, and goes on without them");
+  }
+  options_.voltages = voltages_beside(options_.spikes);
+  if (world_.rank() != 0) return;
+  if (is_stream(options_.spikes)) {
+    throw UsageError(
+        "the network records voltages: give --voltages-out FILE (or /dev/null), or -o FILE to have "
+        "them beside the spikes");
+  }
+  if (!is_free_or_starts_with(*options_.voltages, "# wireloom voltages ")) {
+    refuse_side_file(*options_.voltages);
+  }
+  monitor_.note("the voltages go to " + printable(*options_.voltages));
+}
+
+void RecordedRun::open_outputs(const Blueprint& blueprint) {
+  const std::array<std::optional<std::string>, 4> paths = {options_.spikes, options_.voltages,
+                                                           options_.weights, options_.edges};
+  if (std::ranges::count(paths, "-") > 1) {
+    throw UsageError("only one output can go to standard output: give -o FILE for the spikes");
+  }
+  OutputFile& spikes = outputs_.open(options_.spikes);
+  OutputFile* voltages = outputs_.open_side_file(options_.voltages);
+  weights_ = outputs_.open_side_file(options_.weights);
+  edges_ = outputs_.open_side_file(options_.edges);
+  recorder_.emplace(blueprint, recording_, end_step_, spikes, voltages);
+  if (!checkpoint_) return;
+  recorder_->keep_journals(*options_.checkpoint,
+                           start_ ? std::optional(start_->notes()) : std::nullopt);
 }
 
 void RecordedRun::open_checkpoint(const Blueprint& blueprint) {
   const std::string& path = *options_.checkpoint;
+  if (world_.rank() == 0) checkpoint_.emplace(path);
   std::error_code ignored;
   const bool exists = std::filesystem::exists(path, ignored);
-  if (world_.rank() == 0) {
-    if (path == "-" || (exists && !std::filesystem::is_regular_file(path, ignored))) {
-      throw UsageError("a checkpoint must be a regular file");
-    }
-    const OutputFile trial(path);
-    if (exists && !options_.resume) {
-      throw UsageError(fmt::format("{} exists: go on from it with --resume, or remove it", path));
-    }
+  if (checkpoint_ && exists && !options_.resume) {
+    throw UsageError(fmt::format("{} exists: go on from it with --resume, or remove it", path));
   }
   // Rank 0 decides, so that a rank that cannot see the file fails rather than start afresh.
   if (world_.all_gather(exists ? "yes" : "")[0].empty()) return;
@@ -182,22 +201,25 @@ void RecordedRun::record(Activity& activity) {
 }
 
 void RecordedRun::save(Simulation& simulation) {
-  write_checkpoint(*options_.checkpoint, simulation, recorder_ ? recorder_->mark() : "");
+  const auto open = [&] {
+    recorder_->sync();
+    return OutputFile(checkpoint_->claim);
+  };
+  write_checkpoint(open, simulation, recorder_ ? recorder_->mark() : "");
 }
 
 void RecordedRun::finish(Simulation& simulation) {
-  if (options_.checkpoint) save(simulation);
+  if (options_.checkpoint) write_side_file(monitor_, [&] { save(simulation); });
   if (simulation.step() < end_step_) {
     monitor_.warn(fmt::format("stopped at {} of {} ms{}", grid_.ms(simulation.step()),
                               grid_.ms(end_step_),
                               options_.checkpoint ? "; --resume goes on" : ""));
   }
-  if (options_.weights) write_edges(pointer_to(weights_), simulation, true);
-  if (options_.edges) write_edges(pointer_to(edges_), simulation, false);
+  if (options_.weights) write_edges(weights_, simulation, true);
+  if (options_.edges) write_edges(edges_, simulation, false);
   if (!recorder_) return;
   recorder_->finish(simulation.step());
-  OutputFile::commit_together(
-      {pointer_to(spikes_), pointer_to(voltages_), pointer_to(weights_), pointer_to(edges_)});
+  outputs_.commit(monitor_);
 }
 
 Json RecordedRun::figures(Simulation& simulation, std::int64_t steps, double seconds) {

@@ -4,8 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "wireloom/base/job_lock.h"
 #include "wireloom/base/json.h"
-#include "wireloom/base/output_file.h"
+#include "wireloom/base/outputs.h"
 #include "wireloom/snn/engine/checkpoint.h"
 #include "wireloom/snn/record/recorder.h"
 
@@ -13,9 +14,9 @@ namespace wireloom::snn {
 
 struct RunOptions {
   std::string spikes = "-";
-  std::optional<std::string> voltages = {};
-  std::optional<std::string> weights = {};  ///< The plastic synapses, at the end.
-  std::optional<std::string> edges = {};    ///< All synapses, at the end.
+  std::optional<std::string> voltages = {};  ///< Beside the spikes, if the network asks for them.
+  std::optional<std::string> weights = {};   ///< The plastic synapses, at the end.
+  std::optional<std::string> edges = {};     ///< All synapses, at the end.
   std::optional<std::string> checkpoint = {};
   double checkpoint_every_s = 300;
   bool resume = false;  ///< From the checkpoint, if it exists.
@@ -36,6 +37,8 @@ class RecordedRun {
 
  private:
   void open_checkpoint(const Blueprint& blueprint);
+  void name_voltages();
+  void open_outputs(const Blueprint& blueprint);
   void record(Activity& activity);
   void save(Simulation& simulation);
   void finish(Simulation& simulation);
@@ -49,10 +52,10 @@ class RecordedRun {
   TimeGrid grid_;
   std::int64_t end_step_;
   RecordFilter filter_;
-  std::optional<OutputFile> spikes_;
-  std::optional<OutputFile> voltages_;
-  std::optional<OutputFile> weights_;
-  std::optional<OutputFile> edges_;
+  Outputs outputs_;
+  OutputFile* weights_ = nullptr;
+  OutputFile* edges_ = nullptr;
+  std::optional<CheckpointHold> checkpoint_;
   std::optional<Recorder> recorder_;
   std::optional<Checkpoint> start_;
 };

@@ -12,6 +12,19 @@ namespace {
 
 constexpr std::size_t kLongestTime = 17;  // With TimeGrid::kMaxMs.
 
+std::string settings_of(const Recording& recording, bool with_voltages) {
+  Hasher hasher;
+  hasher.add(recording.spikes.has_value());
+  hasher.add_array(recording.spikes.value_or(PopulationSet()));
+  hasher.add(recording.start_ms);
+  hasher.add(recording.stop_ms);
+  if (with_voltages) {
+    hasher.add_array(recording.voltage_neurons);
+    hasher.add(recording.voltage_interval_ms);
+  }
+  return hasher.text();
+}
+
 }  // namespace
 
 RecordFilter::RecordFilter(const Blueprint& blueprint, const Recording& recording)
@@ -36,16 +49,13 @@ void RecordFilter::apply(Activity& activity) const {
 }
 
 Recorder::Recorder(const Blueprint& blueprint, const Recording& recording, std::int64_t end_step,
-                   OutputFile& spikes, OutputFile* voltages,
-                   const std::optional<std::string>& checkpoint)
+                   OutputFile& spikes, OutputFile* voltages)
     : blueprint_(blueprint),
       recording_(recording),
       grid_(blueprint.dt_ms),
       end_step_(end_step),
       spikes_{&spikes},
       voltages_{voltages} {
-  if (checkpoint) spikes_.journal.emplace(*checkpoint + ".spikes");
-  if (checkpoint && voltages != nullptr) voltages_.journal.emplace(*checkpoint + ".voltages");
   write_head(spikes_, "spikes", "sender\ttime_ms\n");
   if (voltages != nullptr) write_head(voltages_, "voltages", "sender\ttime_ms\tV_m\n");
 }
@@ -129,22 +139,9 @@ void Recorder::emit(Stream& stream, std::size_t rows) {
   stream.rows += rows;
 }
 
-std::string Recorder::settings() const {
-  Hasher hasher;
-  hasher.add(recording_.spikes.has_value());
-  hasher.add_array(recording_.spikes.value_or(PopulationSet()));
-  hasher.add(recording_.start_ms);
-  hasher.add(recording_.stop_ms);
-  if (voltages_.file != nullptr) {
-    hasher.add_array(recording_.voltage_neurons);
-    hasher.add(recording_.voltage_interval_ms);
-  }
-  return hasher.text();
-}
-
 std::string Recorder::mark() {
   ByteWriter notes;
-  notes.put_block(settings());
+  notes.put_block(settings_of(recording_, voltages_.file != nullptr));
   for (Stream* stream : {&spikes_, &voltages_}) {
     if (!stream->journal) continue;
     const Journal::Mark point = stream->journal->mark();
@@ -155,11 +152,28 @@ std::string Recorder::mark() {
   return std::move(notes.bytes);
 }
 
-void Recorder::resume(std::string_view notes, const std::string& checkpoint) try {
-  ByteReader in(notes);
-  if (in.get_block() != settings()) throw DamagedBytes();
+void Recorder::sync() {
+  for (const Stream* stream : {&spikes_, &voltages_}) {
+    if (stream->journal) stream->journal->sync();
+  }
+}
+
+bool Recorder::lacks_voltages(std::string_view notes, const Recording& recording) try {
+  return ByteReader(notes).get_block() == settings_of(recording, false);
+} catch (const DamagedBytes&) {
+  return false;
+}
+
+void Recorder::keep_journals(const std::string& checkpoint,
+                             std::optional<std::string_view> notes) try {
+  ByteReader in(notes.value_or(""));
+  if (notes && in.get_block() != settings_of(recording_, voltages_.file != nullptr))
+    throw DamagedBytes();
   for (Stream* stream : {&spikes_, &voltages_}) {
-    if (!stream->journal) continue;
+    if (stream->file == nullptr) continue;
+    stream->journal.emplace(checkpoint + (stream == &spikes_ ? ".spikes" : ".voltages"),
+                            notes.has_value());
+    if (!notes) continue;
     stream->rows = in.get<std::uint64_t>();
     const auto bytes = in.get<std::uint64_t>();
     stream->journal->replay({bytes, std::string(in.get_block())}, *stream->file);

@@ -30,18 +30,25 @@ class RecordFilter {
 /// Writes spikes and voltages in the layout of NEST's ASCII files, sorted by time and sender.
 class Recorder {
  public:
-  /// Borrows the files; `voltages` may be null. With a `checkpoint`, journals are kept beside it.
+  /// Borrows the files; `voltages` may be null.
   Recorder(const Blueprint& blueprint, const Recording& recording, std::int64_t end_step,
-           OutputFile& spikes, OutputFile* voltages, const std::optional<std::string>& checkpoint);
+           OutputFile& spikes, OutputFile* voltages);
+
+  /// Keeps journals beside `checkpoint`. With the `notes` of a mark(), it first writes again all
+  /// that was written up to there.
+  void keep_journals(const std::string& checkpoint, std::optional<std::string_view> notes);
+
+  /// Whether the `notes` of a mark() are of a run that recorded the same spikes, and no voltages.
+  [[nodiscard]] static bool lacks_voltages(std::string_view notes, const Recording& recording);
 
   /// All ranks' activity since the last call.
   void write(Activity& activity);
 
-  /// What resume() needs, for the notes of a checkpoint.
+  /// For the notes of a checkpoint.
   std::string mark();
 
-  /// Writes again all that was written up to a mark(). `checkpoint` is for messages.
-  void resume(std::string_view notes, const std::string& checkpoint);
+  /// Waits until the journals are on the disk.
+  void sync();
 
   /// The last lines, which tell a whole file from one that was cut short.
   void finish(std::int64_t step);
@@ -60,7 +67,6 @@ class Recorder {
   void write_samples(std::vector<VoltageSample>& samples);
   void emit(Stream& stream, std::size_t rows);
   char* write_time(char* out, std::int64_t stamp) const;
-  [[nodiscard]] std::string settings() const;
 
   const Blueprint& blueprint_;
   Recording recording_;

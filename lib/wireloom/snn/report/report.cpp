@@ -66,7 +66,7 @@ class Analysis {
 double checked_end(const SpikeReader& reader, double last_ms, const Options& options,
                    Monitor& monitor) {
   const RunNotes& notes = reader.notes();
-  const Location file = {reader.scanner().file().name()};
+  const Location file = {reader.table().location().file};
   std::string fault;
   if (!notes.end_ms) {
     fault =
@@ -90,7 +90,7 @@ Report analyse_run(SpikeReader& reader, const Options& options, Monitor& monitor
   try {
     static_cast<void>(Census(notes.ranges));
   } catch (const UsageError& error) {
-    reader.scanner().fail(error.what());
+    reader.table().fail(error.what());
   }
   const double start_ms = std::max(options.start_ms.value_or(0), notes.start_ms);
   if (options.start_ms && *options.start_ms < start_ms) {
@@ -100,20 +100,22 @@ Report analyse_run(SpikeReader& reader, const Options& options, Monitor& monitor
   double last_ms = 0;
   while (const std::optional<TimedSpike> spike = reader.next()) {
     if (spike->time_ms < last_ms) {
-      reader.scanner().fail(
+      reader.table().fail(
           "the time goes back; for a file in another order, drop its comments and give "
           "--population and --stop");
     }
     last_ms = spike->time_ms;
     if (!analysis.add(*spike) && options.ranges.empty()) {
-      reader.scanner().fail(fmt::format("sender {} is in no population", spike->sender));
+      reader.table().fail(fmt::format("sender {} is in no population", spike->sender));
     }
   }
   const double end_ms = checked_end(reader, last_ms, options, monitor);
   if (options.stop_ms && *options.stop_ms > end_ms) {
     monitor.warn(fmt::format("the recording ends already at {} ms", end_ms));
   }
-  return analysis.finish(std::min(end_ms, options.stop_ms.value_or(end_ms)));
+  Report report = analysis.finish(std::min(end_ms, options.stop_ms.value_or(end_ms)));
+  report.finished = notes.end_ms && !notes.interrupted && notes.spikes == reader.count();
+  return report;
 }
 
 Report analyse_loose(std::deque<TimedSpike>& spikes, const Options& options, Monitor& monitor) {
@@ -172,9 +174,9 @@ void Report::write_populations(OutputFile& out) const {
       "population\tneurons\tactive\tspikes\trate_hz\trate_std_hz\tcv_isi\tsynchrony\t"
       "correlation\n");
   const auto write = [&](const PopulationFigures& row) {
-    out.print("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", table_cell(row.name), row.neurons, row.active,
-              row.spikes, cell(row.rate_hz), cell(row.rate_deviation_hz), cell(row.cv_isi),
-              cell(row.synchrony), cell(row.correlation));
+    out.print("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", table_cell(printable(row.name)), row.neurons,
+              row.active, row.spikes, cell(row.rate_hz), cell(row.rate_deviation_hz),
+              cell(row.cv_isi), cell(row.synchrony), cell(row.correlation));
   };
   for (const PopulationFigures& row : figures.populations) write(row);
   if (figures.populations.size() != 1) write(figures.total);
@@ -184,7 +186,7 @@ void Report::write_neurons(OutputFile& out) const {
   out.write("sender\tpopulation\tspikes\trate_hz\tcv_isi\n");
   auto active = figures.active_neurons.begin();
   for (const Census::Range& range : census.ranges()) {
-    const std::string name = table_cell(census.populations()[range.population].name);
+    const std::string name = table_cell(printable(census.populations()[range.population].name));
     for (std::uint32_t sender = range.first; sender - range.first < range.size; ++sender) {
       const bool fired = active != figures.active_neurons.end() && active->sender == sender;
       const NeuronFigures neuron = fired ? *active++ : NeuronFigures{sender, 0, NAN};
@@ -209,7 +211,7 @@ void Report::add_to(Json& json) const {
   };
   Json rows = Json::array();
   for (const PopulationFigures& row : figures.populations) rows.push(describe(row));
-  json.set("start_ms", start_ms).set("stop_ms", end_ms);
+  json.set("start_ms", start_ms).set("stop_ms", end_ms).set("finished", finished);
   json.set("populations", rows).set("all", describe(figures.total));
 }
 

@@ -29,6 +29,7 @@ struct Report {
   double end_ms = 0;
   Figures figures = {};
   std::string svg = {};
+  bool finished = true;  ///< False for a run that stopped early.
 
   void write_populations(OutputFile& out) const;
   void write_neurons(OutputFile& out) const;

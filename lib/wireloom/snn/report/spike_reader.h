@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "wireloom/base/scanner.h"
+#include "wireloom/base/table_reader.h"
 
 namespace wireloom::snn::report {
 
@@ -40,31 +40,22 @@ class SpikeReader {
  public:
   /// Reads up to the first spike. `dt_ms` is for times in steps.
   SpikeReader(InputFile file, std::optional<double> dt_ms);
+  SpikeReader(const SpikeReader&) = delete;
+  SpikeReader& operator=(const SpikeReader&) = delete;
 
   std::optional<TimedSpike> next();
 
   [[nodiscard]] const RunNotes& notes() const { return notes_; }
   [[nodiscard]] std::uint64_t count() const { return count_; }
-  [[nodiscard]] const Scanner& scanner() const { return scanner_; }
+  [[nodiscard]] const TableReader& table() const { return table_; }
 
  private:
-  bool next_row();
-  void read_comment();
-  void read_header();
-  [[nodiscard]] double number(std::size_t column, std::string_view what) const;
+  void read_comment(Scanner& comment);
 
-  Scanner scanner_;
   std::optional<double> dt_ms_;
   RunNotes notes_;
-  std::string header_;
-  char separator_ = ' ';
-  std::vector<std::string_view> cells_;
-  std::size_t width_ = 2;
-  std::size_t sender_column_ = 0;
-  std::size_t time_column_ = 1;
-  std::optional<std::size_t> offset_column_;  // If the times are in steps.
-  bool row_pending_ = false;
   std::uint64_t count_ = 0;
+  TableReader table_;  // Last, since it reads comments at once.
 };
 
 }  // namespace wireloom::snn::report

@@ -7,6 +7,7 @@
 #include "wireloom/base/features.h"
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/text.h"
+#include "wireloom/snn/server/peer.h"
 
 #if WIRELOOM_HAVE_GRPC
 #include <grpcpp/generic/async_generic_service.h>
@@ -14,6 +15,7 @@
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <condition_variable>
@@ -277,8 +279,10 @@ class GrpcListener final : public Listener, grpc::CallbackGenericService {
  public:
   GrpcListener(const ListenerOptions& options, Monitor& monitor)
       : hub_{monitor, static_cast<std::size_t>(options.max_request_mb * (1 << 20))},
-        timeout_s_(options.client_timeout_s) {
+        timeout_s_(options.client_timeout_s),
+        is_private_(!options.token_file && !options.insecure) {
     if (options.token_file) authorization_ = "Bearer " + read_token(InputFile(*options.token_file));
+    const std::lock_guard lock(hub_.mutex);  // Calls may come before the address is known.
     int port = 0;
     grpc::ServerBuilder builder;
     builder.AddListeningPort(options.address, credentials_for(options), &port);
@@ -331,10 +335,14 @@ class GrpcListener final : public Listener, grpc::CallbackGenericService {
   grpc::ServerGenericBidiReactor* CreateReactor(
       grpc::GenericCallbackServerContext* context) override {
     if (!is_authorised(*context)) {
-      if (!warned_of_token_.exchange(true)) {
-        hub_.monitor.warn("refused a client without the token; further ones go unreported");
+      if (!warned_of_stranger_.exchange(true)) {
+        hub_.monitor.warn(fmt::format("refused a client {}; further ones go unreported",
+                                      is_private_ ? "of another user" : "without the token"));
       }
-      return new Refusal(Code::kUnauthenticated, "this server needs its token");
+      return new Refusal(Code::kUnauthenticated,
+                         is_private_ ? "this server is private to the user who started it; "
+                                       "--token-file lets others in"
+                                     : "this server needs its token");
     }
     auto reactor = std::make_shared<Reactor>(hub_, *context);
     {
@@ -348,7 +356,11 @@ class GrpcListener final : public Listener, grpc::CallbackGenericService {
     return reactor.get();
   }
 
-  [[nodiscard]] bool is_authorised(const grpc::GenericCallbackServerContext& context) const {
+  [[nodiscard]] bool is_authorised(const grpc::GenericCallbackServerContext& context) {
+    if (is_private_) {
+      const std::lock_guard lock(hub_.mutex);
+      return user_of_peer(context.peer(), address_) == geteuid();
+    }
     if (authorization_.empty()) return true;
     const auto given = context.client_metadata().find("authorization");
     return given != context.client_metadata().end() &&
@@ -357,8 +369,9 @@ class GrpcListener final : public Listener, grpc::CallbackGenericService {
 
   Hub hub_;
   double timeout_s_;
+  bool is_private_;
   std::string authorization_;
-  std::atomic<bool> warned_of_token_ = false;
+  std::atomic<bool> warned_of_stranger_ = false;
   std::string address_;
   std::unique_ptr<grpc::Server> server_;
 };

@@ -59,7 +59,8 @@ struct ListenerOptions {
 class Listener {
  public:
   /// Throws a UsageError for an address beyond loopback with neither TLS and a token nor
-  /// `insecure`, and a SystemError if it cannot listen or the build has no gRPC.
+  /// `insecure`, and a SystemError if it cannot listen or the build has no gRPC. Without a token or
+  /// `insecure` it serves only the sockets of its own user.
   static std::unique_ptr<Listener> open(const ListenerOptions& options, Monitor& monitor);
 
   /// Lets the last replies out, briefly, and ends all calls.

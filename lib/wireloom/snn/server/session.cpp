@@ -11,6 +11,7 @@
 #endif
 
 #include "wireloom/base/text.h"
+#include "wireloom/snn/dtb/run_settings.h"
 #include "wireloom/snn/dtb/together.h"
 #include "wireloom/snn/engine/layout.h"
 
@@ -36,6 +37,11 @@ dtb::Tables Session::read_network(const InitOptions& options) {
     throw UsageError("the ranks see different numbers of blocks: use a shared file system");
   }
   try {
+    dtb::together(world_, [&] {
+      if (dtb::RunSettings(NpzReader(paths[0], FileKind::kBrainTables)).empty()) return;
+      monitor_.note(
+          "these tables carry a step, a seed or currents for snn-run; here the client's count");
+    });
     return dtb::read_tables(paths, {options.dt_ms, options_.seed, options_.precision},
                             options_.brain.threads, world_);
   } catch (const SystemError&) {

@@ -6,7 +6,8 @@
 
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/resources.h"
-#include "wireloom/tabular/files/sheet.h"
+#include "wireloom/base/table_reader.h"
+#include "wireloom/tabular/files/end_flags.h"
 #include "wireloom/tabular/files/twins.h"
 
 namespace wireloom::tabular {
@@ -19,9 +20,9 @@ struct TableRow {
   std::int64_t line;
 };
 
-double read_probability(Sheet& sheet, std::size_t column) {
-  const double probability = sheet.number(column);
-  if (probability < 0 || probability > 1) sheet.fail_cell(column, "a number from 0 to 1");
+double read_probability(TableReader& table, std::size_t column) {
+  const double probability = table.number(column);
+  if (probability < 0 || probability > 1) table.fail_cell(column, "a number from 0 to 1");
   return probability;
 }
 
@@ -79,27 +80,30 @@ Environment read_environment(InputFile file, Monitor& monitor) {
   enum : std::size_t { kState, kAction, kNextState, kProbability, kReward, kTerminated };
   Environment environment;
   environment.name = file.name();
-  Sheet sheet(std::move(file),
-              {{{"state"}},
-               {{"action"}},
-               {{"next_state"}},
-               {{"probability", "prob", "p"}},
-               {{"reward"}},
-               {{"terminated", "terminal", "done"}, false}},
-              monitor);
+  TableReader table(std::move(file), {.columns = {{{"state"}},
+                                                  {{"action"}},
+                                                  {{"next_state"}},
+                                                  {{"probability", "prob", "p"}},
+                                                  {{"reward"}},
+                                                  {end_column_names(), false}},
+                                      .has_labels = true});
+  UnknownFlags unknown_flags(table,
+                             table.has(kTerminated) ? table.column_count() : kTerminated + 1);
   std::vector<TableRow> rows;
-  while (sheet.next_row()) {
-    const Id state = environment.states.intern(sheet.label(kState));
-    const Id action = environment.actions.intern(sheet.label(kAction));
-    const Outcome outcome = {read_probability(sheet, kProbability), sheet.number(kReward) + 0.0,
-                             environment.states.intern(sheet.label(kNextState)),
-                             sheet.flag(kTerminated)};
+  while (table.next_row()) {
+    const Id state = environment.states.intern(table.label(kState));
+    const Id action = environment.actions.intern(table.label(kAction));
+    const Outcome outcome = {read_probability(table, kProbability), table.number(kReward) + 0.0,
+                             environment.states.intern(table.label(kNextState)),
+                             table.flag(kTerminated)};
     if (std::abs(outcome.reward) > kMaxReward)
-      sheet.fail_cell(kReward, "a number within 1e30 of zero");
-    rows.push_back({state, action, outcome, sheet.location().line});
+      table.fail_cell(kReward, "a number within 1e30 of zero");
+    unknown_flags.see_row();
+    rows.push_back({state, action, outcome, table.line()});
     if (rows.size() % (1U << 20U) == 0) require_memory(300.0 * rows.size(), "the transition table");
   }
   if (rows.empty()) throw InputError({environment.name}, "the table has no rows");
+  unknown_flags.refuse_any();
 
   warn_of_twins(environment.states, monitor);
   warn_of_twins(environment.actions, monitor);
@@ -114,20 +118,21 @@ Environment read_environment(InputFile file, Monitor& monitor) {
   std::ranges::sort(
       rows, {}, [](const TableRow& row) { return std::tuple(row.state, row.action, row.line); });
   build_model(rows, environment);
-  end_at_dead_ends(environment, sheet.has(kTerminated), monitor);
+  end_at_dead_ends(environment, table.has(kTerminated), monitor);
   return environment;
 }
 
-void read_starts(InputFile file, Environment& environment, Monitor& monitor) {
+void read_starts(InputFile file, Environment& environment) {
   const std::string name = file.name();
-  Sheet sheet(std::move(file), {{{"state"}}, {{"probability", "prob", "p"}}}, monitor);
+  TableReader table(std::move(file),
+                    {.columns = {{{"state"}}, {{"probability", "prob", "p"}}}, .has_labels = true});
   environment.starts.clear();
-  while (sheet.next_row()) {
-    const std::optional<Id> state = environment.states.find(sheet.label(0));
+  while (table.next_row()) {
+    const std::optional<Id> state = environment.states.find(table.label(0));
     if (!state || environment.model.pairs.choices(*state) == 0) {
-      sheet.fail_cell(0, "a state that has rows in " + environment.name);
+      table.fail_cell(0, "a state that has rows in " + environment.name);
     }
-    const double probability = read_probability(sheet, 1);
+    const double probability = read_probability(table, 1);
     if (probability > 0) environment.starts.push_back({*state, probability});
   }
   normalise(std::span(environment.starts), {name}, "the start states");
@@ -139,9 +144,9 @@ void write_transitions(OutputFile& out, const Environment& environment, char sep
   for (Id pair = 0; pair < model.pairs.size(); ++pair) {
     for (const Outcome& outcome : model.outcomes_of(pair)) {
       out.print("{1}{0}{2}{0}{3}{0}{4:.17g}{0}{5}{0}{6:d}\n", separator,
-                as_cell(environment.states[model.pairs.state[pair]], separator),
-                as_cell(environment.actions[model.pairs.action[pair]], separator),
-                as_cell(environment.states[outcome.next_state], separator), outcome.probability,
+                table_cell(environment.states[model.pairs.state[pair]], separator),
+                table_cell(environment.actions[model.pairs.action[pair]], separator),
+                table_cell(environment.states[outcome.next_state], separator), outcome.probability,
                 format_decimal(outcome.reward), outcome.terminated);
     }
   }
@@ -150,7 +155,7 @@ void write_transitions(OutputFile& out, const Environment& environment, char sep
 void write_starts(OutputFile& out, const Environment& environment, char separator) {
   out.print("state{}probability\n", separator);
   for (const Start& start : environment.starts) {
-    out.print("{}{}{:.17g}\n", as_cell(environment.states[start.state], separator), separator,
+    out.print("{}{}{:.17g}\n", table_cell(environment.states[start.state], separator), separator,
               start.probability);
   }
 }

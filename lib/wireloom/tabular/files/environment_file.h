@@ -11,7 +11,7 @@ namespace wireloom::tabular {
 
 /// A transition table. Episodes start in the state of its first row, until read_starts().
 Environment read_environment(InputFile file, Monitor& monitor = Monitor::silent());
-void read_starts(InputFile file, Environment& environment, Monitor& monitor = Monitor::silent());
+void read_starts(InputFile file, Environment& environment);
 
 void write_transitions(OutputFile& out, const Environment& environment, char separator = '\t');
 void write_starts(OutputFile& out, const Environment& environment, char separator = '\t');

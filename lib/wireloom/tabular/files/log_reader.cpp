@@ -3,48 +3,75 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
 #include "wireloom/base/resources.h"
-#include "wireloom/tabular/files/sheet.h"
+#include "wireloom/base/table_reader.h"
+#include "wireloom/tabular/files/end_flags.h"
+#include "wireloom/tabular/files/text_cache.h"
 #include "wireloom/tabular/files/twins.h"
 
 namespace wireloom::tabular {
 namespace {
 
-enum : std::size_t { kState, kAction, kReward, kNextState, kTerminated, kTruncated, kAgent };
+enum : std::size_t {
+  kState,
+  kAction,
+  kReward,
+  kNextState,
+  kTerminated,
+  kTruncated,
+  kAgent,
+  kOthers
+};
 
-std::vector<Sheet::Column> log_columns() {
-  return {{{"state", "observation", "obs", "observations", "states", "s"}},
-          {{"action", "actions", "a"}},
-          {{"reward", "rewards", "r"}},
-          {{"next_state", "next_observation", "next_obs", "next_observations", "next_states",
-            "new_state", "s'"}},
-          {{"terminated", "terminal", "terminals", "terminations", "is_terminal", "done", "dones"},
-           false},
-          {{"truncated", "truncations", "timeout", "timeouts"}, false},
-          {{"agent", "agent_id"}, false}};
+std::vector<TableFormat::Column> log_columns() {
+  return {
+      {{"state", "observation", "obs", "observations", "states", "s"}},
+      {{"action", "actions", "a"}},
+      {{"reward", "rewards", "r"}},
+      {{"next_state", "next_observation", "next_obs", "next_observations", "next_states",
+        "new_state", "s'"}},
+      {end_column_names(), false},
+      {{"truncated", "truncateds", "truncations", "is_truncated", "timeout", "timeouts"}, false},
+      {{"agent", "agent_id"}, false}};
+}
+
+// `done` is set for both kinds of end.
+bool has_done(const TableReader& table) {
+  return table.name(kTerminated).find("done") != std::string_view::npos;
+}
+
+// As R, pandas, databases and spreadsheets write it.
+bool is_missing_value(std::string_view cell) {
+  constexpr auto kSpellings = std::to_array<std::string_view>(
+      {"NA", "NaN", "nan", "<NA>", "N/A", "#N/A", "NULL", "null", "\\N"});
+  return std::ranges::count(kSpellings, cell) > 0;
 }
 
 // Interns the names in a column, and watches for the stray word among numbers that is likely a
 // slip.
 class NameReader {
  public:
-  NameReader(const Sheet& sheet, Names& names) : sheet_(sheet), names_(names) {}
+  NameReader(const TableReader& table, Names& names) : table_(table), names_(names) {}
 
   Id read(std::size_t column) {
-    return cache_.get(sheet_.text(column), [&] { return intern(column); });
+    return cache_.get(table_.text(column), [&] { return intern(column); });
   }
 
-  void warn_of_strays(Monitor& monitor) const {
-    if (labels_ > 0 && numbers_ > labels_) monitor.warn(first_label_);
+  // A word may be meant as a name, but "1,000" or "1O" was meant as a number.
+  void judge_strays(Monitor& monitor) const {
+    if (labels_ == 0 || numbers_ <= labels_) return;
+    if (near_number_) throw InputError(near_number_->first, near_number_->second);
+    monitor.warn(first_label_);
   }
 
  private:
   [[gnu::noinline]] Id intern(std::size_t column) {
     const Id known = names_.size();
-    const Id id = names_.intern(sheet_.label(column));
+    const Id id = names_.intern(table_.label(column));
     if (id == known) check_new(column, id);
     return id;
   }
@@ -54,32 +81,43 @@ class NameReader {
       ++numbers_;
       return;
     }
-    if (!sheet_.has_header()) sheet_.fail_cell(column, "a whole number");
+    if (!table_.has_header()) table_.fail_cell(column, "a whole number");
+    const std::string_view name = names_[id];
+    if (is_missing_value(name)) table_.fail_cell(column, "a name, not a missing value");
+    const bool is_code = std::ranges::all_of(name, is_digit);  // Such as "007".
+    if (!near_number_ && !is_code && (is_digit(name[0]) || name == "None")) {
+      near_number_ = {table_.location(),
+                      fmt::format("{}: {} stands among whole numbers, but is none",
+                                  table_.name(column), quote_excerpt(name))};
+    }
     if (labels_++ > 0) return;
     first_label_ =
-        at_location(sheet_.location(),
+        at_location(table_.location(),
                     fmt::format("{}: {} stands among whole numbers, and is taken for a label",
-                                sheet_.name(column), quote_excerpt(names_[id])));
+                                table_.name(column), quote_excerpt(names_[id])));
   }
 
-  const Sheet& sheet_;
+  const TableReader& table_;
   Names& names_;
   TextCache<Id> cache_;
   std::size_t numbers_ = 0;
   std::size_t labels_ = 0;
   std::string first_label_;
+  std::optional<std::pair<Location, std::string>> near_number_;
 };
 
-void read_row(Sheet& sheet, NameReader& states, NameReader& actions, Transition& row) {
+void read_row(TableReader& table, NameReader& states, NameReader& actions,
+              TextCache<double>& rewards, Transition& row) {
   row.state = states.read(kState);
   row.action = actions.read(kAction);
-  row.reward = sheet.number(kReward) + 0.0;  // No negative zero.
-  if (std::abs(row.reward) > kMaxReward) sheet.fail_cell(kReward, "a number within 1e30 of zero");
-  row.terminated = sheet.flag(kTerminated);
-  // `done` is set for both kinds of end, so `truncated` tells them apart.
-  if (sheet.flag(kTruncated) && sheet.name(kTerminated).starts_with("done")) row.terminated = false;
-  row.next_state =
-      row.terminated && sheet.text(kNextState).empty() ? row.state : states.read(kNextState);
+  row.reward = rewards.get(table.text(kReward),
+                           [&] { return table.number(kReward) + 0.0; });  // No negative zero.
+  if (std::abs(row.reward) > kMaxReward) table.fail_cell(kReward, "a number within 1e30 of zero");
+  row.terminated = table.flag(kTerminated);
+  if (table.flag(kTruncated) && has_done(table)) row.terminated = false;
+  const bool is_blank_end = row.terminated && (table.text(kNextState).empty() ||
+                                               is_missing_value(table.text(kNextState)));
+  row.next_state = is_blank_end ? row.state : states.read(kNextState);
 }
 
 }  // namespace
@@ -90,18 +128,15 @@ LogReader::LogReader(LogOptions options, Monitor& monitor) : options_(options), 
 
 void LogReader::add(InputFile file) {
   const std::string name = file.name();
-  Sheet sheet(std::move(file), log_columns(), monitor_, true);
-  if (sheet.name(kTerminated).starts_with("done") && !sheet.has(kTruncated)) {
-    monitor_.warn(at_location(sheet.location(),
-                              "taking done for terminated; if it also marks time limits, values "
-                              "will be wrong: add a column named truncated"));
-  }
+  TableReader table(std::move(file),
+                    {.columns = log_columns(), .bare_widths = {4}, .has_labels = true});
+  const Location header = table.location();
   const bool by_agent = options_.multi_agent && !options_.equal_agents;
-  if (files_++ == 0) agents_are_named_ = sheet.has(kAgent);
-  if (by_agent && agents_are_named_ != sheet.has(kAgent)) {
-    sheet.fail("either every log or none must have a column named agent");
+  if (files_++ == 0) agents_are_named_ = table.has(kAgent);
+  if (by_agent && agents_are_named_ != table.has(kAgent)) {
+    table.fail("either every log or none must have a column named agent");
   }
-  if (!by_agent && sheet.has(kAgent) && files_ == 1) {
+  if (!by_agent && table.has(kAgent) && files_ == 1) {
     monitor_.note("the agent column is not used; --multi-agent gives each agent its own table");
   }
   const Id file_agent = by_agent && !agents_are_named_ ? log_.agents.intern(name) : 0;
@@ -109,28 +144,38 @@ void LogReader::add(InputFile file) {
     throw UsageError(at_location({name}, "it is given twice, but each agent needs its own name"));
   }
 
-  NameReader states(sheet, log_.state_names);
-  NameReader actions(sheet, log_.actions);
+  NameReader states(table, log_.state_names);
+  NameReader actions(table, log_.actions);
+  TextCache<double> rewards;
+  UnknownFlags unknown_flags(table, table.has(kTerminated) ? table.column_count() : kOthers);
   std::size_t rows = log_.rows.size();
   const std::size_t rows_before = rows;
-  while (sheet.next_row()) {
-    read_row(sheet, states, actions, log_.rows.emplace_back());
+  while (table.next_row()) {
+    read_row(table, states, actions, rewards, log_.rows.emplace_back());
+    unknown_flags.see_row();
     if (options_.actions && log_.actions.size() > *options_.actions) {
-      sheet.fail_cell(kAction, fmt::format("a number below {} (--actions)", *options_.actions));
+      table.fail_cell(kAction, fmt::format("a number below {} (--actions)", *options_.actions));
     }
     if (by_agent) {
-      agent_of_row_.push_back(agents_are_named_ ? log_.agents.intern(sheet.label(kAgent))
+      agent_of_row_.push_back(agents_are_named_ ? log_.agents.intern(table.label(kAgent))
                                                 : file_agent);
     }
     if (++rows % (1U << 20U) == 0) {
-      if (rows > kMaxRows) sheet.fail(fmt::format("a log may have {} rows", kMaxRows));
+      if (rows > kMaxRows) table.fail(fmt::format("a log may have {} rows", kMaxRows));
       require_memory(40.0 * rows + 120.0 * log_.state_names.size(),
                      fmt::format("a log of over {} rows", rows));
     }
   }
   if (rows == rows_before) throw InputError({name}, "the log has no rows");
-  states.warn_of_strays(monitor_);
-  actions.warn_of_strays(monitor_);
+  unknown_flags.refuse_any();
+  states.judge_strays(monitor_);
+  actions.judge_strays(monitor_);
+  if (has_done(table) && !table.has(kTruncated) && ends_are_inconsistent(log_, rows_before)) {
+    throw InputError(header, fmt::format("the same step is sometimes {0} and sometimes not, as if "
+                                         "{0} marked time limits too; add a column truncated, or "
+                                         "name it terminated if nothing follows such rows",
+                                         table.name(kTerminated)));
+  }
 }
 
 void LogReader::group_rows_by_agent() {

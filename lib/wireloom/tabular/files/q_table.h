@@ -17,7 +17,7 @@ std::vector<double> table_values(std::span<const Word> table, const Options& opt
 
 /// `q` has a value for each pair, and is written with just the digits that `options` gave it.
 void write_q_table(OutputFile& out, const Log& log, const Pairs& pairs, std::span<const double> q,
-                   const Options& options);
+                   const Options& options, bool finished = true);
 
 /// What a Q-table does in one state of an environment.
 struct Choice {
@@ -30,10 +30,12 @@ struct Policies {
   Names agents;                              ///< Empty if the table has no such column.
   std::vector<std::vector<Choice>> choices;  ///< For each agent or the only table, by state.
   std::optional<double> gamma;
+  bool finished = true;
 };
 
 /// The greedy policy of each table in the file: the best listed action, the lowest on ties.
+/// A table that is unfinished or cut off is an InputError, unless `allow_partial`.
 Policies read_policies(InputFile file, const Environment& environment,
-                       Monitor& monitor = Monitor::silent());
+                       Monitor& monitor = Monitor::silent(), bool allow_partial = false);
 
 }  // namespace wireloom::tabular

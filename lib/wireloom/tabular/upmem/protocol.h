@@ -4,10 +4,17 @@
 
 #include <stdint.h>
 
+// A build is for one of UPMEM's two models. It passes the tasklets and the stack to the DPU's
+// compiler too.
 enum {
+#ifdef WIRELOOM_DPU_V1B
+  kDpuMaxTasklets = 16,
+  kDpuWramBytes = 62 * 1024,
+#else
   kDpuMaxTasklets = 24,
-  kDpuStackBytes = 512,  // The build passes the same two numbers to the DPU's compiler.
   kDpuWramBytes = 64 * 1024,
+#endif
+  kDpuStackBytes = 512,
   kDpuMramBytes = 64 * 1024 * 1024,
   kDpuMaxDmaBytes = 2048,
   // WRAM for tables and row buffers: what the stacks and a kilobyte of other variables leave.

@@ -1,0 +1,64 @@
+#include "wireloom/tabular/files/end_flags.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+namespace wireloom::tabular {
+namespace {
+
+// In a short log these may hold only 0 and 1.
+bool counts_or_weighs(std::string_view heading) {
+  constexpr auto kKeys = std::to_array<std::string_view>(
+      {"", "unnamed:0", "index", "episode", "trajectory", "step", "timestep", "time", "t",
+       "isfirst", "prob", "probability", "actionprob", "weight", "weights"});
+  const std::string key = heading_key(heading);
+  return key.ends_with("id") || std::ranges::count(kKeys, key) > 0;
+}
+
+}  // namespace
+
+UnknownFlags::UnknownFlags(const TableReader& table, std::size_t first)
+    : table_(table), header_(table.location()) {
+  for (std::size_t column = first; column < table.column_count(); ++column) {
+    if (!counts_or_weighs(table.name(column))) columns_.push_back({column});
+  }
+}
+
+void UnknownFlags::narrow() {
+  std::erase_if(columns_,
+                [&](const Column& column) { return !parse_flag(table_.text(column.index)); });
+  for (Column& column : columns_) column.is_ever_set |= table_.flag(column.index);
+}
+
+void UnknownFlags::refuse_any() const {
+  for (const Column& column : columns_) {
+    if (!column.is_ever_set) continue;
+    throw InputError(header_,
+                     fmt::format("the column {} holds flags, and no column is named "
+                                 "terminated; name it so if it ends episodes, or remove it",
+                                 quote_excerpt(table_.name(column.index))));
+  }
+}
+
+bool ends_are_inconsistent(const Log& log, std::size_t first) {
+  using Step = std::array<Id, 3>;
+  const auto rows = log.rows | std::views::drop(first);
+  std::vector<Step> ends;
+  std::vector<bool> ends_in(log.state_names.size());
+  for (const Transition& row : rows) {
+    // A row without a next state has its own in that place.
+    if (!row.terminated || row.next_state == row.state) continue;
+    ends.push_back({row.state, row.action, row.next_state});
+    ends_in[row.next_state] = true;
+  }
+  std::ranges::sort(ends);
+  return std::ranges::any_of(rows, [&](const Transition& row) {
+    return !row.terminated && ends_in[row.next_state] &&
+           std::ranges::binary_search(ends, Step{row.state, row.action, row.next_state});
+  });
+}
+
+}  // namespace wireloom::tabular

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "wireloom/base/table_reader.h"
+#include "wireloom/tabular/log.h"
+
+// A log whose ends of episodes are misread has wrong values throughout, so doubts are refused.
+
+namespace wireloom::tabular {
+
+/// What a column is called that says: nothing follows this row.
+inline std::vector<std::string_view> end_column_names() {
+  return {"terminated",  "terminateds",   "terminal", "terminals", "terminations", "termination",
+          "is_terminal", "is_terminated", "done",     "dones",     "is_done"};
+}
+
+/// For a log with no column that is known to end episodes: watches its other columns for one that
+/// holds only flags.
+class UnknownFlags {
+ public:
+  /// Looks at the columns from `first` on.
+  UnknownFlags(const TableReader& table, std::size_t first);
+
+  void see_row() {
+    if (!columns_.empty()) narrow();
+  }
+
+  /// After the last row. Throws an InputError that names such a column.
+  void refuse_any() const;
+
+ private:
+  struct Column {
+    std::size_t index;
+    bool is_ever_set = false;
+  };
+
+  void narrow();
+
+  const TableReader& table_;
+  Location header_;
+  std::vector<Column> columns_;
+};
+
+/// Whether some step both ends an episode and does not, among the rows from `first` on. A column
+/// `done` then marks time limits too.
+bool ends_are_inconsistent(const Log& log, std::size_t first);
+
+}  // namespace wireloom::tabular
