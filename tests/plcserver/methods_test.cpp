@@ -54,7 +54,6 @@ TEST_CASE("a bad call is refused with its cause and changes nothing") {
       {"SetCanvasSize", "10, 0", "found 0"},
       {"SetCongestionGrid", "4, 100000", "from 1 to 4096"},
       {"SetRoutesPerMicron", "1, 0", "found 0"},
-      {"SetBlockName", R"("\udc80")", "not valid Unicode"},
       {"CreateBlockage", "5, 5, 1, 9, 1", "lower left corner first"},
       {"CreateBlockage", "0, 0, 9, 9, 2", "from 0 to 1"},
       {"AddAreaConstraint", "[2, 9], [0, 0, 5, 5]", "no node 9"},

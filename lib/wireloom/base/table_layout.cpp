@@ -150,8 +150,7 @@ class LayoutFinder {
   [[nodiscard]] std::optional<TableLayout> under_comment(const Line& line) const {
     for (auto comment = comments_.rbegin(); comment != comments_.rend(); ++comment) {
       Cut header = as_header(*comment);
-      const bool any_will_do =
-          format_.columns.empty() && comment == comments_.rbegin() && titles_.empty();
+      const bool any_will_do = format_.columns.empty() && titles_.empty();
       if (!any_will_do && !names_all(header)) continue;
       CellSplitter splitter;  // The row may end in empty cells.
       for (const char separator : separators_) {
