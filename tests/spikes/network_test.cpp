@@ -287,7 +287,7 @@ TEST_CASE("scaling keeps the mean and the variance of a neuron's input") {
   const double full_mv_per_ms = (37.4 * (1000 * 0.1 - 250 * 0.5) + 20'000 * 0.1) / 1000;
   CHECK(thin.populations[0].parameters.at("I_e").mean == Approx(full_mv_per_ms / 2));
 
-  testing::Warnings warnings;
+  testing::WarningText warnings;
   example("microcircuit", {"indegree_scale=0.1", "poisson=1"}, warnings);
   CHECK(warnings.text.empty());
   example("microcircuit", {"indegree_scale=0.1"}, warnings);

@@ -21,7 +21,7 @@ inline std::vector<snn::ModelSchema> sample_models() {
           {"spike_source", {{"times", 0, true}}, 0}};
 }
 
-struct Warnings : Monitor {
+struct WarningText : Monitor {
   void warn(std::string_view message) override { text.append(message).append("\n"); }
   std::string text;
 };
