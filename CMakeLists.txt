@@ -33,6 +33,9 @@ set(cxx_options -ffp-contract=off -fno-math-errno -fno-trapping-math
 if(WIRELOOM_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   list(APPEND cxx_options -Wno-subobject-linkage)  # It takes an included source for a header.
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
+  list(APPEND cxx_options -Wno-c2y-extensions)  # doctest uses __COUNTER__.
+endif()
 if(WIRELOOM_WERROR)
   list(APPEND cxx_options -Werror)
 endif()

@@ -69,10 +69,7 @@ void SpikeReader::read_comment(Scanner& comment) {
 std::optional<TimedSpike> SpikeReader::next() {
   // The last line of a run that was killed may stop anywhere.
   if (!table_.next_row(notes_.present && !notes_.end_ms)) return std::nullopt;
-  const double sender = table_.number(kSender);
-  if (sender < 0 || sender > kMaxSender || sender != std::floor(sender)) {
-    table_.fail_cell(kSender, "a whole number from 0");
-  }
+  const std::int64_t sender = table_.whole(kSender, kMaxSender);
   const std::size_t time_column = table_.has(kTime) ? kTime : kStep;
   double time_ms = table_.number(time_column);
   if (time_column == kStep) time_ms = time_ms * *dt_ms_ - table_.number(kOffset);
