@@ -110,13 +110,14 @@ void report(const rl::LearnResult& result, std::span<const rl::Task> tasks, cli:
                                            ? tools::describe(*standing.best, policy.rules.weights)
                                            : "no placement yet"));
   }
+  const bool is_cut_short = result.ending == rl::Ending::kTime && command.given("--num-iterations");
   command.figures() = Json::object({{"iterations", policy.model_id},
                                     {"train_step", policy.train_step},
                                     {"episodes", policy.model_id * policy.episodes},
                                     {"episodes_per_second", episodes / result.seconds},
                                     {"wait_share", result.wait_s / result.seconds},
                                     {"ending", ending.in_report},
-                                    {"finished", policy.last},
+                                    {"finished", policy.last && !is_cut_short},
                                     {"policy_hash", policy.hash},
                                     {"dropped", drops},
                                     {"best", bests}});

@@ -168,6 +168,7 @@ class Tool {
 
   void export_tables() {
     export_.threads = engine_.threads;
+    export_.record = recording_;
     if (world_->rank() == 0) dtb::export_tables(blueprint_, *tables_, export_, command_.monitor());
   }
 

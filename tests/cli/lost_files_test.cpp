@@ -134,5 +134,15 @@ TEST_CASE("a checkpoint reaches the disk before it replaces the last") {
   }
 }
 
+TEST_CASE("a running job keeps its standard output and its lock") {
+  const Slips dir;
+  const Outcome outcome = dir.run(R"(
+      snn-run wired.json --duration 1e9 --set record.spikes=none --checkpoint c >live.tsv & pid=$!
+      until [ -e c.spikes ]; do sleep 0.01; done
+      for name in live.tsv c.lock; do pim-qlearn -q log.csv -o $name; echo $?; done
+      kill $pid; wait $pid)");
+  CHECK(outcome.out == "2\n2\n");
+}
+
 }  // namespace
 }  // namespace wireloom::testing

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include <array>
 #include <vector>
 
 #include "cli/slips.h"
@@ -32,12 +33,32 @@ TEST_CASE("every tool gives the same result however a table was saved") {
           "sed '1i Export of 3 May, by the lab\\n'", "sed '1i sep=;' | tr , ';'",
           "tr , ' ' | sed '1s/^/# /; 1a # units as in the paper'", "sed '1s/^/# /; 2,$s/,/ /g'",
           "sed -E 's/[^,]+/\"&\"/g'", "sed 's/$/,,\\r/; 2a ,,,'", "sed 's/,/ , /g'",
-          "iconv -t UTF-16", "gzip", "sed '1h; 2G'"}) {
+          "sed '1s/^/# /; s/,/, /g'", "sed '1s/^/# /; 1s/$/ (units: as above)/'", "iconv -t UTF-16",
+          "gzip", "sed '1h; 2G'"}) {
       CAPTURE(table);
       CAPTURE(change);
       CHECK(dir.succeed(fmt::format("({}) <{} >t.csv; {}", change, table, command)) == expected);
     }
   }
+}
+
+TEST_CASE("a table whose columns are not what they seem is refused") {
+  const Slips dir;
+  const std::string edges = "snn-run wired.json --set projections.0.edges=t.csv";
+  const std::vector<std::array<std::string, 3>> cases = {
+      {"sender,time (s)\n1,0.2\n", "snn-report t.csv", "sender and time_ms"},
+      {"source,target,weight,delay_s\n1,2,5,0.2\n", edges, "'delay' is missing"},
+      {"# columns = ['i', 'j', 'delay', 'weight']\n1 2 1.5 100\n", edges, "other columns"},
+      {"# i j d w\n1 2 1.5 100\n", edges, "other columns"},
+      {"# s a s_next r\n0 0 1 5\n", "pim-qlearn t.csv", "other columns"},
+      {"s,a,r,next_state,discount\n0,0,1,0,0.99\n0,0,1,0,0\n", "pim-qlearn t.csv", "discount of 0"},
+      {"\"V1\" \"V2\"\n\"1\" 1 2\n\"2\" 2 3\n", "partition-graph t.csv", "row.names"}};
+  for (const auto& [text, command, cause] : cases) {
+    dir.write("t.csv", text);
+    dir.check_refused(command, cause);
+  }
+  dir.write("t.csv", "0, 0, 0, 1\n1, 0, 1, 2\n");
+  CHECK(contains(dir.succeed("pim-qlearn t.csv"), "0\t0\t0.95\t1\n"));
 }
 
 TEST_CASE("an edge list is split by its edges, or refused") {

@@ -65,6 +65,31 @@ TEST_CASE("a file that was cut off is refused") {
   dir.check_refused("sed -i 5,99d shelf.pl; netlist-convert shelf.aux", "cut off");
 }
 
+TEST_CASE("what a stopped run leaves beside its result is not taken for whole") {
+  const Slips dir;
+  const std::string plastic =
+      R"(snn-run wired.json --set 'projections.0.synapse={"model":"stdp_synapse","Wmax":200}')";
+  dir.succeed(plastic + " --duration 1e9 --time-limit 0.05 -o /dev/null --weights-out w.tsv");
+  dir.check_refused(plastic + " --set projections.0.edges=w.tsv", "stopped early");
+
+  CHECK(contains(
+      dir.succeed(
+          "rl-learn $RL --root-dir run --num-iterations 1000000 --time-limit 0.2 --report -"),
+      R"("finished": false)"));
+
+  dir.succeed(R"(grep -v 'key: "[xy]"' chip.pb.txt >bare.pb.txt)");
+  dir.check_refused("place-macros bare.pb.txt cut-off.plc", "cut off");
+
+  const std::string recorded =
+      "snn-run background.json --set 'record.V_m.neurons=[1]' --set record.start=100";
+  dir.succeed(recorded + " --duration 200 -o a.tsv && " + recorded +
+              " --tables-out t --blocks 3 && "
+              "snn-run t --duration 200 -o b.tsv");
+  for (const std::string file : {".tsv", ".voltages.tsv"})
+    CHECK(dir.succeed("grep -v '^#' a" + file) == dir.succeed("grep -v '^#' b" + file));
+  dir.check_refused("rm t/block_2.npz; snn-run t --duration 200 -o c.tsv", "block_2");
+}
+
 TEST_CASE("an evaluator writes its best and ends when the learner has died") {
   const Slips dir;
   Background learner(dir,

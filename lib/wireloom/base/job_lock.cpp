@@ -54,7 +54,8 @@ bool JobLock::is_held(const std::string& path) {
 
 CheckpointHold::CheckpointHold(const std::string& path)
     : claim(path, FileKind::kCheckpoint),
-      lock(lock_beside(claim),
+      lock_claim(lock_beside(claim)),
+      lock(lock_claim.path(),
            at_location({path}, "a running job writes this checkpoint; choose another name")) {}
 
 bool wait_for_ending_job(const std::function<bool()>& take) {

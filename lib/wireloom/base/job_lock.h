@@ -32,6 +32,7 @@ struct CheckpointHold {
   explicit CheckpointHold(const std::string& path);
 
   FileClaim claim;
+  FileClaim lock_claim;
   JobLock lock;
 };
 

@@ -68,12 +68,24 @@ void refuse_loss(Input& input, FileKind output) {
 
 void refuse_checkpoint(const std::string& path) {
   if (access(path.c_str(), R_OK) != 0) return;
-  const std::string start = InputFile::start_of(path, 32);
+  std::string start = InputFile::start_of(path, 32);
+  // The journals of version 1 have no signature of their own.
+  const fs::path owner = fs::path(path).replace_extension();
+  std::error_code ignored;
+  if ((path.ends_with(".spikes") || path.ends_with(".voltages")) &&
+      fs::is_regular_file(owner, ignored) && access(owner.c_str(), R_OK) == 0 &&
+      InputFile::start_of(owner, 32).starts_with(kCheckpointSignatures[1])) {
+    start = kCheckpointSignatures[1];
+  }
   for (const std::string_view signature : kCheckpointSignatures) {
     if (!start.starts_with(signature)) continue;
     throw UsageError(
         at_location({path}, "this checkpoint would be lost; give the output another name"));
   }
+}
+
+int open_folder_of(const fs::path& place) {
+  return open(place.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
 // The file may not exist yet and is replaced by renaming, so the mark is a lock on its folder: on
@@ -139,14 +151,16 @@ FileClaim::FileClaim(std::string path, FileKind kind) : path_(std::move(path)), 
     refuse_loss(files.inputs[place], is_stream ? FileKind::kOther : kind);
   }
   if (is_stream) {
-    files.outputs.emplace(place, FileKind::kOther);  // It stays open, and outputs may share it.
+    // It stays open, and so does its mark. Outputs and other jobs may share it.
+    if (files.outputs.emplace(place, FileKind::kOther).second)
+      mark_in_folder(open_folder_of(place), fs::path(place).filename());
     return;
   }
   if (files.outputs.contains(place)) {
     throw UsageError(at_location({path_}, "two outputs would go to this file"));
   }
   if (kind != FileKind::kCheckpoint) refuse_checkpoint(path_);
-  folder_ = open(fs::path(place).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  folder_ = open_folder_of(place);
   if (!wait_for_ending_job([&] { return mark_in_folder(folder_, fs::path(place).filename()); })) {
     close(folder_);
     throw UsageError(at_location({path_}, "a running job writes this file; choose another name"));

@@ -34,6 +34,20 @@ struct Cut {
   [[nodiscard]] std::size_t width() const { return cells.size(); }
 };
 
+// Without a remark after them or a label before, as in "columns = ['a', 'b'] (units: ms)".
+std::string names_in_comment(std::string_view comment) {
+  comment = trim(comment);
+  const std::size_t remark = comment.rfind(" (");
+  if (comment.ends_with(')') && remark != std::string_view::npos &&
+      comment.find_first_of(" :=", remark + 1) != std::string_view::npos) {
+    comment = comment.substr(0, remark);
+  }
+  std::string names(trim(comment.substr(comment.find_first_of(":=") + 1)));
+  if (names.starts_with("['"))
+    std::erase_if(names, [](char c) { return c == '[' || c == ']' || c == '\''; });
+  return names;
+}
+
 class LayoutFinder {
  public:
   LayoutFinder(Scanner& lines, const TableFormat& format)
@@ -52,8 +66,7 @@ class LayoutFinder {
       if (is_empty_row(lines_.line()) || take_separator_line()) continue;
       if (const std::optional<std::string_view> comment = take_comment(lines_, format_)) {
         if (comments_.size() == kMaxComments) comments_.erase(comments_.begin());
-        // Past a label, as in "# columns: a b".
-        comments_.push_back({std::string(comment->substr(comment->find(':') + 1)), line_number()});
+        comments_.push_back({names_in_comment(*comment), line_number()});
         continue;
       }
       const Line line{std::string(row_text(lines_, format_)), line_number()};
@@ -87,6 +100,9 @@ class LayoutFinder {
     cut.separator = separator;
     CellSplitter splitter;
     splitter.split(line.text, separator);
+    // In "1, 2" the blank only follows the separator.
+    if (separator == ' ' && splitter.cells.size() > 1 && splitter.cells[0].ends_with(','))
+      splitter.cells = {line.text};
     for (const std::string_view cell : splitter.cells) {
       // NEST prints "synapse model" between blanks.
       if (separator == ' ' && cut.width() > 0 && is_letter(cell.empty() ? ' ' : cell[0]) &&
@@ -189,6 +205,11 @@ class LayoutFinder {
   // Above bare numbers, a line that could be their header, or a damaged row of them.
   [[nodiscard]] bool may_matter(const Line& title, const Cut& row) const {
     const Cut cut = cut_at(title, row.separator);
+    if (title.text.starts_with('"') && cut.width() > 1 && cut.width() + 1 == row.width()) {
+      fail(title.number,
+           "the rows have one more cell than this header, as when R writes their "
+           "names; save the table with row.names = FALSE");
+    }
     return cut.width() == row.width() || 2 * cut.numbers >= cut.width() ||
            as_header(title).required > 1;
   }
@@ -213,12 +234,16 @@ class LayoutFinder {
     std::ranges::replace_if(
         letters, [](char c) { return !is_letter(c) && !is_digit(c) && c != '_'; }, ' ');
     const Cut words = cut_at({letters, 0}, ' ');
+    const bool has_initials = std::ranges::count(words.cells, 1U, &std::string::size) > 1;
     std::vector<std::size_t> named;
     for (std::size_t place = 0; place < words.width(); ++place) {
       const auto found = column_of_.find(heading_key(words.cells[place]));
+      if (found == column_of_.end()) continue;
       // Names as short as "a" and "to" are words of any sentence.
-      if (found == column_of_.end() || found->first.size() <= 2) continue;
-      if (words.width() == width && found->second != place) return true;
+      const bool is_short = found->first.size() <= 2;
+      if (words.width() == width && found->second != place && (!is_short || has_initials))
+        return true;
+      if (is_short) continue;
       if (std::ranges::count(named, found->second) == 0) named.push_back(found->second);
     }
     return named.size() > 2 && !std::ranges::is_sorted(named);
@@ -332,6 +357,10 @@ std::string heading_key(std::string_view heading) {
     if (is_blank(c) || std::string_view("_-.()[]").find(c) != std::string_view::npos) continue;
     key += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   }
+  // "time (s)" is in seconds, and no plural.
+  const bool in_seconds =
+      (key == "times" || key == "delays") && !is_letter(heading[heading.find_last_of("sS") - 1]);
+  if (in_seconds) key += "econds";
   return key;
 }
 

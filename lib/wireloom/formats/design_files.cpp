@@ -38,6 +38,27 @@ std::size_t count_missing_rows(const NetlistFile& netlist, const PlcFile& plc) {
   return missing;
 }
 
+// For a netlist without positions: whether the rows break off among the movable nodes of one kind,
+// as a placer's never do. A converted design may well be placed in part.
+bool rows_break_off(const Netlist& netlist, const PlcFile& plc) {
+  const auto is_converted = [](const std::string& text) {
+    return text.starts_with("Canvas origin");
+  };
+  if (plc.rows.empty() || std::ranges::any_of(plc.header.other_comments, is_converted))
+    return false;
+  std::size_t row = 0;
+  for (NodeId node = 0; node < netlist.node_count(); ++node) {
+    if (netlist.kind[node] == NodeKind::kPin) continue;
+    if (row == plc.rows.size()) {
+      return has_area(netlist.kind[node]) && std::ranges::any_of(plc.rows, [&](const PlcRow& one) {
+               return !one.fixed && netlist.kind[one.node] == netlist.kind[node];
+             });
+    }
+    if (plc.rows[row++].node != node) return false;
+  }
+  return false;
+}
+
 }  // namespace
 
 PlcFile read_plc_for(const NetlistFile& netlist, const std::string& path, Monitor& monitor) {
@@ -65,13 +86,13 @@ Layout resolve_layout(const NetlistFile& netlist, const PlcFile& plc, const Desi
   apply_rows(plc, netlist.netlist, layout.placement);
   const std::size_t missing = count_missing_rows(netlist, plc);
   layout.cut_off = plc.header.rows ? plc.rows.size() < *plc.header.rows
-                                   : missing > 0 && !plc.rows.empty() && !plc.header.counts.empty();
+                                   : !plc.rows.empty() && !plc.header.counts.empty() &&
+                                         (missing > 0 || rows_break_off(netlist.netlist, plc));
   if (layout.cut_off && !source.allow_cut_off) {
-    throw InputError(
-        {plc.name},
-        fmt::format(
-            "the header counts {} with no row: is the file cut off?",
-            counted(plc.header.rows ? *plc.header.rows - plc.rows.size() : missing, "node")));
+    const std::size_t lost = plc.header.rows ? *plc.header.rows - plc.rows.size() : missing;
+    throw InputError({plc.name},
+                     fmt::format("the header counts {} with no row: is the file cut off?",
+                                 lost > 0 ? counted(lost, "node") : "nodes"));
   }
   const bool is_own_file = !plc.name.empty() && plc.name != netlist.name;
   if (missing > 0 && (is_own_file || !plc.rows.empty())) {

@@ -110,7 +110,7 @@ Tables read_directory(const std::string& directory, std::span<const std::string>
   ModelContext context{stored.dt_ms(), seed.value_or(stored.seed()), precision};
   Rebase rebase;
   std::vector<Setting> of_populations;
-  std::vector<std::string> of_recording;
+  std::vector<std::string> of_recording = stored.recording();
   for (const std::string& text : settings) {
     if (text.starts_with("record")) {
       of_recording.push_back(text);

@@ -133,7 +133,8 @@ void write_block(const Blueprint& blueprint, std::span<const NeuronId> block_sta
       {"input_neuron_idx", {'u', 4}, {rows}, columns.source.data()},
       {"input_channel_offset", {'u', 1}, {rows}, columns.channel.data()},
       {"weight", options.weight_type, {rows, 2}, columns.weights.bytes.data()}};
-  const std::string settings = block == 0 ? encode_run_settings(blueprint) : "";
+  const std::string settings =
+      block == 0 ? encode_run_settings(blueprint, options.record, options.blocks) : "";
   if (!settings.empty())
     arrays.push_back({kRunSettingsArray, {'u', 1}, {settings.size()}, settings.data()});
   write_npz(path, arrays, options.compress);

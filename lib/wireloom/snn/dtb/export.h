@@ -9,6 +9,7 @@
 namespace wireloom::snn::dtb {
 
 struct ExportOptions {
+  Recording record;
   int blocks = 1;                  ///< Of equal size.
   NpyType weight_type = {'f', 4};  ///< A float, or uint8 for weights from 0 to 1.
   bool compress = false;

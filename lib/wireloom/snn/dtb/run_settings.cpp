@@ -13,9 +13,27 @@ namespace {
 constexpr int kSettingsVersion = 1;
 constexpr std::uint64_t kMaxSettingsBytes = 1 << 28;
 
+Json recording_settings(const Blueprint& blueprint, const Recording& record) {
+  Json settings = Json::array();
+  if (record.spikes && record.spikes->empty()) {
+    settings.push("record.spikes=none");
+  } else if (record.spikes && record.spikes->size() < blueprint.populations.size()) {
+    throw UsageError(
+        "tables record the spikes of all populations or of none; change record.spikes");
+  }
+  if (record.start_ms > 0) settings.push(fmt::format("record.start={}", record.start_ms));
+  if (record.stop_ms != kUnbounded) settings.push(fmt::format("record.stop={}", record.stop_ms));
+  if (record.voltage_neurons.empty()) return settings;
+  Json neurons = Json::array();
+  for (const NeuronId neuron : record.voltage_neurons) neurons.push(neuron + 1);
+  settings.push("record.V_m.neurons=" + neurons.dump());
+  settings.push(fmt::format("record.V_m.interval={}", record.voltage_interval_ms));
+  return settings;
+}
+
 }  // namespace
 
-std::string encode_run_settings(const Blueprint& blueprint) {
+std::string encode_run_settings(const Blueprint& blueprint, const Recording& record, int blocks) {
   Json populations = Json::array();
   std::uint64_t seed = 1;
   for (const Blueprint::Population& population : blueprint.populations) {
@@ -27,10 +45,15 @@ std::string encode_run_settings(const Blueprint& blueprint) {
     // By neurons, since blocks cut populations and reading may rebase their ids.
     populations.push(Json::object({{"first", model.first}, {"size", model.size}, {"set", values}}));
   }
-  if (populations.list().empty() && blueprint.dt_ms == 1 && seed == 1) return "";
+  const Json recording = recording_settings(blueprint, record);
+  if (populations.list().empty() && recording.list().empty() && blueprint.dt_ms == 1 && seed == 1 &&
+      blocks == 1)
+    return "";
   return Json::object({{"version", kSettingsVersion},
                        {"delta_t", blueprint.dt_ms},
                        {"seed", seed},
+                       {"blocks", blocks},
+                       {"record", recording},
                        {"populations", populations}})
       .dump();
 }
@@ -53,7 +76,21 @@ double RunSettings::dt_ms() const {
   return dt_ms;
 }
 
+std::vector<std::string> RunSettings::recording() const {
+  std::vector<std::string> settings;
+  for (const Json& setting : settings_["record"].list()) {
+    if (!setting.text() || !setting.text()->starts_with("record."))
+      fail("expected settings of record");
+    settings.emplace_back(*setting.text());
+  }
+  return settings;
+}
+
 void RunSettings::apply(Tables& tables) const {
+  if (const auto blocks = settings_["blocks"].whole();
+      blocks && tables.blocks.size() < static_cast<std::size_t>(*blocks))
+    fail(fmt::format("the network has {} blocks, but block_{}.npz is missing", *blocks,
+                     tables.blocks.size()));
   for (const Json& entry : settings_["populations"].list()) {
     const std::uint64_t first = entry["first"].whole().value_or(0);
     const std::uint64_t end = first + entry["size"].whole().value_or(0);

@@ -141,13 +141,19 @@ void check_model(std::string_view model, const EdgeRules& rules) {
 TableFormat edge_format() {
   TableFormat format = {.columns = {{{"source", "sources", "pre", "src"}},
                                     {{"target", "targets", "post", "dst"}},
-                                    {{"weight", "weights", "weight_pA", "weight_mV"}, false},
-                                    {{"delay", "delays", "delay_ms"}, false},
+                                    {{"weight", "weights", "weight_pA", "weight_mV", "w"}, false},
+                                    {{"delay", "delays", "delay_ms", "d"}, false},
                                     {{"weight2"}, false},
                                     {{"channel"}, false},
                                     {{"receptor"}, false},
                                     {{"synapse_model"}, false}},
-                        .bare_widths = {4}};
+                        .bare_widths = {4},
+                        .on_comment = [](Scanner& comment) {
+                          if (!comment.line().starts_with(kInterruptedEdges)) return;
+                          comment.fail(
+                              "these are the weights of a run that was stopped early; "
+                              "remove this line to use them all the same");
+                        }};
   for (const PlasticColumn& column : kPlasticColumns)
     format.columns.push_back({{column.name}, false});
   return format;

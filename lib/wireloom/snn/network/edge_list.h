@@ -8,6 +8,9 @@
 
 namespace wireloom::snn {
 
+/// Begins the edge list of a run that was stopped while its weights were changing.
+constexpr std::string_view kInterruptedEdges = "# interrupted at ";
+
 /// What the network asks of an edge list.
 struct EdgeRules {
   const Network& network;

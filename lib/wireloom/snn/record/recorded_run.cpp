@@ -7,6 +7,7 @@
 
 #include "wireloom/base/text.h"
 #include "wireloom/snn/engine/bytes.h"
+#include "wireloom/snn/network/edge_list.h"
 #include "wireloom/snn/record/edge_writer.h"
 
 namespace wireloom::snn {
@@ -30,6 +31,12 @@ std::int64_t steps_in_a_piece(const Simulation& simulation) {
       kMostSpikes / std::max(1U, simulation.blueprint().neuron_count()), 1, kMostSteps);
   const std::int64_t batch = std::min<std::int64_t>(simulation.batch_steps(), steps);
   return steps / batch * batch;
+}
+
+bool learns(const Blueprint& blueprint) {
+  return std::ranges::any_of(blueprint.synapses, [](const auto& source) {
+    return source->description().stdp.has_value();
+  });
 }
 
 struct RankFigures {
@@ -86,8 +93,7 @@ RecordedRun::RecordedRun(const Blueprint& blueprint, Recording recording, double
         "the network records no voltages: name some neurons in record.V_m.neurons, for instance "
         "with --set 'record.V_m.neurons=[1,2]'");
   }
-  const auto learns = [](const auto& source) { return source->description().stdp.has_value(); };
-  if (options_.weights && std::ranges::none_of(blueprint.synapses, learns)) {
+  if (options_.weights && !learns(blueprint)) {
     throw UsageError("the network has no plastic synapses; --edges-out writes the static ones");
   }
   if (options_.checkpoint) open_checkpoint(blueprint);
@@ -214,6 +220,10 @@ void RecordedRun::finish(Simulation& simulation) {
     monitor_.warn(fmt::format("stopped at {} of {} ms{}", grid_.ms(simulation.step()),
                               grid_.ms(end_step_),
                               options_.checkpoint ? "; --resume goes on" : ""));
+    for (OutputFile* list : {weights_, edges_}) {
+      if (list != nullptr && learns(simulation.blueprint()))
+        list->print("{}{} ms\n", kInterruptedEdges, grid_.ms(simulation.step()));
+    }
   }
   if (options_.weights) write_edges(weights_, simulation, true);
   if (options_.edges) write_edges(edges_, simulation, false);

@@ -23,19 +23,25 @@ bool counts_or_weighs(std::string_view heading) {
 UnknownFlags::UnknownFlags(const TableReader& table, std::size_t first)
     : table_(table), header_(table.location()) {
   for (std::size_t column = first; column < table.column_count(); ++column) {
-    if (!counts_or_weighs(table.name(column))) columns_.push_back({column});
+    if (!counts_or_weighs(table.name(column)))
+      columns_.push_back({column, heading_key(table.name(column)).starts_with("discount")});
   }
 }
 
 void UnknownFlags::narrow() {
-  std::erase_if(columns_,
-                [&](const Column& column) { return !parse_flag(table_.text(column.index)); });
-  for (Column& column : columns_) column.is_ever_set |= table_.flag(column.index);
+  std::erase_if(columns_, [&](Column& column) {
+    const std::optional<bool> flag = parse_flag(table_.text(column.index));
+    // RLDS and dm_env end an episode with a discount of 0.
+    column.is_ever_set |= column.is_discount ? flag == false : flag == true;
+    return !flag && !column.is_discount;
+  });
 }
 
 void UnknownFlags::refuse_any() const {
   for (const Column& column : columns_) {
     if (!column.is_ever_set) continue;
+    if (column.is_discount)
+      throw InputError(header_, "a discount of 0 may end an episode; add a column terminated");
     throw InputError(header_,
                      fmt::format("the column {} holds flags, and no column is named "
                                  "terminated; name it so if it ends episodes, or remove it",

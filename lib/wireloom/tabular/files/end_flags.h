@@ -33,6 +33,7 @@ class UnknownFlags {
  private:
   struct Column {
     std::size_t index;
+    bool is_discount;
     bool is_ever_set = false;
   };
 

@@ -28,15 +28,16 @@ enum : std::size_t {
 };
 
 std::vector<TableFormat::Column> log_columns() {
-  return {
-      {{"state", "observation", "obs", "observations", "states", "s"}},
-      {{"action", "actions", "a"}},
-      {{"reward", "rewards", "r"}},
-      {{"next_state", "next_observation", "next_obs", "next_observations", "next_states",
-        "new_state", "s'"}},
-      {end_column_names(), false},
-      {{"truncated", "truncateds", "truncations", "is_truncated", "timeout", "timeouts"}, false},
-      {{"agent", "agent_id"}, false}};
+  return {{{"state", "observation", "obs", "observations", "states", "s"}},
+          {{"action", "actions", "a"}},
+          {{"reward", "rewards", "r"}},
+          {{"next_state", "next_observation", "next_obs", "next_observations", "next_states",
+            "new_state", "s'"}},
+          {end_column_names(), false},
+          {{"truncated", "truncateds", "truncations", "is_truncated", "TimeLimit.truncated",
+            "info.TimeLimit.truncated", "timeout", "timeouts"},
+           false},
+          {{"agent", "agent_id"}, false}};
 }
 
 // `done` is set for both kinds of end.
