@@ -69,6 +69,7 @@ find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(tcl REQUIRED IMPORTED_TARGET tcl>=8.6 tcl<9)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 

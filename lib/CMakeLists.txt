@@ -62,7 +62,8 @@ target_link_libraries(wireloom
   PRIVATE hwy::hwy ICU::uc OpenMP::OpenMP_CXX protobuf::libprotobuf-lite ZLIB::ZLIB
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
           $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:PkgConfig::zip>
-          $<BUILD_INTERFACE:PkgConfig::isal> $<BUILD_INTERFACE:PNG::PNG>)
+          $<BUILD_INTERFACE:PkgConfig::isal> $<BUILD_INTERFACE:PNG::PNG>
+          $<BUILD_INTERFACE:PkgConfig::tcl>)
 # A tool then loads only the shared libraries that its own objects use.
 target_link_options(wireloom INTERFACE LINKER:--as-needed)
 set_source_files_properties(wireloom/base/version.cpp PROPERTIES

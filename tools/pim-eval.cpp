@@ -100,7 +100,7 @@ class Tool {
     std::string header;
     std::string cells;
     for (const std::string& key : row.keys()) {
-      const Json value = row[key];
+      const Json& value = row[key];
       header += key + '\t';
       cells += value.number() ? fmt::format("{:.9g}", *value.number())
                               : table_cell(value.text().value_or(""));

@@ -127,6 +127,22 @@ void report(const rl::LearnResult& result, std::span<const rl::Task> tasks, cli:
   }
 }
 
+// Null on the ranks that take their episodes from the first.
+std::unique_ptr<rl::LearnerLink> make_link(const tools::ClusterFlags& cluster,
+                                           const std::vector<std::string>& episode_files,
+                                           std::span<const rl::Task> tasks,
+                                           rl::LearnOptions& options) {
+  const bool leads = options.ranks->rank() == 0;
+  if (cluster.given()) {
+    if (!episode_files.empty()) throw UsageError("give either --episodes or servers");
+    const rl::RunPaths paths(options.root, options.seed);
+    return leads ? rl::cluster::learner_link(cluster.options(), paths.folder) : nullptr;
+  }
+  if (episode_files.empty()) return rl::thread_link(tasks, options.threads);
+  options.limits.pause_after = 1;
+  return leads ? rl::file_link(episode_files) : nullptr;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -185,17 +201,7 @@ int main(int argc, char** argv) {
     const std::vector<rl::Task> tasks = load_tasks(run, order_files, monitor);
     subdivide_if_tight(given, tasks, options, monitor);
 
-    const rl::RunPaths paths(options.root, options.seed);
-    std::unique_ptr<rl::LearnerLink> link;
-    if (cluster.given()) {
-      if (!episode_files.empty()) throw UsageError("give either --episodes or servers");
-      if (leads) link = rl::cluster::learner_link(cluster.options(), paths.folder);
-    } else if (!episode_files.empty()) {
-      options.limits.pause_after = 1;
-      if (leads) link = rl::file_link(episode_files);
-    } else {
-      link = rl::thread_link(tasks, options.threads);
-    }
+    const std::unique_ptr<rl::LearnerLink> link = make_link(cluster, episode_files, tasks, options);
     options.write_best = [&](OutputFile out, std::size_t task, const rl::Standing& standing) {
       tools::write_placement(std::move(out), tasks[task], *standing.best, standing.best_step);
     };

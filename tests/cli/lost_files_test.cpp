@@ -107,8 +107,8 @@ TEST_CASE("a finished result is written though a side file fails") {
         "pim-qlearn log.csv --timing-out /dev/full", "pim-eval --env taxi q.tsv --plot /dev/full",
         // The checkpoints are larger than the limit, and the results are not.
         "ulimit -f 2; place-macros $CHIP --effort 0.1 --chains 64 --checkpoint ck",
-        "ulimit -f 2; snn-run wired.json --set populations.0.size=999 --duration 1 --checkpoint "
-        "c"}) {
+        ("ulimit -f 2; snn-run wired.json --set populations.0.size=999 --duration 1 --checkpoint "
+         "c")}) {
     CAPTURE(command);
     const Outcome outcome = dir.run("rm -f out; " + command + " -q -o out");
     CHECK(outcome.status == 3);

@@ -28,23 +28,28 @@ TEST_CASE("there and back with no move gives the same bytes") {
     CHECK(flow.read("b" + part) == flow.read("shelf" + part));
 }
 
-TEST_CASE("a moved macro changes only its own pose") {
+TEST_CASE("a moved macro changes only its own pose, and takes its nets' wires away") {
   const Flow flow;
   Design design = flow.import("convert chip.def");
   put(design, "bank[0]/ram", {20.0012, 50.003}, Orientation::kFS);
   put(design, "u1", {50.2, 3}, Orientation::kS);
   flow.save(design);
-  const std::string def = flow.read("chip.def");
+  std::string def = flow.read("chip.def");
+  def.erase(def.find("+ ROUTED m2"), def.find("+ WEIGHT 2") - def.find("+ ROUTED m2"));
   const auto with = [&](const char* pose) {
     return replaced(def, "PLACED ( 12000 24000 ) FN", pose);
   };
   const Outcome outcome = flow.run(kBack + " --to def");
   CHECK(outcome.out == with("FIXED ( 12100 49050 ) FS"));
-  CHECK(contains(outcome.err, "out of date: the routing, the placed cells"));
+  CHECK(
+      contains(outcome.err, "out of date: the power grid, the cuts in the rows, the placed cells"));
   CHECK(flow.run(kBack + " --to def --snap sites --keep-movable").out ==
         with("PLACED ( 12000 50000 ) FS"));
-  CHECK(flow.run(kBack + " --to def --with-cells").out ==
-        replaced(with("FIXED ( 12000 49005 ) FS"), "( 10000 4000 ) N", "( 52000 6000 ) S"));
+  const formats::Chip chip = chip_from(flow.run(kBack + " --to def --with-cells").out);
+  CHECK(to_um(chip.poses[0].corner) == Point{12, 49.005});
+  CHECK(chip.poses[2] ==
+        chip::Pose{chip::from_um(Point{52, 6}), Orientation::kS, chip::Status::kPlaced});
+  CHECK_FALSE(chip.instance_names.find("fill"));
   const std::string unplaced = flow.run(kBack + " --to def --unplace-cells").out;
   CHECK(contains(unplaced, "- u1 INV + UNPLACED ;"));
   CHECK(contains(unplaced, "- tap FILL + FIXED"));
@@ -61,11 +66,11 @@ TEST_CASE("in all eight orientations the pins come back where the netlist had th
     flow.save(design);
     const formats::Chip chip = chip_from(flow.run(kBack + " --to def").out);
     for (std::uint32_t macro = 0; macro < 2; ++macro) {
-      CHECK(is_quarter_turn(chip.instances[macro].pose.orientation) == (macro == 1));
+      CHECK(is_quarter_turn(chip.poses[macro].orientation) == (macro == 1));
       for (const std::string pin : {"clk", "q[0]"}) {
-        const Point real =
-            chip.position_um({macro, *chip.library.find_pin(chip.instances[macro].master, pin)})
-                .value();
+        const Point real = to_um(
+            chip.position({macro, *chip.library.find_pin(chip.masters[macro], pin)}, chip.poses)
+                .value());
         const NodeId node = node_named(design, fmt::format("bank[{}]/ram/{}", macro, pin));
         const Point shift =
             real - Point{2, 4} - position_um(design.netlist, design.placement, node);
@@ -81,23 +86,24 @@ TEST_CASE("in all eight orientations the pins come back where the netlist had th
 TEST_CASE("snapping goes toward legality") {
   const Flow flow;
   Design design = flow.import("convert chip.def");
-  put(design, "bank[0]/ram", {10, 5});  // The nearest track would be below the core.
+  put(design, "bank[0]/ram", {12, 5});  // The nearest track would be below the core.
   flow.save(design);
-  CHECK(contains(flow.run(kBack + " --to def").out, "FIXED ( 2100 4450 ) N"));
-  put(design, "bank[1]/ram", {27, 10});  // Against the halo of the other, which leaves no room.
+  CHECK(contains(flow.run(kBack + " --to def").out, "FIXED ( 4100 4450 ) N"));
+  put(design, "bank[1]/ram", {29, 10});  // Against the halo of the other, which leaves no room.
   flow.save(design);
   const formats::Chip chip = chip_from(flow.run(kBack + " --to def").out);
-  CHECK(chip.box_um(1).x0 - chip.box_um(0).x1 >= 2 - 1e-9);
+  CHECK(chip.rect(1, chip.poses[1]).x0 - chip.rect(0, chip.poses[0]).x1 >= 2 * chip::kMicron);
 }
 
 TEST_CASE("an illegal placement is named and not written") {
   const Flow flow;
   Design design = flow.import("convert chip.def");
   const std::vector<std::pair<Point, std::string>> cases = {
-      {{50, 40}, R"(overlaps 'bank\\[1\\]/ram' at (52 34) (62 54))"},
-      {{39, 40}, "is closer than a halo allows to"},
-      {{5, 40}, "at (-3 39) (17 49) leaves the core (2 4) (102 84)"},
-      {{85, 70}, "lies on the blockage (82 64) (104 88)"},
+      {{50, 40}, "macro 'bank[1]/ram' at (52 34) (62 54) overlaps macro 'bank[0]/ram'"},
+      {{39, 40}, "lies in the halo of macro 'bank[0]/ram'"},
+      {{3, 20}, "at (-5 19) (15 29) leaves the core"},
+      {{85, 70}, "leaves the die"},
+      {{10, 5}, "cell 'tap' at (2 4) (2.2 6) overlaps"},
   };
   for (const auto& [centre, message] : cases) {
     put(design, "bank[0]/ram", centre);
@@ -105,7 +111,7 @@ TEST_CASE("an illegal placement is named and not written") {
     const Outcome outcome = flow.attempt(kBack + " -o out.def");
     CAPTURE(outcome.err);
     CHECK(outcome.status == 1);
-    CHECK(contains(outcome.err, replaced(message, "\\\\", "\\")));
+    CHECK(contains(outcome.err, message));
     CHECK_FALSE(flow.has("out.def"));
   }
   CHECK(contains(flow.run(kBack + " --allow-illegal -o out.def").err, "warning: macro"));
@@ -171,13 +177,13 @@ TEST_CASE("Verilog comes back into its floorplan, or as a whole DEF") {
 
   design = flow.import("convert chip.v --core-size 60,40");
   double x = -10;
-  for (const char* name : {"bank[0]/ram", "bank[1]/ram", "ff"}) put(design, name, {x += 22, 11});
-  for (const char* name : {"u1", "u2"}) put(design, name, {x -= 5, 31});
+  for (const char* name : {"bank[0]/ram", "bank[1]/ram", "ff"}) put(design, name, {x += 22, 13});
+  for (const char* name : {"u1", "u2"}) put(design, name, {x -= 5, 33});
   flow.save(design);
   flow.run("convert chip.v net.pb.txt moved.plc --with-cells -o whole.def");
   const formats::Chip chip = chip_from(flow.read("whole.def"));
-  CHECK(chip.core_um() == Box{10, 10, 70, 50});
-  CHECK(chip.box_um(3) == Box{12, 16, 32, 26});
+  CHECK(to_um(chip.core()) == Box{10, 10, 70, 50});
+  CHECK(to_um(chip.rect(3, chip.poses[3])) == Box{12, 18, 32, 28});
   CHECK(flow.wirelength("convert whole.def") == flow.wirelength("convert chip.v whole.def"));
 }
 

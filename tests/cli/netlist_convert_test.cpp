@@ -26,11 +26,14 @@ TEST_CASE("netlist-convert moves the core to the origin and keeps what bars macr
   CHECK(design.settings.canvas_um == Size{100, 80});
   CHECK(design.settings.blockages == std::vector<Blockage>{{{80, 60, 100, 80}, 1},
                                                            {{88, 0, 100, 10}, 0.99},
-                                                           {{0, 70, 10, 80}, 0.6}});
+                                                           {{0, 70, 10, 80}, 0.6},
+                                                           {{78, 58, 100, 60}, 0.99},
+                                                           {{78, 60, 80, 78}, 0.99}});
   CHECK(design.settings.routes == Routes{2, 2.5});
   CHECK(design.settings.macro_routes == Routes{0, 2.5});
   const auto at = [&](const char* name) {
-    return formats::tidy(position_um(design.netlist, design.placement, node_named(design, name)));
+    return to_um(
+        chip::from_um(position_um(design.netlist, design.placement, node_named(design, name))));
   };
   CHECK(at("bank[0]/ram/clk") == Point{29.9, 22.3});
   CHECK(at("bank[1]/ram/q[0]") == Point{59.9, 43.9});
@@ -43,7 +46,7 @@ TEST_CASE("netlist-convert moves the core to the origin and keeps what bars macr
   const Design die =
       flow.import("convert chip.def --canvas-from die --drop-soft-blockages --free 'bank[1]*'");
   CHECK(die.settings.canvas_um == Size{110, 88});
-  CHECK(die.settings.blockages.size() == 2 + 4);
+  CHECK(die.settings.blockages.size() == 2 + 4 + 2);
   CHECK(die.placement.fixed[node_named(die, "bank[1]/ram")] == 0);
   CHECK(die.netlist.kind[node_named(die, "pad")] == NodeKind::kHardMacro);
 }
@@ -51,8 +54,8 @@ TEST_CASE("netlist-convert moves the core to the origin and keeps what bars macr
 TEST_CASE("netlist-convert --free leaves a ring of pads outside the core, though they are blocks") {
   const Flow flow;
   const std::string convert =
-      R"(sed 's/( -6000 0 ) (/( -30000 0 ) (/; s/( -6000 88000 )/( -30000 88000 )/
-    s/PLACED ( 12000 24000 )/FIXED ( -18000 24000 )/' chip.def >ring.def; convert ring.def --free '*')";
+      R"(sed 's/DIEAREA.*/DIEAREA ( -30000 -28000 ) ( 134000 116000 ) ;/
+    s/PLACED ( 12000 24000 )/FIXED ( -28000 24000 )/' chip.def >ring.def; convert ring.def --free '*')";
   const Design core = flow.import(convert);
   CHECK(core.placement.fixed[node_named(core, "bank[0]/ram")] == 1);
   CHECK(core.placement.fixed[node_named(core, "bank[1]/ram")] == 0);
@@ -109,8 +112,7 @@ TEST_CASE("netlist-convert recognises formats without names, in any order") {
   const std::string expected = flow.run("convert chip.v floorplan.def").out;
   CHECK(flow.run("gzip <chip.v | netlist-convert <(cat floorplan.def) - <(cat cells.lef tech.lef)")
             .out == expected);
-  CHECK(flow.run("convert chip.v floorplan.def | netlist-convert").out ==
-        replaced(expected, "  Database units : 1000", ""));
+  CHECK(flow.run("convert chip.v floorplan.def | netlist-convert").out == expected);
 }
 
 TEST_CASE("any netlist keeps its wirelength as Bookshelf, as made-up LEF and DEF, and in binary") {

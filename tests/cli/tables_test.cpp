@@ -27,7 +27,7 @@ TEST_CASE("every tool gives the same result however a table was saved") {
       {"spikes", "snn-report t.csv"},
       {"rows", "snn-run loop.json"}};
   for (const auto& [table, command] : readers) {
-    const std::string expected = dir.succeed("cp " + table + " t.csv; " + command);
+    const std::string expected = dir.succeed(fmt::format("cp {} t.csv; {}", table, command));
     for (const std::string change :
          {"tr , ';'", "tr , '\\t'", "tr , '|'", "sed 's/,/   /g'", "tr ,. ';,'", "tr ,. '\\t,'",
           "sed '1i Export of 3 May, by the lab\\n'", "sed '1i sep=;' | tr , ';'",

@@ -27,32 +27,32 @@ TEST_CASE("Bookshelf nodes become cells, macros and ports") {
   using enum MasterClass;
   const auto classes = [](const Chip& chip) {
     std::vector<MasterClass> kinds;
-    kinds.reserve(chip.instances.size());
-    for (const Master& master : chip.library.masters) kinds.push_back(master.kind);
+    kinds.reserve(chip.instance_count());
+    for (const chip::Master& master : chip.library.masters) kinds.push_back(master.kind);
     return kinds;
   };
   const Chip chip = shelf();
   CHECK(classes(chip) == std::vector{kCell, kCell, kMacro, kMacro, kMacro, kTerminal});
-  CHECK(chip.core_um() == Box{10, 20, 110, 60});
+  CHECK(to_um(chip.core()) == Box{10, 20, 110, 60});
   CHECK(chip.nets.weight == std::vector<double>{1, 2, 1});
-  CHECK(chip.position_um(chip.nets[1][1]) == Point{50, 35});
+  CHECK(to_um(chip.position(chip.nets[1][1], chip.poses).value()) == Point{50, 35});
   const Chip scaled = shelf("", "", {.scale = 10, .macro_rows = 2});
   CHECK(classes(scaled) == std::vector{kCell, kCell, kCell, kCell, kMacro, kTerminal});
-  CHECK(scaled.core_um() == Box{1, 2, 11, 6});
+  CHECK(to_um(scaled.core()) == Box{1, 2, 11, 6});
 }
 
 TEST_CASE("Bookshelf nodes piled on one spot are unplaced") {
   const Chip chip =
       shelf(".pl", "a 0 0\nb 0 0\nbig 0 0\nsmall 0 0\nblock 100 50\npad 0 0 /FIXED_NI\n");
-  CHECK(chip.instances[2].pose.status == Status::kUnplaced);
-  CHECK(chip.instances[4].pose.status == Status::kFixed);
+  CHECK(chip.poses[2].status == Status::kUnplaced);
+  CHECK(chip.poses[4].status == Status::kFixed);
 }
 
 TEST_CASE("a .shapes file replaces a node's box by its pieces") {
   const Chip chip =
       shelf(".shapes", "NumNonRectangularNodes : 1\nblock: 2\n s0 100 50 10 5\n s1 100 55 5 5\n");
   REQUIRE(chip.blockages.size() == 2);
-  CHECK(chip.blockages[1].box_um == Box{100, 55, 105, 60});
+  CHECK(to_um(chip.blockages[1].rect) == Box{100, 55, 105, 60});
   CHECK(chip.master_of(4).kind == MasterClass::kCover);
 }
 

@@ -24,7 +24,7 @@ TEST_CASE("a LEF pin lies at the centre of all its shapes, after the origin is a
   const Library library = chip_with_library().library;
   const std::uint32_t ram = library.master_names.find("RAM").value();
   const auto offset = [&](const char* pin) {
-    return library.pins[library.find_pin(ram, pin).value()].offset_um;
+    return to_um(library.pins[library.find_pin(ram, pin).value()].offset);
   };
   CHECK(offset("clk") == Point{-9.9, -2.7});
   CHECK(offset("d[1]") == Point{-9.9, 0.3});
@@ -32,7 +32,7 @@ TEST_CASE("a LEF pin lies at the centre of all its shapes, after the origin is a
   const std::vector<std::uint32_t> layers = library.routing_layers();
   REQUIRE(layers.size() == 3);
   CHECK(library.layer_names[layers[1]] == "m2");
-  CHECK(library.layers[layers[2]].pitch_um == 0.5);
+  CHECK(to_um(library.layers[layers[2]].pitch) == 0.5);
 }
 
 TEST_CASE("LEF shapes and spellings") {
@@ -49,7 +49,7 @@ TEST_CASE("LEF shapes and spellings") {
     read_lef(InputFile::from_text("a.lef", "BUSBITCHARS \"<>\" ; MACRO x PIN x<1> " + port +
                                                " END x<1> SIZE 10 BY 10 ; END x"),
              library);
-    CHECK(library.pins.at(library.find_pin(0, "x[1]").value()).offset_um == offset);
+    CHECK(to_um(library.pins.at(library.find_pin(0, "x[1]").value()).offset) == offset);
   }
 }
 
@@ -58,7 +58,7 @@ TEST_CASE("the first of two LEF definitions counts") {
   Warnings warnings;
   read_lef(InputFile::from_text("b.lef", "MACRO INV SIZE 9 BY 9 ; END INV"), chip.library,
            warnings);
-  CHECK(chip.library.masters[0].size_um == Size{0.4, 2});
+  CHECK(size_um(chip.library.masters[0].size) == Size{0.4, 2});
   CHECK(warnings.lines ==
         std::vector<std::string>{
             "b.lef: 1 macro defined before with another size, which counts: 'INV'"});
@@ -66,7 +66,6 @@ TEST_CASE("the first of two LEF definitions counts") {
 
 TEST_CASE("the LEF reader names the line and the fault") {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"MACRO a\nEND a", "a.lef:1: macro 'a' has no SIZE"},
       {"MACRO a\nSIZE 1 BY 1,5 ;", "a.lef:2: expected a height, found '1,5'"},
       {"MACRO a SIZE 1 BY 1 ;\n",
        "a.lef:1: expected END a, found the end of the file; is it cut off?"},
@@ -84,8 +83,8 @@ TEST_CASE("the LEF reader names the line and the fault") {
 TEST_CASE("a DEF means the same however it is laid out") {
   const std::string text = flow_text("chip.def");
   const Chip plain = chip_from(text);
-  CHECK(plain.core_um() == Box{2, 4, 102, 84});
-  CHECK(plain.ports[0].position_um == Point{-5.9, 20});
+  CHECK(to_um(plain.core()) == Box{2, 4, 102, 84});
+  CHECK(to_um(plain.poses.ports[0].centre) == Point{-5.9, 20});
   CHECK(plain.nets.weight[2] == 2);
   const std::string bare = replaced(text.substr(text.find('\n')), "# A comment.", "");
   for (const std::string& variant :
@@ -97,8 +96,7 @@ TEST_CASE("a DEF means the same however it is laid out") {
     const Chip chip = chip_from(variant);
     CHECK(nets_text(chip) == nets_text(plain));
     CHECK(chip.nets.weight == plain.nets.weight);
-    for (std::size_t i = 0; i < plain.instances.size(); ++i)
-      CHECK(chip.instances.at(i).pose == plain.instances[i].pose);
+    CHECK(chip.poses == plain.poses);
   }
 }
 
@@ -120,13 +118,16 @@ TEST_CASE("DEF regions fence macros by name or pattern") {
       REGIONS 2 ; - r ( 0 0 ) ( 5000 5000 ) + TYPE FENCE ; - g ( 0 0 ) ( 1 1 ) + TYPE GUIDE ; END REGIONS
       COMPONENTS 3 ; - a/x RAM ; - b RAM + REGION r ; - c RAM + REGION g ; END COMPONENTS
       GROUPS 1 ; - group a/* + REGION r ; END GROUPS)"));
-  CHECK(chip.fence_of == std::map<std::uint32_t, std::uint32_t>{{0, 0}, {1, 0}});
+  CHECK(chip.region_by_instance == std::vector<std::uint32_t>{0, 0, 1});
+  CHECK(chip.regions[0].kind == chip::Region::Kind::kFence);
+  CHECK(chip.regions[1].kind == chip::Region::Kind::kGuide);
 }
 
 TEST_CASE("a polygon and what it lacks tile its box") {
-  const std::vector<Point> u = {{0, 0}, {6, 0}, {6, 5}, {4, 5}, {4, 2}, {2, 2}, {2, 4}, {0, 4}};
-  CHECK(polygon_boxes(u, false) == std::vector<Box>{{2, 2, 4, 4}, {0, 4, 4, 5}});
-  CHECK(polygon_boxes(u, true) == std::vector<Box>{{0, 0, 6, 2}, {0, 2, 2, 4}, {4, 2, 6, 5}});
+  const std::vector<Xy> u = {{0, 0}, {6, 0}, {6, 5}, {4, 5}, {4, 2}, {2, 2}, {2, 4}, {0, 4}};
+  const std::vector<Rect> inside = polygon_rects(u);
+  CHECK(inside == std::vector<Rect>{{0, 0, 6, 2}, {0, 2, 2, 4}, {4, 2, 6, 5}});
+  CHECK(complement({0, 0, 6, 5}, inside) == std::vector<Rect>{{2, 2, 4, 4}, {0, 4, 4, 5}});
 }
 
 TEST_CASE("the DEF reader names the line and the fault") {
@@ -164,15 +165,14 @@ TEST_CASE("a rewritten DEF differs only in the poses") {
                  "- c INV + COVER (1 2)\n N ;\nEND COMPONENTS"),
           "\n", "\r\n");
   Chip chip = chip_with_library();
-  DefText text = read_def(InputFile::from_text("a.def", before), chip);
+  const DefText text = read_def(InputFile::from_text("a.def", before), chip);
   chip.instance_names.intern("new");
-  chip.instances.resize(4);
-  text.poses.resize(4);
-  for (Instance& instance : chip.instances)
-    instance.pose = {{1.5, -2}, Orientation::kFE, Status::kFixed};
+  chip.add_instance(0);
+  Poses poses = chip.poses;
+  std::ranges::fill(poses.instances,
+                    Pose{from_um(Point{1.5, -2}), Orientation::kFE, Status::kFixed});
   OutputFile out = OutputFile::in_memory();
-  rewrite_def(out, InputFile::from_text("a.def", before), text, chip,
-              std::vector<std::uint32_t>{2, 3, 0, 1});
+  rewrite_def(out, InputFile::from_text("a.def", before), text, chip, poses, DefContent::kAll);
   const std::string after = design(
       "COMPONENTS 4 ;\n- a INV # c\n + WEIGHT 1 @;\n- b INV @ + SOURCE DIST ;\n- c INV @ ;\n- new "
       "INV @ ;\nEND COMPONENTS");

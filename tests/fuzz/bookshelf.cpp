@@ -1,5 +1,7 @@
 #include "fuzz/chip_checks.h"
 
+#include "wireloom/formats/bookshelf/bookshelf.h"
+
 // The input replaces the sample's file of the kind that its first line names: "UCLA nets".
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace wireloom;

@@ -6,9 +6,11 @@
 #include <functional>
 
 #include "support/files.h"
+#include "wireloom/chip/check.h"
 #include "wireloom/convert/classify.h"
 #include "wireloom/convert/figures.h"
 #include "wireloom/convert/import.h"
+#include "wireloom/formats/design_files.h"
 #include "wireloom/formats/floorplan_file.h"
 #include "wireloom/formats/lefdef/lef.h"
 
@@ -49,12 +51,13 @@ inline bool accepts(const std::function<void()>& read) {
 
 /// Whatever was read must convert to files that our own readers take.
 inline void check_import(formats::Chip& chip) {
-  convert::classify_masters(chip, {}, Monitor::silent());
+  convert::classify_masters(chip);
+  if (chip.rows.size() <= 1000) check(chip, chip.poses);
   convert::ImportOptions options;
   options.settings.grid = GridSize{};
   std::optional<convert::Import> import;
   if (!accepts([&] { import = convert::import_chip(chip, options); })) return;
-  convert::measure(chip, chip.core_um());
+  convert::measure(chip, chip.poses, chip.core());
   if (import->nodes.design.netlist.node_count() == 0 || chip.rows.size() > 10000) return;
   OutputFile stream = OutputFile::in_memory();
   formats::write_design_stream(stream, import->nodes.design);

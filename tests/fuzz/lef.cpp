@@ -1,5 +1,7 @@
 #include "fuzz/chip_checks.h"
 
+#include "wireloom/formats/lefdef/def.h"
+
 // The input comes first, so its definitions beat the sample library's.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace wireloom;

@@ -2,16 +2,16 @@
 
 #include <cstdint>
 
-#include "wireloom/convert/inputs.h"
 #include "wireloom/cost/legality.h"
 #include "wireloom/cost/proxy_cost.h"
+#include "wireloom/flow/inputs.h"
 #include "wireloom/formats/design_files.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace wireloom;
   try {
     InputFile input = InputFile::from_text("fuzz", {data, data + size});
-    convert::recognise(input);
+    flow::recognise(input);
     const formats::NetlistFile file = formats::read_netlist(std::move(input));
     const auto [placement, settings, cut_off] = formats::resolve_layout(
         file, file.attached.value_or(formats::PlcFile{}), {}, Monitor::silent());

@@ -16,6 +16,7 @@ dependencies:
   - libpng
   - libprotobuf
   - libzip
+  - tk  # For its Tcl.
   - nlohmann_json
   - xxhash
   - zlib

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -52,5 +53,8 @@ class InputFile {
   explicit InputFile(std::unique_ptr<Impl> impl);
   std::unique_ptr<Impl> impl_;
 };
+
+/// Opens a file that another one names.
+using FileOpener = std::function<InputFile(const std::string& path)>;
 
 }  // namespace wireloom

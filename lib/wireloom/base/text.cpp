@@ -35,6 +35,7 @@ std::size_t utf8_length(std::string_view text) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   std::size_t length = 0;
   UChar32 code = 0;
+  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): ICU's macro.
   U8_NEXT(bytes, length, text.size(), code);
   return code < 0 || U_IS_UNICODE_NONCHAR(code) ? 0 : length;  // XML refuses some of those.
 }

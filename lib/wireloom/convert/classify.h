@@ -1,35 +1,25 @@
 #pragma once
 
-#include "wireloom/convert/inputs.h"
+#include <string>
+#include <vector>
+
+#include "wireloom/base/monitor.h"
+#include "wireloom/convert/chip_names.h"
 
 namespace wireloom::convert {
 
-/// Applies the user's patterns, and gives a class to the masters that state none. Bookshelf has no
+/// Gives a class to the masters that state none, and applies the user's patterns. Bookshelf has no
 /// masters, so there the patterns match the nodes.
-void classify_masters(formats::Chip& chip, const ReadOptions& options, Monitor& monitor);
+void classify_masters(Chip& chip, const std::vector<std::string>& macro_patterns = {},
+                      const std::vector<std::string>& cell_patterns = {});
 
 /// Makes the fixed macros that match a pattern movable, except those between the canvas and the
 /// edge of the die: they are pads, whatever their class.
-void free_macros(formats::Chip& chip, const std::vector<std::string>& patterns,
-                 const Box& canvas_um, Monitor& monitor);
+void free_macros(Chip& chip, const std::vector<std::string>& patterns, const Rect& canvas,
+                 Monitor& monitor);
 
-/// The height of the lowest row, else of the lowest site or cell; 0 if there is none.
-double row_height_um(const formats::Chip& chip);
-
-/// A flag's patterns, which remember whether they matched.
-class Patterns {
- public:
-  explicit Patterns(const std::vector<std::string>& patterns)
-      : patterns_(patterns), used_(patterns.size(), false) {}
-
-  bool match(std::string_view name);
-
-  /// "--flag 'pattern' matches no NOUN" for each that never did.
-  void warn_of_unused(Monitor& monitor, std::string_view flag, std::string_view noun) const;
-
- private:
-  const std::vector<std::string>& patterns_;
-  std::vector<bool> used_;
-};
+/// By net: whether the user wants it left out of the wirelength.
+std::vector<std::uint8_t> dropped_nets(const Chip& chip, const std::vector<std::string>& patterns,
+                                       bool drop_clocks, Monitor& monitor);
 
 }  // namespace wireloom::convert

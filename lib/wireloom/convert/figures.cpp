@@ -7,8 +7,6 @@
 namespace wireloom::convert {
 namespace {
 
-using formats::MasterClass;
-
 struct PinPlace {
   std::optional<Point> at;
   bool port;
@@ -25,7 +23,8 @@ void add_net(Figures& figures, std::span<const Pin> pins, double weight, Locate 
     if (!figures.wirelength_um) return;
     const PinPlace place = locate(pin);
     if (place.at) {
-      formats::extend(box, formats::point_box(*place.at));
+      const Box point = Box::around(*place.at, {});
+      box = hull(box.value_or(point), point);
     } else if (!place.port) {
       figures.wirelength_um.reset();
     }
@@ -36,22 +35,20 @@ void add_net(Figures& figures, std::span<const Pin> pins, double weight, Locate 
 
 }  // namespace
 
-Figures measure(const formats::Chip& chip, const Box& canvas_um) {
+Figures measure(const Chip& chip, const Poses& poses, const Rect& canvas) {
   Figures figures;
-  figures.canvas_um = formats::tidy(canvas_um.size());
+  figures.canvas_um = size_um(canvas.size());
   figures.nodes.ports = chip.ports.size();
-  const auto& pins = chip.library.pins;
   double covered = 0;
-  for (std::uint32_t id = 0; id < chip.instances.size(); ++id) {
-    const formats::Master& master = chip.master_of(id);
-    const double area = master.size_um.area();
+  for (std::uint32_t id = 0; id < chip.instance_count(); ++id) {
+    const chip::Master& master = chip.master_of(id);
+    const double area = master.size.area_um2();
     if (is_block(master.kind)) {
       const bool soft = master.kind == MasterClass::kSoftMacro &&
                         chip.instance_names[id].starts_with(kSoftMacroPrefix);
       ++(soft ? figures.nodes.soft_macros : figures.nodes.hard_macros);
       (soft ? figures.nodes.soft_macro_pins : figures.nodes.hard_macro_pins) +=
-          std::count_if(pins.begin() + master.first_pin, pins.begin() + master.end_pin,
-                        [](auto& pin) { return !pin.supply; });
+          chip.library.signal_pin_count(chip.masters[id]);
       figures.macro_area_um2 += area;
     } else if (is_cell(master.kind)) {
       ++figures.nodes.cells;
@@ -60,17 +57,16 @@ Figures measure(const formats::Chip& chip, const Box& canvas_um) {
       figures.nodes.ports += master.kind == MasterClass::kTerminal ? 1 : 0;
       continue;
     }
-    const bool fixed = chip.instances[id].pose.status == formats::Status::kFixed;
-    const Box box = chip.box_um(id);
-    covered += !fixed                    ? area
-               : overlap(box, canvas_um) ? intersection(box, canvas_um).size().area()
-                                         : 0;
+    covered += is_fixed(poses[id].status)
+                   ? intersection(chip.rect(id, poses[id]), canvas).area_um2()
+                   : area;
   }
   figures.utilization = covered / figures.canvas_um.area();
   for (NetId net = 0; net < chip.nets.count(); ++net) {
-    add_net(figures, chip.nets[net], chip.nets.weight[net], [&](formats::Connection c) {
+    add_net(figures, chip.nets[net], chip.nets.weight[net], [&](Connection c) {
       const bool port = c.is_port() || chip.master_of(c.instance).kind == MasterClass::kTerminal;
-      return PinPlace{chip.position_um(c), port};
+      const std::optional<Xy> at = chip.position(c, poses);
+      return PinPlace{at ? std::optional(to_um(*at)) : std::nullopt, port};
     });
   }
   return figures;

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "wireloom/base/json.h"
-#include "wireloom/formats/chip.h"
+#include "wireloom/convert/chip_names.h"
 #include "wireloom/netlist/design.h"
 
 namespace wireloom::convert {
@@ -27,7 +27,7 @@ struct Figures {
   double utilization = 0;  ///< The share of the canvas under macros and cells.
 };
 
-Figures measure(const formats::Chip& chip, const Box& canvas_um);
+Figures measure(const Chip& chip, const Poses& poses, const Rect& canvas);
 Figures measure(const Design& design);
 
 void add_to_json(const Figures& figures, Json& object);

@@ -3,67 +3,81 @@
 #include <set>
 
 #include "wireloom/base/numbers.h"
-#include "wireloom/group/grid_choice.h"
+#include "wireloom/chip/core_outline.h"
 
 namespace wireloom::convert {
 namespace {
 
-using formats::Chip;
-using formats::ChipBlockage;
+// As Circuit Training tells them apart.
+double rate_of(const chip::Blockage& blockage) {
+  switch (blockage.kind) {
+    case chip::Blockage::Kind::kOutsideDie: return 1;
+    case chip::Blockage::Kind::kPartial:
+      return std::min(kHardRate, to_um(from_um(1 - blockage.density)));
+    case chip::Blockage::Kind::kSoft:
+    case chip::Blockage::Kind::kMacrosOnly: return kSoftRate;
+    default: return kHardRate;
+  }
+}
 
-std::vector<Blockage> blockages_of(const Chip& chip, const Box& canvas,
+std::vector<Blockage> blockages_of(const Chip& chip, const Rect& canvas,
                                    const ImportOptions& options) {
   std::vector<Blockage> blockages;
-  const auto add = [&](const Box& box, double rate) {
-    if (!overlap(box, canvas, 1e-6)) return;
-    blockages.push_back(
-        {formats::relative_to({canvas.x0, canvas.y0}, intersection(box, canvas)), rate});
+  const auto add = [&](const Rect& rect, double rate) {
+    if (overlap(rect, canvas))
+      blockages.push_back({to_um(intersection(rect, canvas).moved(Xy{} - canvas.low())), rate});
   };
-  for (const ChipBlockage& blockage : chip.blockages) {
-    const bool moves = blockage.instance &&
-                       chip.instances[*blockage.instance].pose.status != formats::Status::kFixed;
-    if (!moves && (blockage.hard || !options.drop_soft_blockages))
-      add(blockage.box_um, blockage.rate);
+  for (const chip::Blockage& blockage : chip.blockages) {
+    const bool moves = blockage.instance && !is_fixed(chip.poses[*blockage.instance].status);
+    if (!moves && blockage.kind != chip::Blockage::Kind::kRouting &&
+        (blockage.is_hard() || !options.drop_soft_blockages))
+      add(blockage.rect, rate_of(blockage));
   }
-  const Box core = chip.core_um();
-  for (const Box& margin :
-       {Box{canvas.x0, canvas.y0, canvas.x1, core.y0},
-        Box{canvas.x0, core.y1, canvas.x1, canvas.y1}, Box{canvas.x0, core.y0, core.x0, core.y1},
-        Box{core.x1, core.y0, canvas.x1, core.y1}}) {
-    add(margin, ChipBlockage::kHard);
+  const Rect core = chip.core();
+  for (const Rect& margin :
+       {Rect{canvas.x0, canvas.y0, canvas.x1, core.y0},
+        Rect{canvas.x0, core.y1, canvas.x1, canvas.y1}, Rect{canvas.x0, core.y0, core.x0, core.y1},
+        Rect{core.x1, core.y0, canvas.x1, core.y1}}) {
+    add(margin, kHardRate);
   }
+  // In a die that is no rectangle, the margin also runs along the notches.
+  const std::vector<Rect> die = die_rects(chip);
+  if (die.size() == 1) return blockages;
+  std::vector<Rect> closed = complement(chip.die, die);
+  std::ranges::copy(chip::CoreOutline(chip).room(), std::back_inserter(closed));
+  for (const Rect& margin : complement(core, closed)) add(margin, kHardRate);
   return blockages;
 }
 
 // The lowest layer belongs to the cells' own wiring.
 void set_routes(const Chip& chip, Settings& settings) {
-  const formats::Library& library = chip.library;
+  const chip::Library& library = chip.library;
   std::set<std::uint32_t> macro_masters;
-  for (std::uint32_t id = 0; !library.details.empty() && id < chip.instances.size(); ++id) {
-    if (is_block(chip.master_of(id).kind)) macro_masters.insert(chip.instances[id].master);
+  for (std::uint32_t id = 0; !library.details.empty() && id < chip.instance_count(); ++id) {
+    if (is_block(chip.master_of(id).kind)) macro_masters.insert(chip.masters[id]);
   }
   std::set<std::uint32_t> obstructed;
   for (const std::uint32_t master : macro_masters) {
-    const auto& layers = library.details[master].obstructed_layers;
-    obstructed.insert(layers.begin(), layers.end());
+    for (const chip::Shape& shape : library.details[master].obstructions)
+      obstructed.insert(shape.layer);
   }
   Routes all;
   Routes by_macros;
   for (const std::uint32_t id : library.routing_layers()) {
-    const formats::Layer& layer = library.layers[id];
-    if (layer.level == 0 || layer.pitch_um <= 0) continue;
-    (layer.vertical ? all.vertical : all.horizontal) += 1 / layer.pitch_um;
+    const chip::Layer& layer = library.layers[id];
+    if (layer.level == 0 || layer.pitch <= 0) continue;
+    (layer.vertical ? all.vertical : all.horizontal) += 1 / to_um(layer.pitch);
     if (obstructed.contains(id))
-      (layer.vertical ? by_macros.vertical : by_macros.horizontal) += 1 / layer.pitch_um;
+      (layer.vertical ? by_macros.vertical : by_macros.horizontal) += 1 / to_um(layer.pitch);
   }
-  const auto rounded = [](Routes routes) {
+  const auto in_thousandths = [](Routes routes) {
     return Routes{std::round(routes.horizontal * 1e3) / 1e3,
                   std::round(routes.vertical * 1e3) / 1e3};
   };
-  all = rounded(all);
+  all = in_thousandths(all);
   if (all.horizontal == 0 || all.vertical == 0) return;
   settings.routes = all;
-  settings.macro_routes = rounded(by_macros);
+  settings.macro_routes = in_thousandths(by_macros);
 }
 
 std::string block_name(std::string name) {
@@ -73,8 +87,8 @@ std::string block_name(std::string name) {
   return name;
 }
 
-void set_settings(const Chip& chip, const Box& canvas, const ImportOptions& options, Design& design,
-                  Monitor& monitor) {
+void set_settings(const Chip& chip, const Rect& canvas, const ImportOptions& options,
+                  Design& design) {
   Settings& settings = design.settings;
   const StatedSettings& flags = options.settings;
   set_routes(chip, settings);
@@ -83,9 +97,7 @@ void set_settings(const Chip& chip, const Box& canvas, const ImportOptions& opti
   settings.smoothing = flags.smoothing.value_or(settings.smoothing);
   settings.blockages = flags.blockages ? *flags.blockages : blockages_of(chip, canvas, options);
   if (!chip.name.empty()) settings.block = block_name(chip.name);
-  settings.grid = flags.grid
-                      ? *flags.grid
-                      : group::choose_grid(design, {.threads = options.threads}, monitor).grid;
+  settings.grid = flags.grid ? *flags.grid : options.choose_grid(design);
   settings.congestion_grid = flags.congestion_grid.value_or(settings.grid);
 }
 
@@ -112,7 +124,7 @@ void check_macros(const Chip& chip, const Design& design, Monitor& monitor) {
 }
 
 void warn_of_ports(const Chip& chip, const Nodes& nodes, Monitor& monitor) {
-  formats::Tally unplaced;
+  Tally unplaced;
   for (NodeId node = 0; node < nodes.port_offset_um.size(); ++node) {
     if (!nodes.port_offset_um[node]) unplaced.add(nodes.design.netlist.name[node]);
   }
@@ -121,9 +133,9 @@ void warn_of_ports(const Chip& chip, const Nodes& nodes, Monitor& monitor) {
 
 }  // namespace
 
-Box canvas_of(const Chip& chip, CanvasFrom from) {
-  const Box canvas = from == CanvasFrom::kCore ? chip.core_um() : hull(chip.die_um, chip.core_um());
-  if (std::min(canvas.size().width, canvas.size().height) < kMinCanvasUm) {
+Rect canvas_of(const Chip& chip, CanvasFrom from) {
+  const Rect canvas = from == CanvasFrom::kCore ? chip.core() : hull(chip.die, chip.core());
+  if (to_um(std::min(canvas.size().x, canvas.size().y)) < kMinCanvasUm) {
     throw InputError({chip.file}, "the design's core has no area");
   }
   return canvas;
@@ -134,13 +146,13 @@ Import import_chip(const Chip& chip, const ImportOptions& options, Monitor& moni
     throw InputError({chip.file},
                      "the design has no nets; if this is a floorplan, add the Verilog");
   }
-  const Box canvas = canvas_of(chip, options.canvas_from);
+  const Rect canvas = canvas_of(chip, options.canvas_from);
   Import import{make_nodes(chip, canvas), {}};
   check_macros(chip, import.nodes.design, monitor);
   warn_of_ports(chip, import.nodes, monitor);
   import.nodes.renamed.warn(monitor, chip.file, "node", "renamed to stay apart in the netlist");
   import.nets = add_nets(chip, options, import.nodes, monitor);
-  set_settings(chip, canvas, options, import.nodes.design, monitor);
+  set_settings(chip, canvas, options, import.nodes.design);
   return import;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "wireloom/convert/nodes.h"
+#include "wireloom/netlist/floorplan.h"
 
 // From a flow's design to Circuit Training's.
 
@@ -18,7 +20,8 @@ struct ImportOptions {
   std::vector<std::string> dropped_nets;  ///< Patterns.
   bool drop_soft_blockages = false;
   StatedSettings settings;  ///< These beat what the design implies.
-  int threads = 1;
+  /// For a design whose settings give no grid.
+  std::function<GridSize(const Design&)> choose_grid = [](const Design&) { return GridSize{}; };
 };
 
 /// What became of the nets.
@@ -35,16 +38,17 @@ struct Import {
 };
 
 /// Throws an InputError if the canvas is empty or too large.
-Box canvas_of(const formats::Chip& chip, CanvasFrom from);
+Rect canvas_of(const Chip& chip, CanvasFrom from);
 
-Import import_chip(const formats::Chip& chip, const ImportOptions& options,
+Import import_chip(const Chip& chip, const ImportOptions& options,
                    Monitor& monitor = Monitor::silent());
 
 /// Gives each net to one of its nodes, since a node lists one net at most.
-NetFate add_nets(const formats::Chip& chip, const ImportOptions& options, Nodes& nodes,
-                 Monitor& monitor);
+NetFate add_nets(const Chip& chip, const ImportOptions& options, Nodes& nodes, Monitor& monitor);
+
+std::vector<Row> rows_on_canvas(const Chip& chip, Xy origin);
 
 /// What the netlist and the placement cannot hold.
-Floorplan make_floorplan(const formats::Chip& chip, const Import& import);
+Floorplan make_floorplan(const Chip& chip, const Import& import);
 
 }  // namespace wireloom::convert

@@ -6,10 +6,6 @@
 namespace wireloom::convert {
 namespace {
 
-using formats::Chip;
-using formats::Connection;
-using formats::Direction;
-
 constexpr NetId kNoNet = UINT32_MAX;
 
 // 0 for an output pin, 1 for an input port, 2 for an inout, and 3 for what drives nothing.
@@ -20,32 +16,6 @@ int driver_rank(const Chip& chip, Connection c) {
   if (direction == Direction::kInout) return 2;
   if (c.is_port()) return direction == Direction::kInput ? 1 : kSink;
   return direction == Direction::kOutput ? 0 : kSink;
-}
-
-bool is_clock(const Chip& chip, NetId net) {
-  const auto pins = chip.nets[net];
-  return chip.nets.clock[net] != 0 || std::any_of(pins.begin(), pins.end(), [&](Connection c) {
-           return !c.is_port() && chip.library.pins[c.pin].clock;
-         });
-}
-
-std::vector<std::uint8_t> choose_dropped(const Chip& chip, const ImportOptions& options,
-                                         Monitor& monitor) {
-  std::vector<std::uint8_t> dropped(chip.nets.count(), 0);
-  if (options.dropped_nets.empty() && !options.drop_clocks) return dropped;
-  Patterns patterns(options.dropped_nets);
-  std::string scratch;
-  std::size_t clocks = 0;
-  for (NetId net = 0; net < chip.nets.count(); ++net) {
-    const bool clock = options.drop_clocks && is_clock(chip, net);
-    clocks += clock ? 1 : 0;
-    dropped[net] = patterns.match(chip.style.plain(chip.nets.name[net], scratch)) || clock ? 1 : 0;
-  }
-  patterns.warn_of_unused(monitor, "--drop-net", "net");
-  if (options.drop_clocks && clocks == 0) {
-    monitor.warn("no net or pin has USE CLOCK; name the clocks with --drop-net");
-  }
-  return dropped;
 }
 
 // The nets that each node lists, as chains.
@@ -89,7 +59,7 @@ void list_nets(const Chip& chip, const std::vector<NodeId>& node_at, const Carri
 }  // namespace
 
 NetFate add_nets(const Chip& chip, const ImportOptions& options, Nodes& nodes, Monitor& monitor) {
-  NetFate fate{choose_dropped(chip, options, monitor)};
+  NetFate fate{dropped_nets(chip, options.dropped_nets, options.drop_clocks, monitor)};
   std::vector<NodeId> node_at;
   node_at.reserve(chip.nets.connections.size());
   for (const Connection c : chip.nets.connections) node_at.push_back(nodes.at(c));

@@ -2,30 +2,39 @@
 
 #include <numeric>
 
-#include "wireloom/convert/verilog_floorplan.h"
+#include "wireloom/base/text.h"
+#include "wireloom/chip/new_floorplan.h"
+#include "wireloom/convert/nodes.h"
 
 namespace wireloom::convert {
 namespace {
 
-using formats::Chip;
-using formats::Direction;
-using formats::MasterClass;
-using formats::Status;
-using formats::tidy;
+Point within_reach(Point um) {
+  return {std::clamp(um.x, -chip::kMaxLengthUm, chip::kMaxLengthUm),
+          std::clamp(um.y, -chip::kMaxLengthUm, chip::kMaxLengthUm)};
+}
+
+chip::Blockage as_in_a_chip(const Blockage& blockage) {
+  using Kind = chip::Blockage::Kind;
+  const Box& box = blockage.box_um;
+  const Rect rect = hull(Rect::at(from_um(within_reach({box.x0, box.y0}))),
+                         Rect::at(from_um(within_reach({box.x1, box.y1}))));
+  if (blockage.rate >= kHardRate) return {rect, Kind::kHard};
+  return blockage.rate == kSoftRate ? chip::Blockage{rect, Kind::kSoft}
+                                    : chip::Blockage{rect, Kind::kPartial, 1 - blockage.rate};
+}
 
 void add_cell_rows(Chip& chip) {
-  const std::int64_t units = units_for(chip.die_um);
-  std::int64_t site = 0;
-  std::int64_t height = INT64_MAX;
-  for (const formats::Master& master : chip.library.masters) {
-    const std::int64_t cell_height = std::llround(master.size_um.height * units);
-    if (!is_cell(master.kind) || cell_height == 0) continue;
-    site = std::gcd<std::int64_t>(site, std::llround(master.size_um.width * units));
-    height = std::min(height, cell_height);
+  const Length unit = chip::kMicron / units_for(chip.die);
+  Xy site{0, INT64_MAX};
+  for (const chip::Master& master : chip.library.masters) {
+    const Length height = chip::nearest_multiple(master.size.y, unit);
+    if (!is_cell(master.kind) || height == 0) continue;
+    site = {std::gcd(site.x, chip::nearest_multiple(master.size.x, unit)),
+            std::min(site.y, height)};
   }
-  const Size site_um{static_cast<double>(site) / units, static_cast<double>(height) / units};
-  if (site > 0 && site_um.width <= chip.die_um.x1 && site_um.height <= chip.die_um.y1)
-    fill_with_rows(chip, chip.die_um, site_um);
+  if (site.x > 0 && site.x <= chip.die.x1 && site.y <= chip.die.y1)
+    fill_with_rows(chip, chip.die, site);
 }
 
 void add_instances(const Design& design, Chip& chip, std::vector<std::uint32_t>& instance_of) {
@@ -36,21 +45,21 @@ void add_instances(const Design& design, Chip& chip, std::vector<std::uint32_t>&
   const Placement& placement = design.placement;
   for (NodeId node = 0; node < netlist.node_count(); ++node) {
     if (netlist.kind[node] == NodeKind::kPin) continue;
-    formats::Pose pose;
+    Pose pose;
     pose.orientation = placement.orientation[node];
     const Box box = placement.is_placed(node) ? box_um(netlist, placement, node)
                                               : Box::around({}, netlist.size_um[node]);
-    if (!contains(Box{}.grown(formats::kMaxLengthUm), box)) {
+    if (!contains(Box{}.grown(chip::kMaxLengthUm), box)) {
       throw InputError({chip.file},
                        fmt::format("{} lies too far out", quote_excerpt(netlist.name[node])));
     }
     if (placement.is_placed(node)) {
-      pose.corner_um = tidy(Point{box.x0, box.y0});
+      pose.corner = from_um(Point{box.x0, box.y0});
       pose.status = is_movable(netlist, placement, node) ? Status::kPlaced : Status::kFixed;
     }
     instance_of[node] = chip.instance_names.intern(netlist.name[node]);
-    chip.instances.push_back({pose, instance_of[node]});
-    chip.library.masters.push_back({formats::turned(netlist.size_um[node], pose.orientation),
+    chip.add_instance(instance_of[node], pose);
+    chip.library.masters.push_back({from_um(turned_size(netlist.size_um[node], pose.orientation)),
                                     kClasses[static_cast<int>(netlist.kind[node])],
                                     {true, true}});
   }
@@ -88,17 +97,17 @@ std::vector<std::uint32_t> add_pins(const Netlist& netlist,
   std::sort(by_owner.begin(), by_owner.end(), [&](NodeId a, NodeId b) {
     return std::pair(netlist.owner[a], a) < std::pair(netlist.owner[b], b);
   });
-  formats::Library& library = chip.library;
+  chip::Library& library = chip.library;
   std::vector<std::uint32_t> first(netlist.node_count());
   for (const NodeId node : by_owner) {
-    formats::Master& master = library.masters[instance_of[netlist.owner[node]]];
+    chip::Master& master = library.masters[instance_of[netlist.owner[node]]];
     first[node] = library.pins.size();
     if (master.first_pin == master.end_pin) master.first_pin = first[node];
     const std::uint32_t count =
         std::max<std::uint32_t>(uses[node], netlist.kind[node] == NodeKind::kPin ? 1 : 0);
     for (std::uint32_t use = 0; use < count; ++use) {
       const bool output = use == 0 && drives[node];
-      library.pins.push_back({.offset_um = netlist.offset_um[node],
+      library.pins.push_back({.offset = from_um(within_reach(netlist.offset_um[node])),
                               .direction = output ? Direction::kOutput : Direction::kInput});
       library.pin_names.push_back(pin_name(netlist, node, output, drives[node] ? use : use + 1));
     }
@@ -115,13 +124,12 @@ Chip chip_from_design(const Design& design, const std::string& file) {
   chip.name = design.settings.block;
   chip.file = file;
   chip.style.escapes = false;
-  chip.die_um = design.settings.canvas_box_um();
-  if (std::max(chip.die_um.x1, chip.die_um.y1) > formats::kMaxLengthUm)
+  const Size canvas = design.settings.canvas_um;
+  if (std::max(canvas.width, canvas.height) > chip::kMaxLengthUm)
     throw InputError({file}, "the canvas is too large");
-  for (const Blockage& blockage : design.settings.blockages) {
-    chip.blockages.push_back(
-        {blockage.box_um, blockage.rate, blockage.rate >= formats::ChipBlockage::kHard});
-  }
+  chip.die = Rect::at({}, from_um(canvas));
+  for (const Blockage& blockage : design.settings.blockages)
+    chip.blockages.push_back(as_in_a_chip(blockage));
   std::vector<std::uint32_t> instance_of(netlist.node_count());
   add_instances(design, chip, instance_of);
   add_cell_rows(chip);
@@ -141,16 +149,24 @@ Chip chip_from_design(const Design& design, const std::string& file) {
 
 void add_nominal_rows(Chip& chip) {
   constexpr double kMaxRows = 10000;
-  const Size die = chip.die_um.size();
+  const Size die = size_um(chip.die.size());
   double rows = 1;
-  for (std::uint32_t id = 0; id < chip.instances.size(); ++id) {
-    const formats::Master& master = chip.master_of(id);
-    if (master.kind == MasterClass::kTerminal || master.size_um.height <= 0) continue;
+  for (std::uint32_t id = 0; id < chip.instance_count(); ++id) {
+    const chip::Master& master = chip.master_of(id);
+    if (master.kind == MasterClass::kTerminal || master.size.y <= 0) continue;
     // Powers of ten keep the decimals short.
-    const double wanted = (is_cell(master.kind) ? 0.1 : 2) * die.height / master.size_um.height;
+    const double wanted = (is_cell(master.kind) ? 0.1 : 2) * die.height / to_um(master.size.y);
     while (rows < std::min(wanted, kMaxRows)) rows *= 10;
   }
-  fill_with_rows(chip, chip.die_um, tidy(Size{die.width / rows, die.height / rows}));
+  fill_with_rows(chip, chip.die, from_um(Size{die.width / rows, die.height / rows}));
+}
+
+std::int64_t units_for(const Rect& die) {
+  const double reach_um = to_um(std::max({-die.x0, -die.y0, die.x1, die.y1}));
+  for (const std::int64_t units : {20000, 10000, 2000, 1000}) {
+    if (2 * reach_um * units < INT32_MAX) return units;
+  }
+  return 100;
 }
 
 }  // namespace wireloom::convert

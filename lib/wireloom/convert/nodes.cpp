@@ -1,24 +1,19 @@
 #include "wireloom/convert/nodes.h"
 
-#include "wireloom/formats/unique_names.h"
+#include "wireloom/base/unique_names.h"
 
 namespace wireloom::convert {
 namespace {
-
-using formats::Chip;
-using formats::Connection;
-using formats::MasterClass;
-using formats::Status;
-using formats::tidy;
 
 enum class Role : std::uint8_t { kLeftOut, kPort, kPortPerPin, kMacro, kCell };
 
 class NodeMaker {
  public:
-  NodeMaker(const Chip& chip, const Box& canvas) : chip_(chip), canvas_(canvas) {
-    nodes_.origin_um = {canvas.x0, canvas.y0};
-    nodes_.design.settings.canvas_um = tidy(canvas.size());
-    nodes_.of_instance.assign(chip.instances.size(), kNoNode);
+  NodeMaker(const Chip& chip, const Rect& canvas) : chip_(chip), canvas_(canvas) {
+    nodes_.origin = canvas.low();
+    nodes_.design.settings.canvas_um = size_um(canvas.size());
+    nodes_.design.settings.origin = {to_um(canvas.low()), chip.units_per_um};
+    nodes_.of_instance.assign(chip.instance_count(), kNoNode);
     names_.take("__metadata__");
   }
 
@@ -40,25 +35,25 @@ class NodeMaker {
   Placement& placement() { return nodes_.design.placement; }
 
   [[nodiscard]] Role role_of(std::uint32_t id, bool connected) const {
-    const Status status = chip_.instances[id].pose.status;
+    const Status status = chip_.poses[id].status;
     switch (chip_.master_of(id).kind) {
       case MasterClass::kMacro:
       case MasterClass::kSoftMacro: return Role::kMacro;
       case MasterClass::kTerminal: return Role::kPort;
       case MasterClass::kCover: return Role::kPortPerPin;
       case MasterClass::kPad:
-        return status != Status::kUnplaced && overlap(chip_.box_um(id), canvas_, 1e-6)
+        return status != Status::kUnplaced && overlap(chip_.rect(id, chip_.poses[id]), canvas_)
                    ? Role::kMacro
                    : Role::kPortPerPin;
       // A fixed filler stays, so that no cell is placed on it.
       case MasterClass::kFiller:
-        return connected || status == Status::kFixed ? Role::kCell : Role::kLeftOut;
+        return connected || is_fixed(status) ? Role::kCell : Role::kLeftOut;
       default: return Role::kCell;
     }
   }
 
   void assign_roles() {
-    std::vector<std::uint8_t> connected(chip_.instances.size(), 0);
+    std::vector<std::uint8_t> connected(chip_.instance_count(), 0);
     for (const Connection c : chip_.nets.connections) {
       if (!c.is_port()) connected[c.instance] = 1;
     }
@@ -77,20 +72,21 @@ class NodeMaker {
     return chip_.style.plain(chip_.instance_names[id], scratch_);
   }
 
-  NodeId add_port(std::string_view name, std::optional<Point> position) {
+  NodeId add_port(std::string_view name, std::optional<Xy> position) {
     real_positions_.push_back(position);
     return netlist().add_node(unique(name), NodeKind::kPort);
   }
 
   void add_ports() {
     for (std::uint32_t id = 0; id < chip_.ports.size(); ++id) {
-      add_port(chip_.style.plain(chip_.port_names[id], scratch_), chip_.ports[id].position_um);
+      add_port(chip_.style.plain(chip_.port_names[id], scratch_), chip_.poses.ports[id].position());
     }
     for (std::uint32_t id = 0; id < roles_.size(); ++id) {
       if (roles_[id] != Role::kPort) continue;
-      const bool placed = chip_.instances[id].pose.status != Status::kUnplaced;
-      nodes_.of_instance[id] = add_port(
-          instance_name(id), placed ? std::optional(chip_.box_um(id).centre()) : std::nullopt);
+      const bool placed = chip_.poses[id].status != Status::kUnplaced;
+      nodes_.of_instance[id] =
+          add_port(instance_name(id),
+                   placed ? std::optional(chip_.rect(id, chip_.poses[id]).centre()) : std::nullopt);
     }
     for (const Connection c : chip_.nets.connections) {
       if (!c.is_port() && roles_[c.instance] == Role::kPortPerPin)
@@ -99,7 +95,7 @@ class NodeMaker {
     for (auto& [key, node] : nodes_.of_pad_pin) {
       node = add_port(
           fmt::format("{}/{}", instance_name(key.first), chip_.library.pin_names[key.second]),
-          chip_.position_um({key.first, key.second}));
+          chip_.position({key.first, key.second}, chip_.poses));
     }
     place_ports();
   }
@@ -114,11 +110,11 @@ class NodeMaker {
     for (NodeId node = 0; node < real_positions_.size(); ++node) {
       Point& at = placement().centre_um[node];
       if (real_positions_[node]) {
-        const Point real = tidy(*real_positions_[node] - nodes_.origin_um);
+        const Point real = to_um(*real_positions_[node] - nodes_.origin);
         at = {std::clamp(real.x, 0.0, canvas.width), std::clamp(real.y, 0.0, canvas.height)};
-        nodes_.port_offset_um[node] = tidy(real - at);
+        nodes_.port_offset_um[node] = rounded(real - at);
       } else {
-        at = tidy(around_edge({0, 0, canvas.width, canvas.height}, (++spread - 0.5) / unplaced));
+        at = rounded(around_edge({0, 0, canvas.width, canvas.height}, (++spread - 0.5) / unplaced));
       }
       placement().fixed[node] = 1;
       netlist().side[node] = nearest_side(at, canvas);
@@ -127,17 +123,17 @@ class NodeMaker {
 
   void number_pins() {
     nodes_.pin_step.resize(chip_.library.pins.size());
-    for (const formats::Master& master : chip_.library.masters) {
+    for (const chip::Master& master : chip_.library.masters) {
       std::uint32_t step = 0;
       for (std::uint32_t pin = master.first_pin; pin < master.end_pin; ++pin) {
-        if (!chip_.library.pins[pin].supply) nodes_.pin_step[pin] = ++step;
+        if (!chip_.library.pins[pin].supply()) nodes_.pin_step[pin] = ++step;
       }
     }
   }
 
   void add_instance(std::uint32_t id) {
-    const auto& [pose, master_id] = chip_.instances[id];
-    const formats::Master& master = chip_.master_of(id);
+    const Pose& pose = chip_.poses[id];
+    const chip::Master& master = chip_.master_of(id);
     const bool macro = roles_[id] == Role::kMacro;
     std::string_view name = instance_name(id);
     // The netlist tells soft from hard by the name alone.
@@ -151,30 +147,30 @@ class NodeMaker {
                           : macro ? NodeKind::kHardMacro
                                   : NodeKind::kCell;
     const NodeId node =
-        netlist().add_node(unique(name), kind, formats::turned(master.size_um, pose.orientation),
-                           chip_.library.master_name(master_id));
+        netlist().add_node(unique(name), kind, size_um(turned_size(master.size, pose.orientation)),
+                           chip_.library.master_name(chip_.masters[id]));
     nodes_.of_instance[id] = node;
     placement().resize(node + 1);
     if (pose.status != Status::kUnplaced)
-      placement().centre_um[node] = tidy(chip_.box_um(id).centre() - nodes_.origin_um);
-    placement().orientation[node] = netlist_orientation(pose.orientation);
-    placement().fixed[node] =
-        pose.status == Status::kFixed || master.kind == MasterClass::kPad ? 1 : 0;
+      placement().centre_um[node] = to_um(chip_.rect(id, pose).centre() - nodes_.origin);
+    placement().orientation[node] = flips_of(pose.orientation);
+    if (macro && is_quarter_turn(pose.orientation)) ++nodes_.design.settings.origin->turned_macros;
+    placement().fixed[node] = is_fixed(pose.status) || master.kind == MasterClass::kPad ? 1 : 0;
     for (std::uint32_t pin = master.first_pin; macro && pin < master.end_pin; ++pin) {
-      if (chip_.library.pins[pin].supply) continue;
-      const Point offset = turned(chip_.library.pins[pin].offset_um, drawn_as(pose.orientation));
+      if (chip_.library.pins[pin].supply()) continue;
+      const Xy offset = turned(chip_.library.pins[pin].offset, drawn_as(pose.orientation));
       netlist().add_pin(
           unique(fmt::format("{}/{}", netlist().name[node], chip_.library.pin_names[pin])), node,
-          soft ? Point{} : tidy(offset));
+          soft ? Point{} : to_um(offset));
     }
   }
 
   const Chip& chip_;
-  Box canvas_;
+  Rect canvas_;
   Nodes nodes_;
   std::vector<Role> roles_;
-  std::vector<std::optional<Point>> real_positions_;  // By port node.
-  formats::UniqueNames names_;
+  std::vector<std::optional<Xy>> real_positions_;  // By port node.
+  UniqueNames names_;
   std::string scratch_;
 };
 
@@ -187,9 +183,7 @@ NodeId Nodes::at(Connection connection) const {
   return is_macro(design.netlist.kind[node]) ? node + pin_step[connection.pin] : node;
 }
 
-Nodes make_nodes(const Chip& chip, const Box& canvas_um) {
-  return NodeMaker(chip, canvas_um).make();
-}
+Nodes make_nodes(const Chip& chip, const Rect& canvas) { return NodeMaker(chip, canvas).make(); }
 
 Point around_edge(const Box& box, double share) {
   const auto [width, height] = box.size();

@@ -3,22 +3,19 @@
 #include <map>
 #include <vector>
 
-#include "wireloom/formats/chip.h"
-#include "wireloom/formats/tally.h"
+#include "wireloom/base/tally.h"
+#include "wireloom/convert/chip_names.h"
 #include "wireloom/netlist/design.h"
 
 namespace wireloom::convert {
 
 constexpr NodeId kNoNode = UINT32_MAX;
 
-/// Circuit Training only flips macros, so an instance that is turned by a quarter enters the
-/// netlist as if its master were drawn turned by W. These go from one view to the other.
-constexpr Orientation drawn_as(Orientation real) {
-  return is_quarter_turn(real) ? Orientation::kW : Orientation::kN;
-}
-constexpr Orientation netlist_orientation(Orientation real) {
-  return flipped(real, static_cast<unsigned>(drawn_as(real)));
-}
+/// The rates of a hard and of a soft blockage in a Design.
+constexpr double kHardRate = 0.99;
+constexpr double kSoftRate = 0.1;
+
+/// The inverse of drawn_as() and flips_of().
 constexpr Orientation real_orientation(Orientation in_netlist, Orientation drawn) {
   return is_quarter_turn(in_netlist) ? in_netlist
                                      : flipped(drawn, static_cast<unsigned>(in_netlist));
@@ -26,8 +23,8 @@ constexpr Orientation real_orientation(Orientation in_netlist, Orientation drawn
 
 /// A chip's ports, macros and cells as the nodes of a netlist, in Circuit Training's order.
 struct Nodes {
-  Design design;  ///< No nets yet, and of the settings only the canvas.
-  Point origin_um;
+  Design design;  ///< No nets yet, and of the settings only the canvas and its origin.
+  Xy origin;
 
   /// By instance: its macro, cell or single port, else kNoNode. A chip's port has its own index.
   std::vector<NodeId> of_instance;
@@ -39,13 +36,13 @@ struct Nodes {
   std::vector<std::optional<Point>> port_offset_um;
 
   std::size_t fillers_left_out = 0;
-  formats::Tally renamed;
+  Tally renamed;
 
   /// The port, cell or macro pin at the end of a net.
-  [[nodiscard]] NodeId at(formats::Connection connection) const;
+  [[nodiscard]] NodeId at(Connection connection) const;
 };
 
-Nodes make_nodes(const formats::Chip& chip, const Box& canvas_um);
+Nodes make_nodes(const Chip& chip, const Rect& canvas);
 
 /// The point `share` of the way around a box, anticlockwise from its lower left corner.
 Point around_edge(const Box& box, double share);

@@ -1,17 +1,13 @@
 #include "wireloom/convert/way_back.h"
 
-#include <set>
-
-#include "wireloom/convert/lattice.h"
+#include "wireloom/chip/check.h"
+#include "wireloom/chip/core_outline.h"
+#include "wireloom/chip/lattice.h"
+#include "wireloom/convert/snap.h"
 #include "wireloom/netlist/matching.h"
 
 namespace wireloom::convert {
 namespace {
-
-using formats::Chip;
-using formats::Pose;
-using formats::Status;
-using formats::tidy;
 
 // Other tools keep six digits or 32 bits.
 bool nearly_equal(double a, double b) { return std::abs(a - b) <= 1e-4 + 5e-6 * std::abs(b); }
@@ -20,59 +16,56 @@ bool nearly_equal(Size a, Size b) {
 }
 
 // Where the placement's canvas lies on the die.
-Box locate_canvas(const Inputs& inputs, CanvasFrom from, Monitor& monitor) {
-  const Size size = inputs.design->settings.canvas_um;
-  const Box stated = canvas_of(*inputs.chip, from);
-  for (const Box& box : {stated, canvas_of(*inputs.chip, CanvasFrom::kCore),
-                         canvas_of(*inputs.chip, CanvasFrom::kDie)}) {
-    if (nearly_equal(size, box.size())) return box;
+Rect locate_canvas(const Chip& chip, const Design& design, const std::string& file,
+                   CanvasFrom from) {
+  const Size size = design.settings.canvas_um;
+  for (const CanvasFrom choice : {from, CanvasFrom::kCore, CanvasFrom::kDie}) {
+    if (const Rect rect = canvas_of(chip, choice); nearly_equal(size, size_um(rect.size())))
+      return rect;
   }
-  const Point origin = inputs.origin_um.value_or(Point{stated.x0, stated.y0});
-  monitor.warn(at_location({inputs.design_file},
-                           fmt::format("the canvas ({} x {}) is neither the design's core nor its "
-                                       "die; taking its corner to be at ({} {})",
-                                       size.width, size.height, origin.x, origin.y)));
-  return {origin.x, origin.y, origin.x + size.width, origin.y + size.height};
+  const Point corner = design.settings.origin ? design.settings.origin->corner_um
+                                              : to_um(canvas_of(chip, from).low());
+  if (std::max({std::abs(corner.x), std::abs(corner.y), size.width, size.height}) >
+      chip::kMaxLengthUm)
+    throw InputError({file}, "the canvas is too large");
+  return Rect::at(from_um(corner), from_um(size));
 }
 
 class Applier {
  public:
-  Applier(Inputs& inputs, const Box& canvas, const WayBackOptions& options, Monitor& monitor)
-      : inputs_(inputs),
-        chip_(*inputs.chip),
-        design_(*inputs.design),
+  Applier(const Chip& chip, const Design& design, const std::string& file, const Rect& canvas,
+          const WayBackOptions& options, Monitor& monitor)
+      : chip_(chip),
+        design_(design),
+        file_(file),
         canvas_(canvas),
         options_(options),
-        monitor_(monitor) {}
+        monitor_(monitor),
+        changes_{chip.poses} {}
 
   Changes run() {
     if (options_.cells && count_nodes(design_.netlist).cells == 0 && has_cells()) {
-      throw InputError({inputs_.design_file},
-                       "--with-cells needs the flat netlist, and this one has no cells");
+      throw InputError({file_}, "--with-cells needs the flat netlist, and this one has no cells");
     }
     match_and_move();
-    snap();
-    unplaced_.warn(monitor_, inputs_.design_file, "macro", "without a position, left unchanged");
-    unplaced_cells_.warn(monitor_, inputs_.design_file, "cell",
-                         "without a position, left unchanged");
-    absent_.warn(monitor_, inputs_.design_file, "macro",
-                 "of the design not in the netlist, left unchanged");
-    forbidden_.warn(monitor_, inputs_.design_file, "macro",
-                    "in an orientation that the LEF's SYMMETRY forbids");
     if (options_.unplace_cells) unplace_cells();
-    if (inputs_.def && !changes_.moved_macros.empty()) warn_of_stale();
+    snap();
+    check();
+    unplaced_.warn(monitor_, file_, "macro", "without a position, left unchanged");
+    unplaced_cells_.warn(monitor_, file_, "cell", "without a position, left unchanged");
+    absent_.warn(monitor_, file_, "macro", "of the design not in the netlist, left unchanged");
+    if (chip_.units_per_um > 0 && !changes_.moved_macros.empty()) warn_of_stale();
     return std::move(changes_);
   }
 
  private:
   [[nodiscard]] bool has_cells() const {
-    return std::any_of(
-        chip_.instances.begin(), chip_.instances.end(),
-        [&](const formats::Instance& i) { return is_cell(chip_.library.masters[i.master].kind); });
+    return std::ranges::any_of(
+        chip_.masters, [&](auto master) { return is_cell(chip_.library.masters[master].kind); });
   }
 
   [[nodiscard]] bool is_loose_cell(std::uint32_t id) const {
-    return is_cell(chip_.master_of(id).kind) && chip_.instances[id].pose.status == Status::kPlaced;
+    return is_cell(chip_.master_of(id).kind) && changes_.poses[id].status == Status::kPlaced;
   }
 
   void match_and_move() {
@@ -80,8 +73,10 @@ class Applier {
     const Nodes ours = make_nodes(chip_, canvas_);
     const NodeFinder finder(netlist);
     std::vector<bool> matched(netlist.node_count(), false);
-    for (std::uint32_t id = 0; id < chip_.instances.size(); ++id) {
+    std::vector<InstanceId> fillers;
+    for (std::uint32_t id = 0; id < chip_.instance_count(); ++id) {
       const NodeId own = ours.of_instance[id];
+      if (own == kNoNode && options_.cells && is_loose_cell(id)) fillers.push_back(id);
       if (own == kNoNode || ours.design.netlist.kind[own] == NodeKind::kPort) continue;
       const NodeId node = finder.find(ours.design.netlist.name[own]).value_or(kNoNode);
       const bool found = node != kNoNode && has_area(netlist.kind[node]);
@@ -90,101 +85,127 @@ class Applier {
       if (found) matched[node] = true;
       if (found && (macro || options_.cells)) move(id, node, macro);
       if (macro && !found) absent_.add(chip_.instance_names[id]);
-      if (macro && chip_.instances[id].pose.status != Status::kUnplaced)
-        changes_.macros.push_back(id);
+    }
+    // The netlist leaves out loose fillers, so whatever has moved may lie on them.
+    if (changes_.poses != chip_.poses) {
+      for (const InstanceId id : fillers) changes_.poses[id].status = Status::kRemoved;
+    }
+    for (chip::PortId id = 0; id < chip_.ports.size(); ++id) {
+      const std::optional<NodeId> node = finder.find(ours.design.netlist.name[id]);
+      changes_.port_wishes.push_back(node && design_.placement.is_placed(*node)
+                                         ? std::optional(on_die(*node, {}))
+                                         : std::nullopt);
     }
     for (NodeId node = 0; node < netlist.node_count(); ++node) {
       const bool wanted = netlist.kind[node] == NodeKind::kHardMacro ||
                           (options_.cells && netlist.kind[node] == NodeKind::kCell);
       if (!wanted || matched[node]) continue;
-      throw InputError({inputs_.design_file},
+      throw InputError({file_},
                        fmt::format("{} has no {}; is this the netlist of another design?",
                                    printable(chip_.file), quote_excerpt(netlist.name[node])));
     }
   }
 
+  // Of the lower left corner of something of this size.
+  [[nodiscard]] Xy on_die(NodeId node, Xy size) const {
+    const Point centre = design_.placement.centre_um[node];
+    if (std::max(std::abs(centre.x), std::abs(centre.y)) > chip::kMaxLengthUm)
+      throw InputError(
+          {file_}, fmt::format("{} lies too far out", quote_excerpt(design_.netlist.name[node])));
+    return from_um(centre) + canvas_.low() - size.half();
+  }
+
   void move(std::uint32_t id, NodeId node, bool macro) {
     if (!design_.placement.is_placed(node))
       return (macro ? unplaced_ : unplaced_cells_).add(chip_.instance_names[id]);
-    Pose& pose = chip_.instances[id].pose;
+    Pose& pose = changes_.poses[id];
     const Orientation orientation =
         real_orientation(design_.placement.orientation[node], drawn_as(pose.orientation));
-    const Size size = formats::turned(chip_.master_of(id).size_um, orientation);
+    const Xy extent = turned_size(chip_.master_of(id).size, orientation);
+    const Size size = size_um(extent);
     const Size stated = design_.netlist.size_um[node];
     if (!nearly_equal(stated, size)) {
       throw InputError(
-          {inputs_.design_file},
+          {file_},
           fmt::format(
               "{} is {} x {} here, but {} x {} in the design{}",
               quote_excerpt(design_.netlist.name[node]), stated.width, stated.height, size.width,
               size.height,
-              inputs_.bookshelf ? "; give the --scale that the netlist was made with" : ""));
+              chip_.units_per_um == 0 ? "; give the --scale that the netlist was made with" : ""));
     }
     const Point centre = design_.placement.centre_um[node];
-    Point corner =
-        tidy(centre + Point{canvas_.x0, canvas_.y0} - Point{size.width, size.height} * 0.5);
-    if (std::max(std::abs(corner.x), std::abs(corner.y)) > formats::kMaxLengthUm) {
-      throw InputError(
-          {inputs_.design_file},
-          fmt::format("{} lies too far out", quote_excerpt(design_.netlist.name[node])));
-    }
-    const double unit = chip_.units_per_um > 0 ? 1.0 / chip_.units_per_um : 1e-7;
-    const Point shift = corner - pose.corner_um;
+    Xy corner = on_die(node, extent);
+    const Length unit = chip_.units_per_um > 0 ? chip::kMicron / chip_.units_per_um : 10;
+    const Point shift = to_um(corner - pose.corner);
     const bool still =
-        std::max(std::abs(shift.x), std::abs(shift.y)) < unit / 2 ||
+        std::max(std::abs(shift.x), std::abs(shift.y)) < to_um(unit) / 2 ||
         (design_.placement.fixed[node] != 0 && nearly_equal(centre.x - shift.x, centre.x) &&
          nearly_equal(centre.y - shift.y, centre.y));
     if (pose.status != Status::kUnplaced && orientation == pose.orientation && still) return;
 
-    if (macro && !allowed_orientations(chip_, id).has(netlist_orientation(orientation)))
-      forbidden_.add(chip_.instance_names[id]);
     if (!macro && chip_.units_per_um > 0)
-      corner = tidy(Point{std::round(corner.x / unit), std::round(corner.y / unit)} * unit);
+      corner = {chip::nearest_multiple(corner.x, unit), chip::nearest_multiple(corner.y, unit)};
+    if (pose.status == Status::kCover)
+      throw InputError({file_}, fmt::format("{} has moved, but it is COVER in the design",
+                                            quote_excerpt(chip_.plain_name(id))));
     const bool fixed = macro ? !options_.keep_movable : pose.status == Status::kFixed;
     pose = {corner, orientation, fixed ? Status::kFixed : Status::kPlaced};
     (macro ? changes_.moved_macros : changes_.cells).push_back(id);
   }
 
   void snap() {
-    constexpr std::size_t kMaxListed = 20;
-    const Snap usual = options_.cells      ? Snap::kGrid
-                       : inputs_.bookshelf ? Snap::kSites
-                                           : Snap::kTracks;
-    const Snap snap = options_.snap.value_or(usual);
-    SnapResult result = snap_macros(chip_, changes_.macros, changes_.moved_macros, snap);
-    if (result.off_lattice > 0) {
-      monitor_.warn(fmt::format(
-          "{} had no room to snap to the {}; place with --floorplan, or leave gaps",
-          counted(result.off_lattice, "macro"), snap == Snap::kSites ? "sites" : "tracks"));
+    const chip::Snap snap =
+        options_.snap.value_or(options_.cells ? chip::Snap::kGrid : usual_snap(chip_));
+    if (const std::size_t left = snap_macros(chip_, changes_.poses, changes_.moved_macros, snap);
+        left > 0) {
+      monitor_.warn(
+          fmt::format("{} had no room to snap to the {}; place with --floorplan, or leave gaps",
+                      counted(left, "macro"), snap == chip::Snap::kSites ? "sites" : "tracks"));
     }
-    std::vector<std::string>& lines = result.violations;
-    if (const std::size_t total = lines.size(); total > kMaxListed) {
-      lines.resize(kMaxListed);
-      lines.push_back(fmt::format("and {} more", total - kMaxListed));
+  }
+
+  // Only what this placement answers for. Cells that it does not place are to be placed again.
+  void check() const {
+    Poses judged = changes_.poses;
+    for (InstanceId id = 0; id < chip_.instance_count(); ++id) {
+      if (!options_.cells && is_loose_cell(id)) judged[id].status = Status::kUnplaced;
     }
+    std::vector<chip::Violation> violations = chip::check(chip_, judged);
+    const auto has_moved = [&](InstanceId id) {
+      return has_position(judged[id].status) && judged[id] != chip_.poses[id];
+    };
+    std::erase_if(violations, [&](const chip::Violation& one) {
+      const bool snaps_otherwise =
+          options_.snap.value_or(chip::Snap::kTracks) != chip::Snap::kTracks;
+      const bool is_chosen =
+          one.rule == chip::Rule::kFixed || (one.rule == chip::Rule::kTracks && snaps_otherwise);
+      return is_chosen || (one.rule == chip::Rule::kPartialBlockage
+                               ? !options_.cells
+                               : std::ranges::none_of(one.instances, has_moved));
+    });
+    std::vector<std::string> lines = describe(violations);
     if (!lines.empty() && !options_.allow_illegal) {
-      lines.emplace_back("nothing was written; place with --floorplan, or see --allow-illegal");
+      lines.emplace_back(
+          "nothing was written; place with --floorplan or with place-chip, or see --allow-illegal");
       throw CheckFailure(lines);
     }
     for (const std::string& line : lines) monitor_.warn(line);
   }
 
   void unplace_cells() {
-    const std::set<std::uint32_t> macros(changes_.macros.begin(), changes_.macros.end());
-    for (std::uint32_t id = 0; id < chip_.instances.size(); ++id) {
-      if (!is_loose_cell(id) || macros.contains(id)) continue;
-      chip_.instances[id].pose.status = Status::kUnplaced;
+    for (InstanceId id = 0; id < chip_.instance_count(); ++id) {
+      if (!is_loose_cell(id) || changes_.poses[id] != chip_.poses[id]) continue;
+      changes_.poses[id].status = Status::kUnplaced;
       changes_.cells.push_back(id);
     }
   }
 
   void warn_of_stale() const {
     std::vector<std::string> stale;
-    if (inputs_.def->has_routing) stale.emplace_back("the routing");
-    std::set<std::pair<double, double>> levels;
-    for (const Row& row : chip_.rows) levels.emplace(row.origin_um.y, row.site_um.height);
-    if (levels.size() < chip_.rows.size()) stale.emplace_back("the cuts in the rows");
-    for (std::uint32_t id = 0; !options_.cells && id < chip_.instances.size(); ++id) {
+    if (std::ranges::any_of(chip_.supplies, [](const auto& net) { return !net.wires.empty(); }))
+      stale.emplace_back("the power grid");
+    if (chip::CoreOutline(chip_).rows_are_cut()) stale.emplace_back("the cuts in the rows");
+    for (std::uint32_t id = 0; !options_.cells && id < chip_.instance_count(); ++id) {
       if (!is_loose_cell(id)) continue;
       stale.emplace_back("the placed cells (see --with-cells and --unplace-cells)");
       break;
@@ -194,50 +215,25 @@ class Applier {
         fmt::format("macros moved, so these are out of date: {}", list_some(stale, stale.size())));
   }
 
-  const Inputs& inputs_;
-  Chip& chip_;
+  const Chip& chip_;
   const Design& design_;
-  Box canvas_;
+  const std::string& file_;
+  Rect canvas_;
   const WayBackOptions& options_;
   Monitor& monitor_;
   Changes changes_;
-  formats::Tally unplaced_;
-  formats::Tally unplaced_cells_;
-  formats::Tally absent_;
-  formats::Tally forbidden_;
+  Tally unplaced_;
+  Tally unplaced_cells_;
+  Tally absent_;
 };
 
 }  // namespace
 
-Changes apply_placement(Inputs& inputs, CanvasFrom canvas_from, const WayBackOptions& options,
-                        Monitor& monitor) {
-  return Applier(inputs, locate_canvas(inputs, canvas_from, monitor), options, monitor).run();
-}
-
-void place_invented_ports(Chip& chip, const Design* design) {
-  const Box die = chip.die_um;
-  const Box core = chip.core_um();
-  const Box canvas =
-      design != nullptr && nearly_equal(design->settings.canvas_um, die.size()) ? die : core;
-  const std::optional<NodeFinder> finder =
-      design != nullptr ? std::optional(NodeFinder(design->netlist)) : std::nullopt;
-  const AxisSnap grid{finest_pitch_um(chip)};
-  for (std::uint32_t id = 0; id < chip.ports.size(); ++id) {
-    const std::optional<NodeId> node =
-        finder ? finder->find(chip.style.plain(chip.port_names[id])) : std::nullopt;
-    const Point corner{canvas.x0, canvas.y0};
-    Point at = node && design->placement.is_placed(*node)
-                   ? design->placement.centre_um[*node] + corner
-                   : around_edge(canvas, (id + 0.5) / chip.ports.size());
-    const Side side = nearest_side(at - corner, canvas.size());
-    at.x = side == Side::kLeft    ? die.x0
-           : side == Side::kRight ? die.x1
-                                  : std::clamp(grid.nearest_um(at.x, false), die.x0, die.x1);
-    at.y = side == Side::kBottom ? die.y0
-           : side == Side::kTop  ? die.y1
-                                 : std::clamp(grid.nearest_um(at.y, false), die.y0, die.y1);
-    chip.ports[id].position_um = tidy(at);
-  }
+Changes apply_placement(const Chip& chip, const Design& design, const std::string& design_file,
+                        CanvasFrom canvas_from, const WayBackOptions& options, Monitor& monitor) {
+  return Applier(chip, design, design_file, locate_canvas(chip, design, design_file, canvas_from),
+                 options, monitor)
+      .run();
 }
 
 }  // namespace wireloom::convert

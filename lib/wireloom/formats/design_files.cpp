@@ -13,7 +13,7 @@ void check_default_canvas(const NetlistFile& netlist, const PlcFile& plc, Size c
       const auto starts = [&](std::string_view key) {
         return equals_ignoring_case(text.substr(0, key.size()), key);
       };
-      if (std::ranges::none_of(text, is_digit) || starts("Canvas origin")) continue;
+      if (std::ranges::none_of(text, is_digit)) continue;
       if (!starts("FP bbox") && !starts("Width") && !starts("Height") && !starts("Canvas"))
         continue;
       throw InputError({*name}, fmt::format("{} seems to give the canvas; write it as 'Width : W  "
@@ -41,11 +41,7 @@ std::size_t count_missing_rows(const NetlistFile& netlist, const PlcFile& plc) {
 // For a netlist without positions: whether the rows break off among the movable nodes of one kind,
 // as a placer's never do. A converted design may well be placed in part.
 bool rows_break_off(const Netlist& netlist, const PlcFile& plc) {
-  const auto is_converted = [](const std::string& text) {
-    return text.starts_with("Canvas origin");
-  };
-  if (plc.rows.empty() || std::ranges::any_of(plc.header.other_comments, is_converted))
-    return false;
+  if (plc.rows.empty() || plc.header.settings.origin) return false;
   std::size_t row = 0;
   for (NodeId node = 0; node < netlist.node_count(); ++node) {
     if (netlist.kind[node] == NodeKind::kPin) continue;

@@ -67,6 +67,13 @@ class CommentReader {
     return {width, number("a canvas height", kMinCanvasUm)};
   }
 
+  CanvasOrigin origin() {
+    CanvasOrigin origin{{coordinate(), coordinate()}};
+    if (accept("Database units :")) origin.units_per_um = whole_number("a count", 0, INT32_MAX);
+    if (accept("Turned macros :")) origin.turned_macros = whole_number("a count", 0, kMaxNodes);
+    return origin;
+  }
+
   // "{0 0} {W H}" as Circuit Training writes it, or "{0 0 W H}" as Innovus does.
   Size bounding_box() {
     coordinate();
@@ -138,6 +145,8 @@ bool read_setting(CommentReader& in, StatedSettings& settings) {
     settings.overlap_threshold = in.number("an overlap threshold", 0);
   } else if (in.accept("Block :")) {
     settings.block = in.name();
+  } else if (in.accept_key("Canvas origin :")) {
+    settings.origin = in.origin();
   } else if (in.accept("Project :")) {
     settings.project = in.name();
   } else {
@@ -157,6 +166,16 @@ std::array<std::pair<std::string_view, std::size_t>, 8> named_counts(const NodeC
            {"SOFT_MACROs", counts.soft_macros},
            {"SOFT_MACRO_PINs", counts.soft_macro_pins},
            {"STDCELLs", counts.cells}}};
+}
+
+std::string origin_line(const Settings& settings) {
+  if (!settings.origin) return "";
+  const auto [corner, units, turned] = *settings.origin;
+  std::string line =
+      fmt::format("# Canvas origin : {} {}", format_decimal(corner.x), format_decimal(corner.y));
+  if (units > 0) line += fmt::format("  Database units : {}", units);
+  if (turned > 0) line += fmt::format("  Turned macros : {}", turned);
+  return line + '\n';
 }
 
 void Header::read_comment(std::string_view comment, const Location& where) {

@@ -31,4 +31,7 @@ struct Header {
 /// The keys and values of the count lines, in the order in which they are written.
 std::array<std::pair<std::string_view, std::size_t>, 8> named_counts(const NodeCounts& counts);
 
+/// The comment that records the origin, or nothing.
+std::string origin_line(const Settings& settings);
+
 }  // namespace wireloom::formats

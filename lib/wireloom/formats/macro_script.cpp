@@ -1,7 +1,9 @@
 #include "wireloom/formats/macro_script.h"
 
 #include <array>
+#include <map>
 
+#include "wireloom/base/json.h"
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/text.h"
 
@@ -14,9 +16,8 @@ constexpr std::array<std::string_view, 8> kOpenRoad = {"R0",    "MY",  "MX",   "
 constexpr std::array<std::string_view, 8> kInnovus = {"R0",   "MY",  "MX",   "R180",
                                                       "MX90", "R90", "R270", "MY90"};
 
-std::string location(const Pose& pose) {
-  return fmt::format("{} {}", format_decimal(tidy(pose.corner_um.x)),
-                     format_decimal(tidy(pose.corner_um.y)));
+std::string microns(Xy at) {
+  return fmt::format("{} {}", format_decimal(to_um(at.x)), format_decimal(to_um(at.y)));
 }
 
 bool is_control(char c) { return (c >= 0 && c < ' ') || c == 0x7F; }
@@ -54,40 +55,80 @@ std::string tcl_word(std::string_view text) {
   return word;
 }
 
-void write_openroad_tcl(OutputFile& out, const Chip& chip, std::span<const std::uint32_t> macros,
-                        bool exact) {
+std::optional<Orientation> parse_openroad_orientation(std::string_view name) {
+  const auto* const found = std::ranges::find(kOpenRoad, name);
+  return found != kOpenRoad.end() ? static_cast<Orientation>(found - kOpenRoad.begin())
+                                  : parse_orientation(name);
+}
+
+void write_openroad_tcl(OutputFile& out, const Chip& chip, const Poses& poses,
+                        const ScriptContent& content, bool exact) {
   out.write(
-      "# Macro placement for OpenROAD, from netlist-convert.\n"
+      "# Macro placement for OpenROAD, from Wireloom.\n"
       "# place_macro refuses a spot where another macro still stands, so all are lifted first.\n");
-  for (const std::uint32_t id : macros) {
+  for (const InstanceId id : content.macros) {
     out.print("[[ord::get_db_block] findInst {}] setPlacementStatus NONE\n",
               tcl_word(chip.instance_names[id]));
   }
-  for (const std::uint32_t id : macros) {
-    const Pose& pose = chip.instances[id].pose;
-    out.print("place_macro -macro_name {} -location {{{}}} -orientation {}{}\n",
-              tcl_word(chip.instance_names[id]), location(pose),
-              kOpenRoad[static_cast<int>(pose.orientation)], exact ? " -exact" : "");
+  for (const InstanceId id : content.macros) {
+    // place_macro takes only masters of the class BLOCK.
+    const bool is_block = chip.library.details.empty() || chip.detail_of(id).has_block_class;
+    const std::string name = tcl_word(chip.instance_names[id]);
+    const std::string at = microns(poses[id].corner);
+    const std::string_view orientation = kOpenRoad[static_cast<int>(poses[id].orientation)];
+    if (is_block) {
+      out.print("place_macro -macro_name {} -location {{{}}} -orientation {}{}\n", name, at,
+                orientation, exact ? " -exact" : "");
+    } else {
+      out.print("place_inst -name {} -location {{{}}} -orientation {} -status FIRM\n", name, at,
+                orientation);
+    }
+  }
+  for (const PortId id : content.ports) {
+    const Shape& shape = poses.ports[id].shapes.at(0);
+    out.print("place_pin -pin_name {} -layer {} -location {{{}}} -pin_size {{{}}}\n",
+              tcl_word(chip.port_names[id]), tcl_word(chip.library.layer_names[shape.layer]),
+              microns(shape.rect.centre()), microns(shape.rect.size()));
   }
 }
 
-void write_innovus_tcl(OutputFile& out, const Chip& chip, std::span<const std::uint32_t> macros) {
+void write_innovus_tcl(OutputFile& out, const Chip& chip, const Poses& poses,
+                       const ScriptContent& content) {
   out.write("# Macro placement for Innovus, from Wireloom.\n");
-  for (const std::uint32_t id : macros) {
-    const Pose& pose = chip.instances[id].pose;
-    out.print("placeInstance {} {} {} -fixed\n",
-              tcl_word(chip.style.plain(chip.instance_names[id])), location(pose),
-              kInnovus[static_cast<int>(pose.orientation)]);
+  for (const InstanceId id : content.macros) {
+    out.print("placeInstance {} {} {} -fixed\n", tcl_word(chip.plain_name(id)),
+              microns(poses[id].corner), kInnovus[static_cast<int>(poses[id].orientation)]);
+  }
+  for (const PortId id : content.ports) {
+    const Shape& shape = poses.ports[id].shapes.at(0);
+    out.print("editPin -pin {} -layer {} -assign {{{}}} -fixedPin\n",
+              tcl_word(chip.style.plain(chip.port_names[id])),
+              tcl_word(chip.library.layer_names[shape.layer]), microns(shape.rect.centre()));
   }
 }
 
-void write_openlane_placement(OutputFile& out, const Chip& chip,
-                              std::span<const std::uint32_t> macros) {
-  for (const std::uint32_t id : macros) {
-    const Pose& pose = chip.instances[id].pose;
-    out.print("{} {} {}\n", chip.instance_names[id], location(pose),
-              orientation_name(pose.orientation));
+void write_openlane_placement(OutputFile& out, const Chip& chip, const Poses& poses,
+                              std::span<const InstanceId> macros) {
+  for (const InstanceId id : macros) {
+    out.print("{} {} {}\n", chip.instance_names[id], microns(poses[id].corner),
+              orientation_name(poses[id].orientation));
   }
+}
+
+void write_librelane_macros(OutputFile& out, const Chip& chip, const Poses& poses,
+                            std::span<const InstanceId> macros) {
+  std::map<std::string_view, Json> instances_of;
+  for (const InstanceId id : macros) {
+    const Point at = to_um(poses[id].corner);
+    instances_of[chip.library.master_name(chip.masters[id])].set(
+        chip.plain_name(id),
+        Json::object({{"location", Json::array({at.x, at.y})},
+                      {"orientation", orientation_name(poses[id].orientation)}}));
+  }
+  Json masters = Json::object();
+  for (const auto& [master, instances] : instances_of)
+    masters.set(master, Json::object({{"instances", instances}}));
+  out.print("{}\n", Json::object({{"MACROS", masters}}).dump(2));
 }
 
 }  // namespace wireloom::formats

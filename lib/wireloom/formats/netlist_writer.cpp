@@ -62,6 +62,7 @@ void write_netlist(OutputFile& out, const Design& design, std::span<const std::s
   const Size canvas = design.settings.canvas_um;
   out.print("# FP bbox: {{0.0 0.0}} {{{} {}}}\n", format_decimal(canvas.width, 1),
             format_decimal(canvas.height, 1));
+  out.write(origin_line(design.settings));
   for (const std::string& comment : comments) out.print("# {}\n", printable(comment));
   NodePrinter printer{out};
   for_each_graph_node(design, printer);

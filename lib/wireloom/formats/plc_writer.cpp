@@ -48,6 +48,7 @@ void write_header(OutputFile& out, const Design& design, const PlcNotes& notes) 
     }
     out.write("\n");
   }
+  out.write(origin_line(settings));
   for (const std::string& comment : notes.comments) out.print("# {}\n", printable(comment));
   out.write("#\n# Counts of node types:\n");
   for (const auto& [key, count] : named_counts(count_nodes(design.netlist))) {

@@ -50,11 +50,20 @@ std::vector<std::uint8_t> mark_unplaced_ports(const Floorplan& floorplan, const 
   return marks;
 }
 
+// One file of rules may serve several designs. A flag is meant for this one.
+void report_unmatched(const Floorplan& floorplan, const MacroRule& rule, Monitor& monitor) {
+  const Location where{floorplan.file, rule.line};
+  const std::string fault = fmt::format("{} matches no hard macro{}", quote_excerpt(rule.pattern),
+                                        rule.by_master ? "'s master" : "");
+  if (rule.line == 0 && !rule.by_master && rule.pattern != "*") throw InputError(where, fault);
+  monitor.warn(at_location(where, fault));
+}
+
 }  // namespace
 
 Box Halo::around(const Box& box, Orientation orientation) const {
-  const Point a = turned({-left_um, -bottom_um}, orientation);
-  const Point b = turned({right_um, top_um}, orientation);
+  const Point a = turned(Point{-left_um, -bottom_um}, orientation);
+  const Point b = turned(Point{right_um, top_um}, orientation);
   return {box.x0 + std::min(a.x, b.x), box.y0 + std::min(a.y, b.y), box.x1 + std::max(a.x, b.x),
           box.y1 + std::max(a.y, b.y)};
 }
@@ -147,13 +156,7 @@ NodeRules resolve_rules(const Floorplan& floorplan, const Netlist& netlist, Moni
         matched = true;
       }
     }
-    if (matched) continue;
-    const Location where{floorplan.file, rule.line};
-    const std::string fault = fmt::format("{} matches no hard macro{}", quote_excerpt(rule.pattern),
-                                          rule.by_master ? "'s master" : "");
-    // One file of rules may serve several designs. A flag is meant for this one.
-    if (rule.line == 0 && !rule.by_master && rule.pattern != "*") throw InputError(where, fault);
-    monitor.warn(at_location(where, fault));
+    if (!matched) report_unmatched(floorplan, rule, monitor);
   }
   return rules;
 }

@@ -68,20 +68,6 @@ struct AxisSnap {
   bool operator==(const AxisSnap&) const = default;
 };
 
-constexpr bool mirrors_x(Orientation o) { return (static_cast<unsigned>(o) & 1U) != 0; }
-constexpr bool mirrors_y(Orientation o) { return (static_cast<unsigned>(o) & 2U) != 0; }
-
-struct OrientationSet {
-  std::uint8_t bits = 0;
-
-  static constexpr OrientationSet all() { return {0xFF}; }
-  constexpr void add(Orientation o) { bits |= 1U << static_cast<unsigned>(o); }
-  [[nodiscard]] constexpr bool has(Orientation o) const {
-    return (bits >> static_cast<unsigned>(o) & 1U) != 0;
-  }
-  bool operator==(const OrientationSet&) const = default;
-};
-
 /// No macro may overlap it, and no cell unless `macros_only`.
 struct KeepOut {
   Box box_um;

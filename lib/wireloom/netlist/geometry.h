@@ -82,6 +82,38 @@ constexpr Point turned(Point offset, Orientation o) {
   return {(bits & 1U) != 0 ? -offset.x : offset.x, (bits & 2U) != 0 ? -offset.y : offset.y};
 }
 
+constexpr bool mirrors_x(Orientation o) { return (static_cast<unsigned>(o) & 1U) != 0; }
+constexpr bool mirrors_y(Orientation o) { return (static_cast<unsigned>(o) & 2U) != 0; }
+
+struct OrientationSet {
+  std::uint8_t bits = 0;
+
+  static constexpr OrientationSet all() { return {0xFF}; }
+  constexpr void add(Orientation o) { bits |= 1U << static_cast<unsigned>(o); }
+  [[nodiscard]] constexpr bool has(Orientation o) const {
+    return (bits >> static_cast<unsigned>(o) & 1U) != 0;
+  }
+  bool operator==(const OrientationSet&) const = default;
+};
+
+/// What takes an offset back to where it was for orientation N.
+constexpr Orientation inverse(Orientation o) {
+  return o == Orientation::kW ? Orientation::kE : o == Orientation::kE ? Orientation::kW : o;
+}
+
+/// Circuit Training only flips macros, so an instance that is turned by a quarter enters its
+/// netlist as if the master were drawn turned by W. These two split an orientation so.
+constexpr Orientation drawn_as(Orientation o) {
+  return is_quarter_turn(o) ? Orientation::kW : Orientation::kN;
+}
+constexpr Orientation flips_of(Orientation o) {
+  return flipped(o, static_cast<unsigned>(drawn_as(o)));
+}
+
+constexpr Size turned_size(Size size, Orientation o) {
+  return is_quarter_turn(o) ? Size{size.height, size.width} : size;
+}
+
 std::string_view orientation_name(Orientation o);
 std::optional<Orientation> parse_orientation(std::string_view name);
 

@@ -46,6 +46,7 @@ Settings resolve_settings(const Netlist& netlist, const StatedSettings& flags,
   resolve(settings.overlap_threshold, &StatedSettings::overlap_threshold);
   resolve(settings.project, &StatedSettings::project);
   resolve(settings.block, &StatedSettings::block);
+  settings.origin = plc.origin ? plc.origin : netlist_header.origin;
   settings.blockages =
       flags.blockages.value_or(joined(netlist_header.blockages.value_or(std::vector<Blockage>()),
                                       plc.blockages.value_or(std::vector<Blockage>())));

@@ -40,6 +40,15 @@ struct Blockage {
 enum class OffCanvas : std::uint8_t { kClamp, kSkip };
 
 /// The canvas, and all else beside the netlist and the placement that decides the cost.
+/// Where the canvas lies in the design that it was converted from.
+struct CanvasOrigin {
+  Point corner_um;
+  std::int64_t units_per_um = 0;  ///< 0 if the design has no database unit.
+  std::size_t turned_macros = 0;  ///< How many the netlist has drawn turned by a quarter.
+
+  bool operator==(const CanvasOrigin&) const = default;
+};
+
 struct Settings {
   Size canvas_um;
   GridSize grid;
@@ -55,6 +64,7 @@ struct Settings {
   double overlap_threshold = 0.004;
   std::string project = "circuit_training";
   std::string block = "unset_block";
+  std::optional<CanvasOrigin> origin;
 
   [[nodiscard]] Box canvas_box_um() const { return {0, 0, canvas_um.width, canvas_um.height}; }
   bool operator==(const Settings&) const = default;
@@ -72,6 +82,7 @@ struct StatedSettings {
   std::optional<double> overlap_threshold;
   std::optional<std::string> project;
   std::optional<std::string> block;
+  std::optional<CanvasOrigin> origin;
   bool square_soft_macros = false;
   OffCanvas off_canvas = OffCanvas::kClamp;
 

@@ -159,7 +159,9 @@ double fake_net_cost(const Session& session) {
     std::optional<Box> box;
     for (const NodeId node : net.nodes) {
       const Point point = position_um(session.netlist(), session.placement(), node);
-      if (!std::isnan(point.x)) formats::extend(box, formats::point_box(point));
+      if (std::isnan(point.x)) continue;
+      const Box dot = Box::around(point, {});
+      box = hull(box.value_or(dot), dot);
     }
     const Size span = box.value_or(Box{}).size();
     // Google's server rounds the length to a float, and its tests compare with ==.
@@ -180,16 +182,16 @@ void write_bare_plc(OutputFile& out, const Design& design, std::string_view comm
 }
 
 void write_macro_script(OutputFile& out, const Design& design) {
-  formats::Chip chip;
+  chip::Chip chip;
   std::vector<std::uint32_t> macros;
   for (NodeId node = 0; node < design.netlist.node_count(); ++node) {
     if (!is_placed_hard_macro(design, node)) continue;
     const Box box = box_um(design.netlist, design.placement, node);
     macros.push_back(chip.instance_names.intern(design.netlist.name[node]));
-    chip.instances.push_back(
-        {{{box.x0, box.y0}, design.placement.orientation[node], formats::Status::kFixed}});
+    chip.add_instance(0, {chip::from_um(Point{box.x0, box.y0}), design.placement.orientation[node],
+                          chip::Status::kFixed});
   }
-  formats::write_innovus_tcl(out, chip, macros);
+  formats::write_innovus_tcl(out, chip, chip.poses, {macros});
 }
 
 }  // namespace wireloom::plcserver

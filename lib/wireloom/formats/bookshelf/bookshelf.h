@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "wireloom/base/output_file.h"
-#include "wireloom/formats/chip.h"
+#include "wireloom/formats/chip_names.h"
 #include "wireloom/formats/splice.h"
 
 namespace wireloom::formats {
@@ -44,9 +44,9 @@ PlText read_bookshelf(const BookshelfFiles& files, InputFile pl, const FileOpene
                       const BookshelfOptions& options, Chip& chip,
                       Monitor& monitor = Monitor::silent());
 
-/// Copies `original` byte for byte, but for the positions of the `changed` instances.
+/// Copies `original` byte for byte, but for the positions that differ from the chip's own.
 void rewrite_pl(OutputFile& out, InputFile original, const PlText& text, const Chip& chip,
-                std::span<const std::uint32_t> changed, double scale);
+                const Poses& poses, double scale);
 
 /// Writes any chip that has rows. Ports and hard blockages become terminals.
 class BookshelfWriter {
@@ -54,8 +54,8 @@ class BookshelfWriter {
   static constexpr std::array<std::string_view, 5> kExtensions = {".nodes", ".nets", ".wts", ".pl",
                                                                   ".scl"};
 
-  /// Borrows `chip`.
-  BookshelfWriter(const Chip& chip, double scale);
+  /// Borrows its arguments.
+  BookshelfWriter(const Chip& chip, const Poses& poses, double scale);
 
   void write(OutputFile& out, std::string_view extension) const;
 
@@ -70,9 +70,10 @@ class BookshelfWriter {
   void write_rows(OutputFile& out) const;
 
   const Chip& chip_;
+  const Poses& poses_;
   double scale_;
   StringList names_;  // Instances, ports, blockages.
-  std::vector<Box> blockages_;
+  std::vector<Rect> blockages_;
 };
 
 }  // namespace wireloom::formats

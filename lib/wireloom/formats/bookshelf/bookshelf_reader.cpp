@@ -1,9 +1,9 @@
 #include <filesystem>
 #include <utility>
 
+#include "wireloom/base/tally.h"
 #include "wireloom/formats/bookshelf/bookshelf.h"
 #include "wireloom/formats/bookshelf/fields.h"
-#include "wireloom/formats/tally.h"
 
 namespace wireloom::formats {
 namespace {
@@ -48,12 +48,12 @@ class BookshelfReader {
       if (total.read(in) || in.accept_key("NumTerminals")) continue;
       const std::string_view name = in.name();
       const std::uint32_t id = chip_.instance_names.intern(name);
-      if (id != chip_.instances.size())
+      if (id != chip_.instance_count())
         in.scanner().fail(fmt::format("a second node {}", quote_excerpt(name)));
-      const double width = in.length("a width", false);
+      const Length width = in.length("a width", false);
       chip_.library.masters.push_back(
           {{width, in.length("a height", false)}, MasterClass::kCell, {true, true}});
-      chip_.instances.push_back({{}, id});
+      chip_.add_instance(id);
       const std::string_view kind = in.word();
       const bool transparent = equals_ignoring_case(kind, "terminal_NI");
       if (!kind.empty() && !transparent && !equals_ignoring_case(kind, "terminal")) {
@@ -64,14 +64,14 @@ class BookshelfReader {
                                         : Terminal::kBlocking);
       in.expect_end();
     }
-    total.check(chip_.instances.size(), monitor_);
-    if (chip_.instances.empty()) in.scanner().fail("the file has no nodes");
+    total.check(chip_.instance_count(), monitor_);
+    if (chip_.masters.empty()) in.scanner().fail("the file has no nodes");
   }
 
   void nets(Fields in) {
     StatedTotal net_total("NumNets");
     StatedTotal pin_total("NumPins");
-    std::vector<MasterPin> pins;
+    std::vector<chip::MasterPin> pins;
     while (in.next_line()) {
       if (net_total.read(in) || pin_total.read(in)) continue;
       if (!in.accept_key("NetDegree")) in.scanner().fail_expected("NetDegree", in.name());
@@ -110,7 +110,7 @@ class BookshelfReader {
   }
 
   PlText placement(Fields in) {
-    PlText text{std::vector<PlText::Entry>(chip_.instances.size())};
+    PlText text{std::vector<PlText::Entry>(chip_.instance_count())};
     while (in.next_line()) {
       const std::uint32_t id = node(in);
       PlText::Entry& entry = text.entries[id];
@@ -119,9 +119,9 @@ class BookshelfReader {
             fmt::format("a second position for {}", quote_excerpt(chip_.instance_names[id])));
       }
       entry.position.begin = in.next_word_offset();
-      Pose& pose = chip_.instances[id].pose;
-      pose.corner_um.x = in.length("an x");
-      pose.corner_um.y = in.length("a y");
+      Pose& pose = chip_.poses[id];
+      pose.corner.x = in.length("an x");
+      pose.corner.y = in.length("a y");
       pose.status = Status::kPlaced;
       if (in.accept_colon() && !in.scanner().rest().starts_with('/')) {
         const std::string_view word = in.word();
@@ -179,41 +179,34 @@ class BookshelfReader {
       for (double left = in.number("a count", 0, 1e9); left >= 1; --left) {
         if (!in.next_line()) in.scanner().fail("the file ends inside a node's shapes");
         in.name();
-        const Point low{in.length("an x"), in.length("a y")};
-        const Point high = low + Point{in.length("a width", false), in.length("a height", false)};
-        chip_.blockages.push_back({{low.x, low.y, high.x, high.y}});
+        const Xy low{in.length("an x"), in.length("a y")};
+        chip_.blockages.push_back(
+            {Rect::at(low, {in.length("a width", false), in.length("a height", false)})});
       }
     }
   }
 
   void classify() {
-    std::optional<Box> die;
-    double row_height = kMaxLengthUm;
-    for (const Row& row : chip_.rows) {
-      extend(die, row.box_um());
-      row_height = std::min(row_height, row.site_um.height);
-    }
-
-    const Box core = *die;
-    for (std::uint32_t id = 0; id < chip_.instances.size(); ++id) {
-      Master& master = chip_.library.masters[id];
-      const bool fixed = chip_.instances[id].pose.status == Status::kFixed;
-      const Box box = chip_.box_um(id);
-      if (fixed) extend(die, box);
-      const bool tiny =
-          std::max(master.size_um.width, master.size_um.height) * options_.scale <= 1 + 1e-9;
+    const Rect core = chip_.core();
+    const double tallest_cell_um = to_um(chip_.row_height()) * options_.macro_rows + 1e-7;
+    chip_.die = core;
+    for (InstanceId id = 0; id < chip_.instance_count(); ++id) {
+      chip::Master& master = chip_.library.masters[id];
+      const bool fixed = is_fixed(chip_.poses[id].status);
+      const Rect box = chip_.rect(id, chip_.poses[id]);
+      if (fixed) chip_.die = hull(chip_.die, box);
+      const bool tiny = to_um(std::max(master.size.x, master.size.y) - 1) * options_.scale <= 1;
       const bool terminal = terminal_[id] == Terminal::kBlocking;
       if (terminal_[id] == Terminal::kTransparent ||
           (terminal && (tiny || !fixed || !overlap(box, core)))) {
         master.kind = MasterClass::kTerminal;
       } else if (!terminal && chip_.instance_names[id].starts_with(kSoftMacroPrefix)) {
         master.kind = MasterClass::kSoftMacro;
-      } else if (terminal || master.size_um.height > row_height * options_.macro_rows + 1e-9) {
+      } else if (terminal || to_um(master.size.y) > tallest_cell_um) {
         master.kind = MasterClass::kMacro;
       }
     }
     for (const std::uint32_t id : shaped_) chip_.library.masters[id].kind = MasterClass::kCover;
-    chip_.die_um = *die;
     forget_pile();
   }
 
@@ -229,8 +222,8 @@ class BookshelfReader {
     in.scanner().fail(fmt::format("there is no node {}", quote_excerpt(name)));
   }
 
-  static MasterPin pin(Fields& in) {
-    MasterPin pin{.offset_um = {}, .direction = Direction::kInout};
+  static chip::MasterPin pin(Fields& in) {
+    chip::MasterPin pin{.offset = {}, .direction = Direction::kInout};
     const std::string_view direction = in.word();
     if (equals_ignoring_case(direction, "I")) {
       pin.direction = Direction::kInput;
@@ -240,18 +233,18 @@ class BookshelfReader {
       in.scanner().fail_expected("I, O or B", direction);
     }
     if (in.accept_colon() && !in.at_end())
-      pin.offset_um = {in.length("an offset"), in.length("an offset")};
+      pin.offset = {in.length("an offset"), in.length("an offset")};
     if (!in.accept_colon()) in.expect_end();  // Some sets go on with the pin's size and name.
     return pin;
   }
 
   // `pins` is by connection. A master's pins are numbered in order of appearance.
-  void give_pins_to_masters(const std::vector<MasterPin>& pins) {
+  void give_pins_to_masters(const std::vector<chip::MasterPin>& pins) {
     Library& library = chip_.library;
     for (const Connection connection : chip_.nets.connections)
       ++library.masters[connection.instance].end_pin;
     std::uint32_t total = 0;
-    for (Master& master : library.masters) {
+    for (chip::Master& master : library.masters) {
       for (std::uint32_t i = 0; i < master.end_pin; ++i)
         library.pin_names.push_back(fmt::format("p{}", i));
       master.first_pin = total;
@@ -265,21 +258,21 @@ class BookshelfReader {
     }
   }
 
-  void row_field(Fields& in, Row& row, std::vector<Row>& pieces) const {
+  void row_field(Fields& in, chip::Row& row, std::vector<chip::Row>& pieces) const {
     if (in.accept_key("Coordinate")) {
-      row.origin_um.y = in.length("a coordinate");
+      row.origin.y = in.length("a coordinate");
     } else if (in.accept_key("Height")) {
-      row.site_um.height = tidy(in.length("a height", false));
+      row.site_size.y = in.length("a height", false);
     } else if (in.accept_key("Sitewidth")) {
-      row.site_um.width = tidy(in.length("a width", false));
+      row.site_size.x = in.length("a width", false);
     } else if (in.accept_key("Sitespacing")) {
-      row.step_um = tidy(in.length("a spacing", false));
+      row.step = in.length("a spacing", false);
     } else if (in.accept_key("Siteorient")) {
       row.orientation = parse_orientation(in.word()).value_or(Orientation::kN);
     } else if (in.accept_key("Sitesymmetry")) {
       in.word();
     } else if (in.accept_key("SubrowOrigin")) {
-      pieces.emplace_back().origin_um.x = in.length("a coordinate");
+      pieces.emplace_back().origin.x = in.length("a coordinate");
       pieces.back().sites = 0;
     } else if (!pieces.empty() && in.accept_key("NumSites")) {
       pieces.back().sites = static_cast<int>(in.number("a count", 0, INT32_MAX));
@@ -289,8 +282,8 @@ class BookshelfReader {
   }
 
   void row(Fields& in) {
-    Row row;
-    std::vector<Row> pieces;
+    chip::Row row;
+    std::vector<chip::Row> pieces;
     for (;;) {
       if (in.at_end() && !in.next_line()) in.scanner().fail("the file ends inside a row");
       const std::string_view rest = in.scanner().rest();
@@ -298,29 +291,29 @@ class BookshelfReader {
       row_field(in, row, pieces);
     }
     // A site is as wide as its spacing, whatever Sitewidth says.
-    row.site_um.width = row.step_um = row.step_um > 0 ? row.step_um : row.site_um.width;
-    if (row.site_um.area() <= 0) in.scanner().fail("the row needs a Height and a Sitespacing");
-    for (const Row& piece : pieces) {
-      row.origin_um.x = piece.origin_um.x;
+    row.site_size.x = row.step = row.step > 0 ? row.step : row.site_size.x;
+    if (row.site_size.area_um2() <= 0)
+      in.scanner().fail("the row needs a Height and a Sitespacing");
+    for (const chip::Row& piece : pieces) {
+      row.origin.x = piece.origin.x;
       row.sites = piece.sites;
-      if (row.sites * row.step_um > kMaxLengthUm) in.scanner().fail("the row is too long");
+      if (row.sites * to_um(row.step) > kMaxLengthUm) in.scanner().fail("the row is too long");
       if (row.sites > 0) chip_.rows.push_back(row);
     }
   }
 
   // Movable nodes that all lie at one spot have not been placed.
   void forget_pile() {
-    std::optional<Point> spot;
+    std::optional<Xy> spot;
     std::size_t count = 0;
-    for (const Instance& instance : chip_.instances) {
-      if (instance.pose.status != Status::kPlaced) continue;
-      if (spot && *spot != instance.pose.corner_um) return;
-      spot = instance.pose.corner_um;
+    for (const Pose& pose : chip_.poses.instances) {
+      if (pose.status != Status::kPlaced) continue;
+      if (spot && *spot != pose.corner) return;
+      spot = pose.corner;
       ++count;
     }
-    for (Instance& instance : chip_.instances) {
-      if (count > 1 && instance.pose.status == Status::kPlaced)
-        instance.pose.status = Status::kUnplaced;
+    for (Pose& pose : chip_.poses.instances) {
+      if (count > 1 && pose.status == Status::kPlaced) pose.status = Status::kUnplaced;
     }
   }
 

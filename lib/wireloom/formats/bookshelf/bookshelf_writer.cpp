@@ -1,15 +1,20 @@
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/text.h"
+#include "wireloom/base/unique_names.h"
 #include "wireloom/formats/bookshelf/bookshelf.h"
-#include "wireloom/formats/unique_names.h"
 
 namespace wireloom::formats {
 namespace {
 
-std::string length(double um, double scale) { return format_decimal(tidy(um * scale)); }
+// With no more digits than the database keeps.
+std::string length(Length value, double scale) {
+  const double per_unit =
+      std::pow(10.0, std::max(0.0, 8 - std::ceil(std::log10(std::max(scale, 1.0)))));
+  return format_decimal(std::round(to_um(value) * scale * per_unit) / per_unit + 0.0);
+}
 
 std::string position(const Pose& pose, double scale) {
-  return fmt::format("{} {} : {}", length(pose.corner_um.x, scale), length(pose.corner_um.y, scale),
+  return fmt::format("{} {} : {}", length(pose.corner.x, scale), length(pose.corner.y, scale),
                      orientation_name(pose.orientation));
 }
 
@@ -23,40 +28,41 @@ std::string as_word(std::string name) {
 }  // namespace
 
 struct BookshelfWriter::Node {
-  Size size_um;
+  Xy size;
   Pose pose;
   bool transparent;
 };
 
-BookshelfWriter::BookshelfWriter(const Chip& chip, double scale) : chip_(chip), scale_(scale) {
+BookshelfWriter::BookshelfWriter(const Chip& chip, const Poses& poses, double scale)
+    : chip_(chip), poses_(poses), scale_(scale) {
   UniqueNames unique;
-  for (std::uint32_t id = 0; id < chip.instances.size(); ++id) {
+  for (std::uint32_t id = 0; id < chip.instance_count(); ++id) {
     names_.push_back(unique.take(as_word(chip.style.plain(chip.instance_names[id]))));
   }
   for (std::uint32_t id = 0; id < chip.ports.size(); ++id) {
     names_.push_back(unique.take(as_word(chip.style.plain(chip.port_names[id]))));
   }
-  for (const ChipBlockage& blockage : chip.blockages) {
-    if (!blockage.hard || blockage.instance) continue;
+  for (const chip::Blockage& blockage : chip.blockages) {
+    if (!blockage.is_hard() || blockage.instance) continue;
     names_.push_back(unique.take(fmt::format("blockage{}", blockages_.size())));
-    blockages_.push_back(blockage.box_um);
+    blockages_.push_back(blockage.rect);
   }
 }
 
 BookshelfWriter::Node BookshelfWriter::node(std::size_t index) const {
-  if (index < chip_.instances.size()) {
-    const Master& master = chip_.master_of(index);
+  if (index < chip_.instance_count()) {
+    const chip::Master& master = chip_.master_of(index);
     const bool transparent =
         master.kind == MasterClass::kCover || master.kind == MasterClass::kTerminal;
-    return {master.size_um, chip_.instances[index].pose, transparent};
+    return {master.size, poses_[index], transparent};
   }
-  index -= chip_.instances.size();
+  index -= chip_.instance_count();
   if (index < chip_.ports.size()) {
-    const std::optional<Point> at = chip_.ports[index].position_um;
+    const std::optional<Xy> at = poses_.ports[index].position();
     return {
-        {}, {at.value_or(Point{}), Orientation::kN, at ? Status::kFixed : Status::kUnplaced}, true};
+        {}, {at.value_or(Xy{}), Orientation::kN, at ? Status::kFixed : Status::kUnplaced}, true};
   }
-  const Box& box = blockages_[index - chip_.ports.size()];
+  const Rect& box = blockages_[index - chip_.ports.size()];
   return {box.size(), {{box.x0, box.y0}, Orientation::kN, Status::kFixed}, false};
 }
 
@@ -64,24 +70,22 @@ void BookshelfWriter::write_nodes(OutputFile& out) const {
   // A fixed cell is no terminal, or it would be read as a macro or a port; the .pl fixes it.
   const auto flag = [&](std::size_t index) -> std::string_view {
     const Node one = node(index);
-    const bool cell = index < chip_.instances.size() && is_cell(chip_.master_of(index).kind);
-    return one.transparent                              ? " terminal_NI"
-           : one.pose.status == Status::kFixed && !cell ? " terminal"
-                                                        : "";
+    const bool cell = index < chip_.instance_count() && is_cell(chip_.master_of(index).kind);
+    return one.transparent ? " terminal_NI" : is_fixed(one.pose.status) && !cell ? " terminal" : "";
   };
   std::size_t terminals = 0;
   for (std::size_t index = 0; index < names_.size(); ++index)
     terminals += flag(index).empty() ? 0 : 1;
   out.print("NumNodes : {}\nNumTerminals : {}\n", names_.size(), terminals);
   for (std::size_t index = 0; index < names_.size(); ++index) {
-    const Size size = node(index).size_um;
-    out.print("  {} {} {}{}\n", names_[index], length(size.width, scale_),
-              length(size.height, scale_), flag(index));
+    const Xy size = node(index).size;
+    out.print("  {} {} {}{}\n", names_[index], length(size.x, scale_), length(size.y, scale_),
+              flag(index));
   }
 }
 
 void BookshelfWriter::write_nets(OutputFile& out) const {
-  const ChipNets& nets = chip_.nets;
+  const chip::Nets& nets = chip_.nets;
   out.print("NumNets : {}\nNumPins : {}\n", nets.count(), nets.connections.size());
   for (NetId net = 0; net < nets.count(); ++net) {
     out.print("NetDegree : {} n{}\n", nets[net].size(), net);
@@ -90,9 +94,9 @@ void BookshelfWriter::write_nets(OutputFile& out) const {
       const char direction = c.is_port()
                                  ? "OIB"[static_cast<int>(chip_.ports[c.pin].direction)]
                                  : "IOB"[static_cast<int>(chip_.library.pins[c.pin].direction)];
-      const Point offset = c.is_port() ? Point{} : chip_.library.pins[c.pin].offset_um;
+      const Xy offset = c.is_port() ? Xy{} : chip_.library.pins[c.pin].offset;
       out.print("  {} {} : {} {}\n",
-                names_[c.is_port() ? chip_.instances.size() + c.pin : c.instance], direction,
+                names_[c.is_port() ? chip_.instance_count() + c.pin : c.instance], direction,
                 length(offset.x, scale_), length(offset.y, scale_));
     }
   }
@@ -110,22 +114,22 @@ void BookshelfWriter::write_positions(OutputFile& out) const {
     const Node one = node(index);
     if (one.transparent && one.pose.status == Status::kUnplaced) continue;
     out.print("{} {}{}\n", names_[index], position(one.pose, scale_),
-              one.transparent                     ? " /FIXED_NI"
-              : one.pose.status == Status::kFixed ? " /FIXED"
-                                                  : "");
+              one.transparent             ? " /FIXED_NI"
+              : is_fixed(one.pose.status) ? " /FIXED"
+                                          : "");
   }
 }
 
 void BookshelfWriter::write_rows(OutputFile& out) const {
   out.print("NumRows : {}\n", chip_.rows.size());
-  for (const Row& row : chip_.rows) {
+  for (const chip::Row& row : chip_.rows) {
     out.print(
         "CoreRow Horizontal\n  Coordinate : {}\n  Height : {}\n  Sitewidth : {}\n  Sitespacing : "
         "{}\n"
         "  Siteorient : {}\n  Sitesymmetry : Y\n  SubrowOrigin : {} NumSites : {}\nEnd\n",
-        length(row.origin_um.y, scale_), length(row.site_um.height, scale_),
-        length(row.site_um.width, scale_), length(row.step_um, scale_),
-        orientation_name(row.orientation), length(row.origin_um.x, scale_), row.sites);
+        length(row.origin.y, scale_), length(row.site_size.y, scale_),
+        length(row.site_size.x, scale_), length(row.step, scale_),
+        orientation_name(row.orientation), length(row.origin.x, scale_), row.sites);
   }
 }
 
@@ -139,15 +143,15 @@ void BookshelfWriter::write(OutputFile& out, std::string_view extension) const {
 }
 
 void rewrite_pl(OutputFile& out, InputFile original, const PlText& text, const Chip& chip,
-                std::span<const std::uint32_t> changed, double scale) {
+                const Poses& poses, double scale) {
   std::vector<std::uint32_t> listed;
   std::string appended;
-  for (const std::uint32_t id : changed) {
+  for (InstanceId id = 0; id < chip.instance_count(); ++id) {
+    if (poses[id] == chip.poses[id]) continue;
     if (text.entries[id].listed) {
       listed.push_back(id);
     } else {
-      appended +=
-          fmt::format("{} {}\n", chip.instance_names[id], position(chip.instances[id].pose, scale));
+      appended += fmt::format("{} {}\n", chip.instance_names[id], position(poses[id], scale));
     }
   }
   std::sort(listed.begin(), listed.end(), [&](auto a, auto b) {
@@ -155,7 +159,7 @@ void rewrite_pl(OutputFile& out, InputFile original, const PlText& text, const C
   });
   Splicer splicer(std::move(original), out);
   for (const std::uint32_t id : listed)
-    splicer.replace(text.entries[id].position, position(chip.instances[id].pose, scale));
+    splicer.replace(text.entries[id].position, position(poses[id], scale));
   splicer.finish(text.bytes);
   if (!appended.empty() && !text.ends_in_newline) out.write("\n");
   out.write(appended);

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "wireloom/base/numbers.h"
-#include "wireloom/formats/library.h"
+#include "wireloom/formats/chip_names.h"
 
 namespace wireloom::formats {
 
@@ -68,9 +68,9 @@ double Fields::number(std::string_view what, double min, double max) {
   return *value;
 }
 
-double Fields::length(std::string_view what, bool may_be_negative) {
+Length Fields::length(std::string_view what, bool may_be_negative) {
   const double limit = kMaxLengthUm * std::min(1.0, scale_);
-  return number(what, may_be_negative ? -limit : 0, limit) / scale_;
+  return from_um(number(what, may_be_negative ? -limit : 0, limit) / scale_);
 }
 
 }  // namespace wireloom::formats

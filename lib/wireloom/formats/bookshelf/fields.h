@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "wireloom/base/scanner.h"
+#include "wireloom/formats/chip_names.h"
 
 namespace wireloom::formats {
 
@@ -31,7 +32,7 @@ class Fields {
   bool accept_key(std::string_view keyword);
 
   double number(std::string_view what, double min, double max);
-  double length(std::string_view what, bool may_be_negative = true);
+  Length length(std::string_view what, bool may_be_negative = true);
 
   // Offsets into the file, not counting a byte order mark.
   std::uint64_t next_word_offset() {

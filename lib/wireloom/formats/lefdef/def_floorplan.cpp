@@ -7,127 +7,146 @@
 namespace wireloom::formats {
 namespace {
 
+using BlockageKind = chip::Blockage::Kind;
+
 constexpr std::size_t kMaxRows = 10'000'000;
 
 void read_die(DefWords& in, Chip& chip) {
-  const std::vector<Point> vertices = in.points();
-  chip.die_um = bounding_box(vertices);
+  const std::vector<Xy> vertices = in.points();
+  chip.die = chip::bounding_rect(vertices);
   if (vertices.size() == 3) in.fail("DIEAREA needs two corners, or four or more vertices");
-  for (const Box& box : polygon_boxes(vertices, false)) {
-    chip.blockages.push_back({box, ChipBlockage::kOutsideDie});
+  for (const Rect& rect : complement(chip.die, chip::polygon_rects(vertices))) {
+    chip.blockages.push_back({rect, BlockageKind::kOutsideDie});
   }
   in.expect(';');
 }
 
 void read_row(DefWords& in, Chip& chip) {
   in.word("a row's name");
-  const std::string site_name(in.word("a site"));
+  const std::string_view site_name = in.word("a site");
   const std::optional<std::uint32_t> site = chip.library.site_names.find(site_name);
   if (!site) {
     in.fail(fmt::format("no LEF defines the site {}; add the technology LEF with --lef",
                         quote_excerpt(site_name)));
   }
-  Row row;
-  row.origin_um.x = in.length("a coordinate");
-  row.origin_um.y = in.length("a coordinate");
+  chip::Row row;
+  row.site = *site;
+  row.origin = {in.length("a coordinate"), in.length("a coordinate")};
   row.orientation = in.orientation();
-  row.site_um = turned(chip.library.sites[*site].size_um, row.orientation);
+  row.site_size = turned_size(chip.library.sites[*site].size, row.orientation);
   std::size_t copies = 1;
-  Point step;
+  Xy step;
   if (in.accept("DO")) {
     row.sites = std::max(1, static_cast<int>(in.number("a count", 0, INT32_MAX)));
     in.expect("BY");
     copies = std::max(1.0, in.number("a count", 0, kMaxRows));
-    if (in.accept("STEP")) {
-      step.x = tidy(in.length("a step", 0));
-      step.y = tidy(in.length("a step", 0));
-    }
+    if (in.accept("STEP")) step = {in.length("a step", 0), in.length("a step", 0)};
   }
-  row.step_um = step.x > 0 ? step.x : row.site_um.width;
-  if (step.y == 0) step.y = row.site_um.height;
+  row.step = step.x > 0 ? step.x : row.site_size.x;
+  if (step.y == 0) step.y = row.site_size.y;
   in.skip_statement();
   if (chip.library.sites[*site].pad) return;
   if (chip.rows.size() + copies > kMaxRows) in.fail(fmt::format("more than {} rows", kMaxRows));
-  if (std::max(row.sites * row.step_um, copies * step.y) > kMaxLengthUm)
+  if (std::max(row.sites * to_um(row.step), copies * to_um(step.y)) > kMaxLengthUm)
     in.fail("the row is too long");
-  if (chip.rows.empty()) chip.site = site_name;
-  for (std::size_t copy = 0; copy < copies; ++copy) {
+  for (std::size_t copy = 0; copy < copies; ++copy, row.origin.y += step.y)
     chip.rows.push_back(row);
-    row.origin_um.y = tidy(row.origin_um.y + step.y);
-  }
 }
 
 void read_tracks(DefWords& in, Chip& chip) {
-  Tracks tracks;
+  chip::Tracks tracks;
   tracks.vertical = in.accept("X");
   if (!tracks.vertical) in.expect("Y");
-  tracks.start_um = in.length("a coordinate");
+  tracks.start = in.length("a coordinate");
   in.expect("DO");
   tracks.count = static_cast<int>(in.number("a count", 0, INT32_MAX));
   in.expect("STEP");
-  tracks.step_um = tidy(in.length("a step", 0));
+  tracks.step = in.length("a step", 0);
+  if (tracks.count * to_um(tracks.step) > 2 * kMaxLengthUm) in.fail("the tracks reach too far");
   for (bool layers = false; !in.accept(';');) {
     const std::string_view word = in.word("';'");
-    if (layers && tracks.count > 0 && tracks.step_um > 0) {
-      tracks.layer = word;
+    if (layers && tracks.count > 0 && tracks.step > 0) {
+      tracks.layer = chip.library.layer_named(word);
       chip.tracks.push_back(tracks);
     }
     layers |= is(word, "LAYER");
   }
 }
 
-void read_blockage(DefWords& in, Chip& chip) {
-  if (!in.accept("PLACEMENT")) {
-    ++chip.ignored["routing blockage"];
-    return in.skip_statement();
+// False if the blockage turns out to bar only slots or fill.
+bool read_blockage_option(std::string_view key, DefWords& in, const Chip& chip,
+                          chip::Blockage& blockage) {
+  if (is(key, "SOFT")) {
+    blockage.kind = BlockageKind::kSoft;
+  } else if (is(key, "PARTIAL")) {
+    blockage.kind = BlockageKind::kPartial;
+    blockage.density = in.number("a density", 0, 100) / 100;
+  } else if (is(key, "COMPONENT")) {
+    const std::string_view name = in.word("a component");
+    blockage.instance = chip.instance_names.find(name);
+    if (!blockage.instance) in.fail(fmt::format("there is no component {}", quote_excerpt(name)));
+  } else if (is_any(key, {"SPACING", "DESIGNRULEWIDTH", "MASK"})) {
+    in.number("a value", 0, 1e18);
+  } else if (is_any(key, {"SLOTS", "FILLS"})) {
+    return false;
+  } else if (!is(key, "PUSHDOWN") && blockage.kind != BlockageKind::kRouting) {
+    in.fail_expected("RECT, POLYGON, SOFT, PARTIAL, COMPONENT or PUSHDOWN", key);
   }
-  ChipBlockage blockage;
-  std::vector<Box> boxes;
+  return true;
+}
+
+void read_blockage(DefWords& in, Chip& chip, DefText& text) {
+  chip::Blockage blockage;
+  if (!in.accept("PLACEMENT")) {
+    in.expect("LAYER");
+    blockage.kind = BlockageKind::kRouting;
+    blockage.layer = chip.library.layer_named(in.word("a layer"));
+    ++chip.ignored["routing blockage"];
+  }
+  std::vector<DefText::TiedShape> shapes;
+  bool counts = true;
   while (!in.accept(';')) {
     in.accept('+');
-    const std::string_view key = in.word("RECT or POLYGON");
-    if (is(key, "RECT") || is(key, "POLYGON")) {
-      for (const Box& box : polygon_boxes(in.points(), true)) boxes.push_back(box);
-    } else if (is(key, "SOFT") || is(key, "PARTIAL")) {
-      blockage.hard = false;
-      blockage.rate =
-          is(key, "SOFT") ? ChipBlockage::kSoft : tidy(1 - in.number("a density", 0, 100) / 100);
-    } else if (is(key, "COMPONENT")) {
-      const std::string_view name = in.word("a component");
-      blockage.instance = chip.instance_names.find(name);
-      if (!blockage.instance) in.fail(fmt::format("there is no component {}", quote_excerpt(name)));
-    } else if (!is(key, "PUSHDOWN")) {
-      in.fail_expected("RECT, POLYGON, SOFT, PARTIAL, COMPONENT or PUSHDOWN", key);
+    const std::string key(in.word("RECT or POLYGON"));
+    if (!is(key, "RECT") && !is(key, "POLYGON")) {
+      counts &= read_blockage_option(key, in, chip, blockage);
+      continue;
     }
+    in.peek();
+    const std::uint64_t begin = in.offset();
+    std::vector<Xy> vertices = in.points();
+    shapes.push_back({0, std::move(vertices), {begin, in.point_end()}});
   }
-  for (const Box& box : boxes) {
-    blockage.box_um = box;
-    blockage.rate = std::min(blockage.rate, ChipBlockage::kHard);
-    if (blockage.rate > 0) chip.blockages.push_back(blockage);
+  for (DefText::TiedShape& shape : shapes) {
+    for (const Rect& rect : chip::polygon_rects(shape.vertices)) {
+      blockage.rect = rect;
+      if (counts && blockage.density < 1) chip.blockages.push_back(blockage);
+    }
+    if (!blockage.instance) continue;
+    shape.instance = *blockage.instance;
+    text.tied_shapes.push_back(std::move(shape));
   }
 }
 
 void read_region(DefWords& in, Chip& chip) {
-  Fence fence{std::string(in.word("a region's name")), {}};
+  chip::Region region{std::string(in.word("a region's name")), {}};
   while (in.peek() == '(') {
-    const std::array<Point, 2> corners = {in.point(), in.point()};
-    const Box box = bounding_box(corners);
-    if (box.size().area() > 0) fence.boxes_um.push_back(box);
+    const std::array<Xy, 2> corners = {in.point(), in.point()};
+    const Rect rect = chip::bounding_rect(corners);
+    if (!rect.empty()) region.rects.push_back(rect);
   }
-  bool binding = !fence.boxes_um.empty();
   for (auto key = in.next_option(); !key.empty(); key = in.next_option()) {
-    if (is(key, "TYPE") && in.accept("GUIDE")) binding = false;
+    if (!is(key, "TYPE")) continue;
+    if (in.accept("GUIDE")) region.kind = chip::Region::Kind::kGuide;
+    if (in.accept("FENCE")) region.kind = chip::Region::Kind::kFence;
   }
-  if (binding) {
-    chip.fences.push_back(std::move(fence));
-  } else {
-    ++chip.ignored["guide region"];
-  }
+  if (!region.rects.empty()) chip.regions.push_back(std::move(region));
 }
 
 }  // namespace
 
-bool read_def_floorplan(std::string_view keyword, DefWords& in, Chip& chip, Monitor& monitor) {
+bool read_def_floorplan(std::string_view keyword, DefWords& in, Chip& chip, DefText& text,
+                        Monitor& monitor) {
   if (is(keyword, "ROW")) {
     read_row(in, chip);
   } else if (is(keyword, "TRACKS")) {
@@ -135,7 +154,7 @@ bool read_def_floorplan(std::string_view keyword, DefWords& in, Chip& chip, Moni
   } else if (is(keyword, "DIEAREA")) {
     read_die(in, chip);
   } else if (is(keyword, "BLOCKAGES")) {
-    in.section("BLOCKAGES", monitor, [&] { read_blockage(in, chip); });
+    in.section("BLOCKAGES", monitor, [&] { read_blockage(in, chip, text); });
   } else if (is(keyword, "REGIONS")) {
     in.section("REGIONS", monitor, [&] { read_region(in, chip); });
   } else {

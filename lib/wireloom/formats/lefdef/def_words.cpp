@@ -6,22 +6,24 @@
 
 namespace wireloom::formats {
 
-double DefWords::length(std::string_view what, double min) {
+Length DefWords::length(std::string_view what, double min) {
   if (units_per_um_ == 0) fail("expected UNITS DISTANCE MICRONS before the first length");
   const double limit = std::min(kMaxUnits, kMaxLengthUm * units_per_um_);
-  return number(what, std::max(min, -limit), limit) / units_per_um_;
+  return from_um(number(what, std::max(min, -limit), limit) / units_per_um_);
 }
 
-Point DefWords::point() {
+Xy DefWords::point(Length* extension) {
   expect('(');
   if (!accept('*')) last_point_.x = length("a coordinate");
   if (!accept('*')) last_point_.y = length("a coordinate");
+  if (extension != nullptr && number_follows()) *extension = length("an extension", 0);
   expect(')');
+  point_end_ = offset();
   return last_point_;
 }
 
-std::vector<Point> DefWords::points() {
-  std::vector<Point> result;
+std::vector<Xy> DefWords::points() {
+  std::vector<Xy> result;
   while (result.size() < 2 || peek() == '(') {
     if (result.size() == kMaxVertices) fail(fmt::format("more than {} vertices", kMaxVertices));
     result.push_back(point());
@@ -34,6 +36,22 @@ Orientation DefWords::orientation() {
   const std::optional<Orientation> value = parse_orientation(text);
   if (!value) fail_expected("an orientation", text);
   return *value;
+}
+
+Pose DefWords::pose(std::string_view status) {
+  Pose pose;
+  pose.status = is(status, "PLACED")     ? Status::kPlaced
+                : is(status, "UNPLACED") ? Status::kUnplaced
+                : is(status, "COVER")    ? Status::kCover
+                                         : Status::kFixed;
+  pose.corner = point();
+  pose.orientation = orientation();
+  return pose.status == Status::kUnplaced ? Pose{} : pose;
+}
+
+std::pair<std::string_view, ByteRange> DefWords::located_word(std::string_view what) {
+  const std::string_view text = word(what);
+  return {text, {offset() - std::min<std::uint64_t>(text.size(), offset()), offset()}};
 }
 
 std::string_view DefWords::next_option() {
@@ -49,63 +67,29 @@ std::string_view DefWords::next_option() {
   }
 }
 
-ByteRange DefWords::section(const std::string& name, Monitor& monitor,
-                            const std::function<void()>& entry) {
+DefText::Section DefWords::section(const std::string& name, Monitor& monitor,
+                                   const std::function<void()>& entry) {
   const Location start = location();
+  DefText::Section section;
+  section.whole.begin = offset() - name.size();
   peek();
-  ByteRange count_range{offset()};
+  const std::uint64_t count_begin = offset();
   const double stated = number("a count", 0, 1e18);
-  count_range.end = offset();
+  section.count = {count_begin, offset()};
   expect(';');
-  std::size_t found = 0;
-  for (; accept('-'); ++found) entry();
-  section_end_ = offset();
+  for (; accept('-'); ++section.entries) {
+    entry_offset_ = offset() - 1;
+    entry();
+  }
+  section.append_at = offset();
   if (!accept("END")) fail_expected("'-' or END " + name, next());
   expect(name);
-  if (stated != static_cast<double>(found)) {
-    monitor.warn(at_location(start, fmt::format("{} says {}, but has {}", name, stated, found)));
+  section.whole.end = offset();
+  if (stated != static_cast<double>(section.entries)) {
+    monitor.warn(
+        at_location(start, fmt::format("{} says {}, but has {}", name, stated, section.entries)));
   }
-  return count_range;
-}
-
-Box bounding_box(std::span<const Point> points) {
-  std::optional<Box> box;
-  for (const Point point : points) extend(box, point_box(point));
-  return box.value_or(Box{});
-}
-
-std::vector<Box> polygon_boxes(std::span<const Point> vertices, bool inside) {
-  const Box bounds = bounding_box(vertices);
-  if (vertices.size() == 2) return std::vector<Box>(inside ? 1 : 0, bounds);
-  std::vector<double> levels;
-  for (const Point vertex : vertices) levels.push_back(vertex.y);
-  std::sort(levels.begin(), levels.end());
-  levels.erase(std::unique(levels.begin(), levels.end()), levels.end());
-
-  std::vector<Box> boxes;
-  std::map<std::pair<double, double>, std::size_t> last_with_sides;
-  for (std::size_t level = 1; level < levels.size(); ++level) {
-    const double low = levels[level - 1];
-    const double high = levels[level];
-    std::vector<double> cuts = {bounds.x0, bounds.x1};
-    for (std::size_t i = 0; i < vertices.size(); ++i) {
-      const Point a = vertices[i];
-      const Point b = vertices[(i + 1) % vertices.size()];
-      if (std::min(a.y, b.y) > low || std::max(a.y, b.y) < high) continue;
-      cuts.push_back(a.x + (b.x - a.x) * (((low + high) / 2 - a.y) / (b.y - a.y)));
-    }
-    std::sort(cuts.begin(), cuts.end());
-    for (std::size_t i = inside ? 1 : 0; i + 1 < cuts.size(); i += 2) {
-      if (cuts[i] == cuts[i + 1]) continue;
-      auto& last = last_with_sides.try_emplace({cuts[i], cuts[i + 1]}, boxes.size()).first->second;
-      if (last == boxes.size() || boxes[last].y1 != low) {
-        last = boxes.size();
-        boxes.push_back({cuts[i], low, cuts[i + 1], high});
-      }
-      boxes[last].y1 = high;
-    }
-  }
-  return boxes;
+  return section;
 }
 
 }  // namespace wireloom::formats

@@ -2,7 +2,7 @@
 
 #include "wireloom/base/input_file.h"
 #include "wireloom/base/output_file.h"
-#include "wireloom/formats/library.h"
+#include "wireloom/formats/chip_names.h"
 
 namespace wireloom::formats {
 

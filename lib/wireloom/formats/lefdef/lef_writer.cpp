@@ -7,41 +7,41 @@
 namespace wireloom::formats {
 namespace {
 
-std::string length(double um) { return format_decimal(tidy(um)); }
+std::string length(Length value) { return format_decimal(to_um(value)); }
 
 void write_technology(OutputFile& out, const Library& library) {
   out.write("VERSION 5.8 ;\nBUSBITCHARS \"[]\" ;\nDIVIDERCHAR \"/\" ;\n");
   out.print("UNITS\n  DATABASE MICRONS {} ;\nEND UNITS\n", library.units_per_um);
   for (const std::uint32_t id : library.routing_layers()) {
-    const Layer& layer = library.layers[id];
+    const chip::Layer& layer = library.layers[id];
     out.print(
         "LAYER {0}\n  TYPE ROUTING ;\n  DIRECTION {1} ;\n  PITCH {2} ;\n  WIDTH {3} ;\nEND {0}\n",
-        library.layer_names[id], layer.vertical ? "VERTICAL" : "HORIZONTAL", length(layer.pitch_um),
-        length(layer.width_um));
+        library.layer_names[id], layer.vertical ? "VERTICAL" : "HORIZONTAL", length(layer.pitch),
+        length(layer.width));
   }
   for (std::uint32_t id = 0; id < library.sites.size(); ++id) {
-    const Size size = library.sites[id].size_um;
+    const Xy size = library.sites[id].size;
     out.print("SITE {0}\n  CLASS CORE ;\n  SYMMETRY Y ;\n  SIZE {1} BY {2} ;\nEND {0}\n",
-              library.site_names[id], length(size.width), length(size.height));
+              library.site_names[id], length(size.x), length(size.y));
   }
 }
 
 void write_master(OutputFile& out, const Library& library, std::uint32_t id) {
   constexpr std::array<std::string_view, 3> kDirections = {"INPUT", "OUTPUT", "INOUT"};
-  const Master& master = library.masters[id];
-  const Size size = master.size_um;
+  const chip::Master& master = library.masters[id];
+  const Xy size = master.size;
   const char* kind = is_cell(master.kind)                     ? "CORE"
                      : master.kind == MasterClass::kSoftMacro ? "BLOCK SOFT"
                      : master.kind == MasterClass::kMacro     ? "BLOCK"
                                                               : "COVER";
   out.print("MACRO {}\n  CLASS {} ;\n  ORIGIN 0 0 ;\n  SIZE {} BY {} ;\n  SYMMETRY X Y ;\n",
-            library.master_names[id], kind, length(size.width), length(size.height));
+            library.master_names[id], kind, length(size.x), length(size.y));
   if (is_cell(master.kind) && !library.sites.empty())
     out.print("  SITE {} ;\n", library.site_names[0]);
-  const double half = library.layers[0].width_um / 2;
+  const Length half = library.layers[0].width / 2;
   for (std::uint32_t index = master.first_pin; index < master.end_pin; ++index) {
-    const MasterPin& pin = library.pins[index];
-    const Box box = point_box(pin.offset_um + Point{size.width, size.height} * 0.5).grown(half);
+    const chip::MasterPin& pin = library.pins[index];
+    const Rect box = Rect::at(pin.offset + size.half()).grown(half);
     out.print(
         "  PIN {0}\n    DIRECTION {1} ;\n    USE SIGNAL ;\n    PORT\n      LAYER {2} ;\n"
         "        RECT {3} {4} {5} {6} ;\n    END\n  END {0}\n",

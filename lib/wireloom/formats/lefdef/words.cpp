@@ -26,7 +26,7 @@ bool Words::next_line() {
   return more;
 }
 
-std::string_view Words::quoted() {
+std::string_view Words::quoted(std::string* content) {
   const Location start = location();
   const char* first = at_++;
   for (;;) {
@@ -36,7 +36,9 @@ std::string_view Words::quoted() {
         return first != nullptr ? std::string_view(first, at_) : "\"...\"";
       }
       if (*at_ == '\\' && at_ + 1 != end_) ++at_;
+      if (content != nullptr) *content += *at_;
     }
+    if (content != nullptr) *content += '\n';
     if (!next_line()) throw InputError(start, "this quoted string never ends");
     first = nullptr;
   }
@@ -58,11 +60,33 @@ std::string_view Words::next() {
 
 bool Words::accept(std::string_view keyword) {
   const char first = peek();
-  if (first == 0 || (first | ' ') != (keyword[0] | ' ')) return false;
+  if (first == 0 || first == '"' || (first | ' ') != (keyword[0] | ' ')) return false;
   const char* const before = at_;
   if (is(next(), keyword)) return true;
   at_ = before;
   return false;
+}
+
+bool Words::at(std::string_view keyword) {
+  peek();
+  const char* const before = at_;
+  const bool found = accept(keyword);
+  at_ = before;
+  return found;
+}
+
+Use Words::use() {
+  return accept("POWER")    ? Use::kPower
+         : accept("GROUND") ? Use::kGround
+         : accept("CLOCK")  ? Use::kClock
+                            : Use::kSignal;
+}
+
+std::string Words::quoted_text() {
+  if (peek() != '"') fail_expected("a quoted string", next());
+  std::string content;
+  quoted(&content);
+  return content;
 }
 
 void Words::expect(char symbol) {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "wireloom/base/scanner.h"
-#include "wireloom/formats/library.h"
+#include "wireloom/formats/chip_names.h"
 
 namespace wireloom::formats {
 
@@ -20,6 +20,8 @@ inline bool is_any(std::string_view word, std::initializer_list<std::string_view
 /// The words of a LEF or DEF file, in constant memory. A view lasts until the next call.
 class Words {
  public:
+  static constexpr std::size_t kMaxVertices = 2000;
+
   explicit Words(InputFile file) : scanner_(std::move(file)) {}
 
   /// The first byte of the next word, or 0 at the end of the file.
@@ -40,6 +42,9 @@ class Words {
 
   /// Consumes the next word if it is `keyword`.
   bool accept(std::string_view keyword);
+  /// Whether it is, consuming nothing.
+  bool at(std::string_view keyword);
+
   void expect(char symbol);
   void expect(std::string_view keyword);
 
@@ -54,6 +59,12 @@ class Words {
 
   double number(std::string_view what, double min = -kMaxLengthUm, double max = kMaxLengthUm);
   bool number_follows();
+
+  /// The value after USE. Whatever is no supply or clock is a signal.
+  Use use();
+
+  /// What the quoted string that comes next holds, also over several lines.
+  std::string quoted_text();
 
   /// Up to and including the next ";". It splits no words where it can avoid that.
   void skip_statement();
@@ -82,7 +93,7 @@ class Words {
 
  private:
   bool next_line();
-  std::string_view quoted();
+  std::string_view quoted(std::string* content = nullptr);
 
   Scanner scanner_;
   const char* begin_ = nullptr;

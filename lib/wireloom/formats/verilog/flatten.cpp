@@ -1,8 +1,9 @@
+#include <map>
 #include <numeric>
 #include <utility>
 
+#include "wireloom/base/tally.h"
 #include "wireloom/formats/lefdef/def.h"
-#include "wireloom/formats/tally.h"
 #include "wireloom/formats/verilog/link.h"
 #include "wireloom/formats/verilog/verilog.h"
 
@@ -48,6 +49,8 @@ class Flattener {
     std::iota(parent_.begin(), parent_.end(), 0);
     port_ends(modules_.all[top]);
     expand(top);
+    for (End& end : ends_) end.bit = root(end.bit);
+    refuse_missing_drivers();
     make_nets();
   }
 
@@ -82,7 +85,7 @@ class Flattener {
     for (const auto& [port, value] : top.ports) {
       const std::span<const Bit> bits = top[value];
       for (std::size_t i = 0; i < bits.size(); ++i) {
-        if (bits[i] == kConstant) continue;
+        if (is_constant(bits[i])) continue;
         const std::uint32_t signal = top.signal_of(bits[i]);
         std::string name;
         if (port == Binding::kByPosition || modules_.port_names[port] == top.signal_names[signal]) {
@@ -111,24 +114,36 @@ class Flattener {
     const std::size_t prefix = path_.size();
     scopes_.push_back({base, type});
     scope_paths_.push_back(path_);
-    for (const auto& [a, b] : linked.joins) join(base + a, base + b);
+    const auto link = [&](Bit ours, Bit other) {
+      is_constant(ours) ? ties_.push_back({other, supply_of(ours)}) : join(base + ours, other);
+    };
+    for (const auto& [value, target] : linked.joins) link(value, base + target);
+    const bool is_empty = scopes_.size() > 1 && module.instances.empty() && module.assigns.empty();
     for (const Signal& signal : module.signals) {
       for (Bit i = 0; signal.supply && i < signal.width(); ++i)
-        supplies_.push_back(base + signal.first + i);
+        supplies_.push_back({base + signal.first + i, *signal.supply});
+      for (Bit i = 0; is_empty && signal.direction == Direction::kOutput && i < signal.width(); ++i)
+        empty_outputs_.push_back({base + signal.first + i, type});
     }
     std::uint32_t pin = 0;
     for (const LinkedModule::Leaf& leaf : linked.leaves) {
       append_def_spelling(path_, module.instance_names[leaf.instance]);
       const std::uint32_t id = chip_.instance_names.intern(path_);
       path_.resize(prefix);
-      chip_.instances.push_back({{}, leaf.master});
-      for (; pin < leaf.end_pin; ++pin)
-        ends_.push_back({base + linked.leaf_pins[pin].first, {id, linked.leaf_pins[pin].second}});
+      chip_.add_instance(leaf.master);
+      for (; pin < leaf.end_pin; ++pin) {
+        const auto [bit, library_pin] = linked.leaf_pins[pin];
+        if (is_constant(bit)) {
+          constant_net(supply_of(bit)).connections.push_back({id, library_pin});
+        } else {
+          ends_.push_back({base + bit, {id, library_pin}});
+        }
+      }
     }
     std::uint32_t at = 0;
     for (const LinkedModule::Child& child : linked.children) {
       for (; at < child.end_join; ++at)
-        join(base + linked.child_joins[at].first, next_bit_ + linked.child_joins[at].second);
+        link(linked.child_joins[at].first, next_bit_ + linked.child_joins[at].second);
       append_def_spelling(path_, module.instance_names[child.instance]);
       path_ += '/';
       expand(child.module);
@@ -136,47 +151,110 @@ class Flattener {
     }
   }
 
-  // By root: whether the net is declared a supply, or reaches only supply pins.
-  std::vector<bool> find_supplies() {
-    std::vector<bool> supply(parent_.size(), false);
-    for (End& end : ends_) end.bit = root(end.bit);
-    for (const bool supply_pin : {true, false}) {
-      for (const End& end : ends_) {
-        if (chip_.library.pins[end.connection.pin].supply == supply_pin)
-          supply[end.bit] = supply_pin;
-      }
+  static Use supply_of(Bit constant) {
+    return constant == constant_bit(Level::kOne) ? Use::kPower : Use::kGround;
+  }
+
+  // Named as OpenROAD names it.
+  chip::SupplyNet& constant_net(Use use) {
+    std::vector<chip::SupplyNet>& nets = chip_.supplies;
+    const auto found =
+        std::ranges::find_if(nets, [&](auto& net) { return net.is_constant && net.use == use; });
+    if (found != nets.end()) return *found;
+    return nets.emplace_back(chip::SupplyNet{use == Use::kPower ? "one_" : "zero_", use, true});
+  }
+
+  // By root: whether a pin or a port drives the net, or may do so.
+  std::vector<bool> find_driven() {
+    std::vector<bool> driven(parent_.size(), false);
+    for (const End& end : ends_) {
+      if (chip_.library.pins[end.connection.pin].direction != Direction::kInput)
+        driven[end.bit] = true;
     }
-    for (const Bit bit : supplies_) supply[root(bit)] = true;
-    if (const auto count = std::count(supply.begin(), supply.end(), true))
-      chip_.ignored["supply net"] = count;
-    return supply;
+    for (const OpenPort& port : ports_) {
+      if (port.direction != Direction::kOutput) driven[root(port.bit)] = true;
+    }
+    return driven;
+  }
+
+  // Synthesis leaves empty modules behind, but none whose outputs are used.
+  void refuse_missing_drivers() {
+    if (empty_outputs_.empty()) return;
+    const std::vector<bool> driven = find_driven();
+    std::vector<bool> used(parent_.size(), false);
+    for (const End& end : ends_) used[end.bit] = true;
+    for (const auto& [bit, use] : ties_) used[root(bit)] = false;
+    for (const auto& [bit, type] : empty_outputs_) {
+      if (!used[root(bit)] || driven[root(bit)]) continue;
+      throw InputError(modules_.all[type].where,
+                       fmt::format("the empty module {} drives cells; add the LEF of this macro",
+                                   quote_excerpt(modules_.names[type])));
+    }
+  }
+
+  std::string name_of_net(Bit bit) {
+    const auto scope =
+        std::ranges::upper_bound(scopes_, bit, {}, &Scope::base) - scopes_.begin() - 1;
+    std::string name(scope_paths_[scope]);
+    append_bit_name(name, modules_.all[scopes_[scope].module], bit - scopes_[scope].base);
+    return name;
+  }
+
+  // By root: the net that it belongs to if it is declared a supply, reaches a supply pin, or is
+  // assigned a constant.
+  std::map<Bit, std::size_t> find_supplies() {
+    std::map<Bit, std::size_t> supply_at;
+    const auto add = [&](Bit bit, Use use) {
+      if (supply_at.emplace(root(bit), chip_.supplies.size()).second)
+        chip_.supplies.push_back({name_of_net(root(bit)), use});
+    };
+    for (const auto& [bit, use] : supplies_) add(bit, use);
+    for (const End& end : ends_) {
+      const chip::MasterPin& pin = chip_.library.pins[end.connection.pin];
+      if (pin.supply()) add(end.bit, pin.use);
+    }
+    if (!supply_at.empty()) chip_.ignored["supply net"] = supply_at.size();
+    const std::vector<bool> driven = ties_.empty() ? std::vector<bool>() : find_driven();
+    for (const auto& [bit, use] : ties_) {
+      if (driven[root(bit)]) continue;
+      const chip::SupplyNet& net = constant_net(use);
+      supply_at.emplace(root(bit), &net - chip_.supplies.data());
+    }
+    return supply_at;
   }
 
   void make_nets() {
-    const std::vector<bool> supply = find_supplies();
-    std::erase_if(ends_, [&](const End& end) {
-      return supply[end.bit] || chip_.library.pins[end.connection.pin].supply;
-    });
+    const std::map<Bit, std::size_t> supply_at = find_supplies();
+    const auto supply_net = [&](Bit bit) {
+      const auto found = supply_at.find(bit);
+      return found == supply_at.end() ? nullptr : &chip_.supplies[found->second];
+    };
     for (const OpenPort& port : ports_) {
-      if (supply[root(port.bit)]) {
+      if (chip::SupplyNet* net = supply_net(root(port.bit)); net != nullptr && !net->is_constant) {
+        net->ports.push_back(port.name);
         ++chip_.ignored["supply port"];
       } else if (const auto id = chip_.port_names.intern(port.name); id == chip_.ports.size()) {
-        chip_.ports.push_back({{}, port.direction});
+        chip_.add_port({port.direction});
         ends_.push_back({root(port.bit), {Connection::kPort, id}});
       }
     }
+    std::erase_if(ends_, [&](const End& end) {
+      chip::SupplyNet* net = supply_net(end.bit);
+      if (net != nullptr) net->connections.push_back(end.connection);
+      return net != nullptr;
+    });
     std::vector<std::uint32_t> cursor(parent_.size(), 0);
     for (const End& end : ends_) ++cursor[end.bit];
-    ChipNets& nets = chip_.nets;
-    std::size_t scope = 0;
+    chip::Nets& nets = chip_.nets;
     for (Bit bit = 0; bit < cursor.size(); ++bit) {
       if (cursor[bit] == 0) continue;
-      while (scope + 1 < scopes_.size() && scopes_[scope + 1].base <= bit) ++scope;
-      path_ = scope_paths_[scope];
-      append_bit_name(path_, modules_.all[scopes_[scope].module], bit - scopes_[scope].base);
       nets.connections.resize(nets.connections.size() +
                               std::exchange(cursor[bit], nets.start.back()));
-      nets.end_net(path_);
+      const std::string name = name_of_net(bit);
+      for (chip::SupplyNet& supply : chip_.supplies) {
+        if (supply.is_constant && supply.name == name) supply.name += "tie_";
+      }
+      nets.end_net(name);
     }
     for (const End& end : ends_) nets.connections[cursor[end.bit]++] = end.connection;
   }
@@ -191,7 +269,9 @@ class Flattener {
   std::string path_;
   std::vector<End> ends_;
   std::vector<OpenPort> ports_;
-  std::vector<Bit> supplies_;
+  std::vector<std::pair<Bit, Use>> supplies_;
+  std::vector<std::pair<Bit, Use>> ties_;
+  std::vector<std::pair<Bit, std::uint32_t>> empty_outputs_;  // With the module.
 };
 
 }  // namespace

@@ -63,6 +63,7 @@ void Lexer::skip_until(std::string_view closer, std::string_view what) {
 
 void Lexer::skip_space() {
   const char*& at = source_.at;
+  black_box_mark_ = false;
   for (;;) {
     for (; is_blank(*at); ++at) source_.line += ends_line(at) ? 1 : 0;
     if (*at == '/' && at[1] == '/') {
@@ -70,7 +71,11 @@ void Lexer::skip_space() {
     } else if (*at == '/' && at[1] == '*') {
       skip_until("*/", "comment");
     } else if (*at == '(' && at[1] == '*' && at[2] != ')') {
+      const char* const begin = at;
       skip_until("*)", "attribute");
+      const std::string_view attribute(begin, at);
+      black_box_mark_ |= attribute.find("blackbox") != std::string_view::npos ||
+                         attribute.find("black_box") != std::string_view::npos;
     } else if (at == source_.end && !outer_.empty()) {
       source_ = outer_.back();
       outer_.pop_back();

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "wireloom/base/error.h"
-#include "wireloom/formats/chip.h"
+#include "wireloom/formats/chip_names.h"
 
 namespace wireloom::formats::verilog {
 
@@ -39,6 +39,9 @@ class Lexer {
   Lexer(InputFile file, Defines& defines, const FileOpener& open);
 
   Token next();
+
+  /// Whether an attribute that marks a black box stands just before the last token.
+  [[nodiscard]] bool follows_black_box_mark() const { return black_box_mark_; }
 
   /// Of the last token.
   [[nodiscard]] Location location() const { return {files_[source_.file], source_.line}; }
@@ -78,6 +81,7 @@ class Lexer {
   std::vector<Source> outer_;
   std::vector<Branch> branches_;
   double expanded_bytes_ = 0;
+  bool black_box_mark_ = false;
 };
 
 }  // namespace wireloom::formats::verilog

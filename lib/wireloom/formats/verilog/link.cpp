@@ -4,7 +4,8 @@
 
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/resources.h"
-#include "wireloom/formats/tally.h"
+#include "wireloom/base/tally.h"
+#include "wireloom/formats/missing_masters.h"
 
 namespace wireloom::formats::verilog {
 namespace {
@@ -50,12 +51,16 @@ class Linker {
     throw InputError({module.where.file, instance.line}, message);
   }
 
-  // Calls `visit(a, b)` for the bits that meet, from the right.
-  template <typename A, typename B, typename Visit>
-  static void line_up(const A& a, const B& b, Visit visit) {
-    for (std::size_t i = 1; i <= std::min(a.size(), b.size()); ++i) {
-      if (a[a.size() - i] != kConstant && b[b.size() - i] != kConstant)
-        visit(a[a.size() - i], b[b.size() - i]);
+  // Calls `visit(bit, end)` for a value's bits and the ends that they meet, from the right. A
+  // constant that is too short is filled with zeros.
+  template <typename Visit>
+  static void line_up(std::span<const Bit> value, std::span<const Bit> ends, Visit visit) {
+    const bool fills =
+        !value.empty() && is_constant(value[0]) && value[0] != constant_bit(Level::kUnknown);
+    for (std::size_t i = 1; i <= ends.size() && (fills || i <= value.size()); ++i) {
+      const Bit bit = i <= value.size() ? value[value.size() - i] : constant_bit(Level::kZero);
+      if (!is_constant(ends[ends.size() - i]) && bit != constant_bit(Level::kUnknown))
+        visit(bit, ends[ends.size() - i]);
     }
   }
 
@@ -86,7 +91,7 @@ class Linker {
   // The pins NAME[i] of a master from the highest index down, unless a stub declares them rising.
   std::vector<std::uint32_t> bus_pins(std::uint32_t type, std::string_view name) {
     const auto [entry, fresh] = buses_.try_emplace(type);
-    const Master& master = library_.masters[*master_of_[type]];
+    const chip::Master& master = library_.masters[*master_of_[type]];
     for (std::uint32_t pin = master.first_pin; fresh && pin < master.end_pin; ++pin) {
       const std::string_view text = library_.pin_names[pin];
       const std::size_t open = text.rfind('[');
@@ -100,8 +105,12 @@ class Linker {
     std::int64_t right = bus->second.begin()->first;
     const Module& stub = modules_.all[type];
     if (const auto id = stub.signal_names.find(name); id && stub.signals[*id].bus) {
-      left = stub.signals[*id].left;
-      right = stub.signals[*id].right;
+      const Signal& signal = stub.signals[*id];
+      // An instance may give other parameters than the defaults, but the LEF has one width.
+      if (!stub.depends_on_parameters) std::tie(left, right) = std::pair(signal.left, signal.right);
+      if (stub.depends_on_parameters && signal.left < signal.right) std::swap(left, right);
+    } else if (stub.fault && !id) {
+      throw InputError(*stub.fault);  // The bus may be declared beyond it, and rise.
     }
     if (std::abs(left - right) >= kMaxWidth) return {};
     std::vector<std::uint32_t> pins(std::abs(left - right) + 1, kNoPin);
@@ -125,6 +134,8 @@ class Linker {
   void link_leaf(const Module& module, std::uint32_t id, LinkedModule& linked) {
     const ModuleInstance& instance = module.instances[id];
     const std::string_view type = modules_.names[instance.type];
+    if (!library_.details[*master_of_[instance.type]].has_size)
+      fail(module, instance, fmt::format("the LEF gives {} no SIZE", quote_excerpt(type)));
     const std::vector<Binding>& stub_ports = modules_.all[instance.type].ports;
     for (std::uint32_t i = 0; i < instance.end_binding - instance.first_binding; ++i) {
       auto [port, value] = module.bindings[instance.first_binding + i];
@@ -165,6 +176,16 @@ class Linker {
     if (below.depth == 0) link_module(instance.type, level + 1);
     const Module& child = modules_.all[instance.type];
     const auto& index = port_index_[instance.type];
+    if (child.is_black_box && child.instances.empty() && child.assigns.empty()) {
+      fail(module, instance,
+           fmt::format("no LEF defines the black box {}; add its file", quote_excerpt(type)));
+    }
+    if (child.depends_on_parameters && (instance.sets_parameters || module.has_defparam)) {
+      fail(module, instance,
+           fmt::format(
+               "the ranges of {} depend on parameters that are set here; synthesize it first",
+               quote_excerpt(type)));
+    }
     for (std::uint32_t i = 0; i < instance.end_binding - instance.first_binding; ++i) {
       auto [port, value] = module.bindings[instance.first_binding + i];
       const bool named = port != Binding::kByPosition;
@@ -199,7 +220,7 @@ class Linker {
       port_index_[type].emplace(module.ports[i].port, i);
     for (const auto& [target, value] : module.assigns) {
       check_widths(value, module[target].size(), modules_.names[type], "assign");
-      line_up(module[target], module[value],
+      line_up(module[value], module[target],
               [&](Bit a, Bit b) { linked.joins.emplace_back(a, b); });
     }
     for (std::uint32_t id = 0; id < module.instances.size(); ++id) {

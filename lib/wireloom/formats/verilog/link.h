@@ -21,6 +21,7 @@ struct LinkedModule {
     std::uint32_t end_join;
   };
 
+  // A bit of ours may be a constant.
   std::vector<Leaf> leaves;
   std::vector<std::pair<Bit, std::uint32_t>> leaf_pins;  ///< With an index into Library::pins.
   std::vector<Child> children;

@@ -5,15 +5,19 @@
 #include <string>
 #include <vector>
 
+#include "wireloom/formats/verilog/constants.h"
 #include "wireloom/formats/verilog/lexer.h"
 
 // Structural Verilog as parsed, before its hierarchy is flattened.
 
 namespace wireloom::formats::verilog {
 
-/// One wire of a module, numbered from 0.
+/// One wire of a module, numbered from 0, or a constant.
 using Bit = std::uint32_t;
-constexpr Bit kConstant = UINT32_MAX;
+constexpr Bit kFirstConstant = UINT32_MAX - 3;
+
+constexpr Bit constant_bit(Level level) { return kFirstConstant + static_cast<Bit>(level); }
+constexpr bool is_constant(Bit bit) { return bit >= kFirstConstant; }
 
 constexpr std::int64_t kMaxWidth = 1 << 20;         ///< Of a bus or an expression.
 constexpr std::int64_t kMaxArrayMembers = 1 << 20;  ///< Of all arrays of instances together.
@@ -26,7 +30,7 @@ struct Signal {
   std::int32_t left = 0;
   std::int32_t right = 0;
   bool bus = false;
-  bool supply = false;
+  std::optional<Use> supply = {};
   std::optional<Direction> direction = {};
 
   [[nodiscard]] std::uint32_t width() const { return std::abs(left - right) + 1; }
@@ -57,10 +61,14 @@ struct ModuleInstance {
   std::int64_t line;
   std::uint32_t array_size = 1;      ///< The members of an array share their bindings.
   std::uint32_t array_position = 0;  ///< From the left.
+  bool sets_parameters = false;
 };
 
 struct Module {
   bool defined = false;
+  bool is_black_box = false;
+  bool depends_on_parameters = false;  ///< Its ranges are those of their defaults.
+  bool has_defparam = false;
   Location where;
 
   /// What stopped the parser. It only counts if the module is used: a library's simulation models

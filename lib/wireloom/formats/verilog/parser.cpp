@@ -12,7 +12,12 @@ class ModuleParser {
       : in_(in), modules_(modules), module_(module) {}
 
   void parse() {
-    skip_parameters();
+    in_.forget_parameters();
+    if (in_.accept('#')) {
+      in_.expect('(');
+      in_.read_parameters();
+      in_.expect(')');
+    }
 
     if (in_.accept('(')) {
       if (at_direction()) {
@@ -43,7 +48,7 @@ class ModuleParser {
                        "tri1", "triand", "trior", "trireg", "uwire"});
   }
 
-  // Of a module or an instance; also a delay.
+  // Of an instance; also a delay.
   void skip_parameters() {
     if (!in_.accept('#')) return;
     if (in_.accept('(')) {
@@ -57,9 +62,9 @@ class ModuleParser {
   Signal range() {
     Signal bus;
     in_.expect('[');
-    bus.left = in_.integer();
+    bus.left = in_.integer(module_);
     in_.expect(':');
-    bus.right = in_.integer();
+    bus.right = in_.integer(module_);
     in_.expect(']');
     if (bus.width() > kMaxWidth) in_.fail(fmt::format("the bus is wider than {} bits", kMaxWidth));
     return bus;
@@ -75,7 +80,9 @@ class ModuleParser {
       in_.take();
     }
     while (at_net_type() || in_.at_any({"signed", "unsigned", "vectored", "scalared"})) {
-      signal.supply |= in_.take().text.starts_with("supply");
+      if (in_.at_any({"supply0", "supply1"}))
+        signal.supply = in_.at("supply0") ? Use::kGround : Use::kPower;
+      in_.take();
     }
     if (in_.at('[')) {
       const Signal bus = range();
@@ -95,7 +102,7 @@ class ModuleParser {
           fmt::format("{} was declared or used before with another width", quote_excerpt(name)));
     }
     if (wanted.direction) signal.direction = wanted.direction;
-    signal.supply |= wanted.supply;
+    if (wanted.supply) signal.supply = wanted.supply;
     return signal;
   }
 
@@ -147,6 +154,19 @@ class ModuleParser {
     in_.expect(';');
   }
 
+  // A switch that is always closed, with which Design Compiler joins two inout nets.
+  void switches() {
+    do {
+      if (in_.at_name()) in_.take();
+      in_.expect('(');
+      const Expression first = in_.expression(module_);
+      in_.expect(',');
+      module_.assigns.emplace_back(first, in_.expression(module_));
+      in_.expect(')');
+    } while (in_.accept(','));
+    in_.expect(';');
+  }
+
   void name_instance(std::string_view name) {
     const std::size_t fresh = module_.instance_names.size();
     if (module_.instance_names.intern(name) != fresh)
@@ -170,6 +190,7 @@ class ModuleParser {
 
   void instances() {
     const std::uint32_t type = modules_.named(in_.name("a declaration, an instance or endmodule"));
+    const bool sets_parameters = in_.at('#');
     skip_parameters();
     do {
       const std::int64_t line = in_.lexer().line();
@@ -183,7 +204,7 @@ class ModuleParser {
       }
       const auto end = static_cast<std::uint32_t>(module_.bindings.size());
       for (std::uint32_t i = 0; i < count; ++i)
-        module_.instances.push_back({type, first, end, line, count, i});
+        module_.instances.push_back({type, first, end, line, count, i, sets_parameters});
     } while (in_.accept(','));
     in_.expect(';');
   }
@@ -196,16 +217,20 @@ class ModuleParser {
     if (at_net_type() || at_direction()) return declaration();
     if (in_.accept("assign")) return assignment();
     if (in_.at("specify")) return in_.skip_past("endspecify");
-    if (in_.at_any(
-            {"parameter", "localparam", "defparam", "specparam", "timeunit", "timeprecision"})) {
-      return in_.skip_past(";");
+    if (in_.accept("tran")) return switches();
+    if (in_.at_any({"parameter", "localparam"})) {
+      in_.read_parameters();
+      return in_.expect(';');
     }
+    module_.has_defparam |= in_.at("defparam");
+    if (in_.at_any({"defparam", "specparam", "timeunit", "timeprecision"}))
+      return in_.skip_past(";");
     if (in_.at("module")) in_.fail_expected("endmodule");
     if (in_.at_any({"always", "always_ff", "always_comb", "always_latch", "initial", "function",
                     "task",   "generate",  "genvar",      "integer",      "real",    "for",
                     "if",     "and",       "or",          "nand",         "nor",     "xor",
                     "xnor",   "not",       "buf",         "bufif0",       "bufif1",  "notif0",
-                    "notif1", "nmos",      "pmos",        "tran",         "pullup",  "pulldown"})) {
+                    "notif1", "nmos",      "pmos",        "pullup",       "pulldown"})) {
       in_.fail_behavioural();
     }
     instances();
@@ -217,7 +242,7 @@ class ModuleParser {
   std::vector<Token> listed_ports_;
 };
 
-void parse_module(Tokens& in, Modules& modules) {
+void parse_module(Tokens& in, Modules& modules, bool is_black_box) {
   const Location where = in.lexer().location();
   const std::string_view name = in.name("a module's name");
   Module& module = modules.all[modules.named(name)];
@@ -225,6 +250,7 @@ void parse_module(Tokens& in, Modules& modules) {
   const auto is_stub = [](const Module& m) { return m.instances.empty() && m.assigns.empty(); };
   Module parsed;
   parsed.defined = true;
+  parsed.is_black_box = is_black_box;
   parsed.where = where;
   ModuleParser parser(in, modules, parsed);
   for (const auto step : {&ModuleParser::parse, &ModuleParser::read_listed_ports}) {
@@ -252,8 +278,9 @@ void parse_module(Tokens& in, Modules& modules) {
 void parse_modules(Lexer& lexer, Modules& modules) {
   Tokens in(lexer);
   while (!in.at_end()) {
+    const bool is_black_box = lexer.follows_black_box_mark();
     if (in.accept("module") || in.accept("macromodule")) {
-      parse_module(in, modules);
+      parse_module(in, modules, is_black_box);
     } else if (in.at("primitive")) {
       in.skip_past("endprimitive");
     } else if (!in.accept(';')) {

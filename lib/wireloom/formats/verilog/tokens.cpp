@@ -47,15 +47,44 @@ std::int64_t Tokens::number() {
   return value;
 }
 
-std::int32_t Tokens::integer() {
-  std::int64_t value = 0;
+// Brackets of any kind are passed over whole.
+std::vector<Token> Tokens::until_any_of(std::string_view symbols) {
+  std::vector<Token> tokens;
+  for (int open = 0;; tokens.push_back(take())) {
+    if (at_end() || at("endmodule")) fail_expected(fmt::format("'{}'", symbols.back()));
+    if (current_.kind != TokenKind::kSymbol) continue;
+    if (open <= 0 && symbols.find(current_.text[0]) != std::string_view::npos) return tokens;
+    open += at('(') || at('[') || at('{') ? 1 : at(')') || at(']') || at('}') ? -1 : 0;
+  }
+}
+
+std::int32_t Tokens::integer(Module& module) {
+  if (current_.kind == TokenKind::kNumber) {
+    const Token first = current_;
+    const std::int64_t value = number();
+    if (value > kMaxIndex) fail(fmt::format("an index passes {}", kMaxIndex));
+    if (at(']') || at(':')) return static_cast<std::int32_t>(value);
+    replay({&first, 1});
+  }
+  const std::vector<Token> tokens = until_any_of(";:]");
+  const std::optional<std::int64_t> value = evaluate(tokens, parameters_);
+  if (!value) {
+    std::string text;
+    for (const Token& token : tokens) text += token.text;
+    fail(
+        fmt::format("expected a number or a formula of parameters, found {}", quote_excerpt(text)));
+  }
+  module.depends_on_parameters |= !evaluate(tokens, {});
+  return static_cast<std::int32_t>(*value);
+}
+
+void Tokens::read_parameters() {
   do {
-    const bool negative = accept('-');
-    if (!negative) accept('+');
-    value += negative ? -number() : number();
-    if (std::abs(value) > kMaxIndex) fail(fmt::format("an index passes {}", kMaxIndex));
-  } while (at('-') || at('+'));
-  return static_cast<std::int32_t>(value);
+    const std::vector<Token> head = until_any_of("=,);");
+    if (!accept('=')) continue;
+    const std::optional<std::int64_t> value = evaluate(until_any_of(",);"), parameters_);
+    if (value && !head.empty()) parameters_.emplace(head.back().text, *value);
+  } while (accept(','));
 }
 
 std::vector<Token> Tokens::until_closed() {
@@ -109,8 +138,8 @@ void Tokens::reference(Module& module) {
     whole(module, signal);
     return;
   }
-  const std::int32_t from = integer();
-  const std::int32_t to = accept(':') ? integer() : from;
+  const std::int32_t from = integer(module);
+  const std::int32_t to = accept(':') ? integer(module) : from;
   expect(']');
   const auto position = [&](std::int32_t index) {
     const std::int64_t step =
@@ -132,6 +161,7 @@ void Tokens::reference(Module& module) {
 bool Tokens::constant(Module& module, int depth) {
   const std::size_t begin = module.bits.size();
   const bool counted = current_.kind == TokenKind::kNumber;
+  std::string_view literal = current_.text;
   const std::int64_t count = counted ? number() : 0;
   if (counted && depth > 0 && at('{')) {
     term(module, depth + 1);
@@ -143,11 +173,12 @@ bool Tokens::constant(Module& module, int depth) {
     return true;
   }
   const bool based = current_.kind == TokenKind::kBased;
-  if (based) take();
+  if (based) literal = take().text;
   constexpr std::int64_t kUnsizedWidth = 32;
-  const std::int64_t width = counted && based ? count : depth > 0 ? kUnsizedWidth : 1;
+  const std::int64_t width = counted && based ? count : kUnsizedWidth;
   check_room(module, begin, width);
-  module.bits.resize(begin + width, kConstant);
+  const std::vector<Level> levels = levels_of(literal, width);
+  std::transform(levels.rbegin(), levels.rend(), std::back_inserter(module.bits), constant_bit);
   return counted && based;
 }
 

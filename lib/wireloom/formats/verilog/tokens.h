@@ -45,8 +45,12 @@ class Tokens {
   void expect(char symbol);
   std::string_view name(std::string_view what);
 
-  /// A bound of a range: whole numbers, with "+" and "-".
-  std::int32_t integer();
+  /// A bound of a range, which may depend on the module's parameters.
+  std::int32_t integer(Module& module);
+
+  /// Reads "NAME = VALUE, ..." up to the next ";" or ")", and keeps the whole numbers.
+  void read_parameters();
+  void forget_parameters() { parameters_.clear(); }
 
   /// The tokens up to the ")" that closes a "(" already taken. Takes that too.
   std::vector<Token> until_closed();
@@ -68,6 +72,7 @@ class Tokens {
 
  private:
   std::int64_t number();
+  std::vector<Token> until_any_of(std::string_view symbols);
   void check_room(const Module& module, std::size_t begin, std::int64_t more) const;
   bool term(Module& module, int depth);
   bool constant(Module& module, int depth);
@@ -75,6 +80,7 @@ class Tokens {
 
   Lexer& lexer_;
   Token current_;
+  Parameters parameters_;
   std::vector<Token> replay_;  // Backwards.
 };
 

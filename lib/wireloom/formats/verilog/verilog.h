@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "wireloom/formats/chip.h"
+#include "wireloom/formats/chip_names.h"
 
 namespace wireloom::formats {
 

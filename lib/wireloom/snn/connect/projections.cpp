@@ -113,9 +113,10 @@ class DrawnSynapses final : public SynapseSource {
       delay_(for_delay.data(), count, delay_ms.data());
       simd::vectorised(
           [=, ms = delay_ms.data(), steps = batch.delay.data(), per_ms = 1 / grid_.ms(1)] {
-            // NOLINTNEXTLINE(bugprone-incorrect-roundings): NEST's rounding, of a positive number.
-            for (std::size_t i = 0; i < count; ++i)
+            for (std::size_t i = 0; i < count; ++i) {
+              // NOLINTNEXTLINE(bugprone-incorrect-roundings): as NEST rounds a positive number.
               steps[i] = static_cast<int>(ms[i] * per_ms + 0.5);
+            }
           });
     }
     if (second_weight_) {
