@@ -47,6 +47,9 @@ struct Violation {
 /// than a placement does.
 std::vector<Violation> check(const Chip& chip, const Poses& poses);
 
+/// Only those of the ports.
+std::vector<Violation> check_ports(const Chip& chip, const Poses& poses);
+
 /// Whether all that it concerns was fixed as the chip was read, so that no placer could mend it.
 bool is_among_fixed(const Violation& violation, const Chip& chip);
 

@@ -134,7 +134,7 @@ MacroRoom::MacroRoom(const Chip& chip, const Poses& poses, std::span<const Insta
     : closed_(wishes.closed),
       open_(wishes.open),
       pieces_(macros.size()),
-      bodies_(macros.size(), {kLifted, kLifted}) {
+      bodies_(macros.size(), {kLifted, kLifted, kLifted}) {
   add_obstacles(chip, poses, macros, wishes);
   const std::map<InstanceId, Halo> tied = halos_of_tied_blockages(chip);
   const Halo channel = Halo::all(chip.channel.value_or(0));
@@ -143,7 +143,7 @@ MacroRoom::MacroRoom(const Chip& chip, const Poses& poses, std::span<const Insta
     const InstanceId id = macros[macro];
     const InstanceRules& rules = chip.rules_of(id);
     const Halo own = tied.contains(id) ? tied.at(id) : Halo{};
-    const Halo wished = wider(channel, wishes.channels.empty() ? Halo{} : wishes.channels[macro]);
+    const Halo margin = wishes.margins.empty() ? Halo{} : wishes.margins[macro];
     for (int index = 0; index < 8; ++index) {
       const auto o = static_cast<Orientation>(index);
       const Rect body = Rect::at({}, turned_size(chip.master_of(id).size, o));
@@ -151,8 +151,11 @@ MacroRoom::MacroRoom(const Chip& chip, const Poses& poses, std::span<const Insta
       if (!is_own && !lattices.contains({chip.masters[id], o}))
         lattices[{chip.masters[id], o}] = lattice_of(chip, id, o, wishes.snap);
       pieces_[macro].forms[index] = {
-          body.size(), wider(wider(rules.macro_halo, own), wished).around(body, o),
-          wished.around(body, o), wider(rules.cell_halo, own).around(body, o),
+          body.size(),
+          wider(wider(rules.macro_halo, own), wider(channel, margin)).around(body, o),
+          margin.around(body, o),
+          wider(channel, margin).around(body, o),
+          wider(rules.cell_halo, own).around(body, o),
           is_own ? lattice_of(chip, id, o, wishes.snap) : lattices[{chip.masters[id], o}]};
     }
     pieces_[macro].barred = barred_by_regions(chip, id, bounds_, wishes.keeps_to_guides);
@@ -185,7 +188,8 @@ void MacroRoom::add_obstacles(const Chip& chip, const Poses& poses,
     if (is_cell(kind) && is_fixed(poses[id].status)) cells.push_back(chip.rect(id, poses[id]));
     if (!is_block(kind) && kind != MasterClass::kPad) continue;
     for (const Rect& part : chip.outline(id, poses[id]))
-      bodies_.push_back({part, chip.rules_of(id).macro_halo.around(part, poses[id].orientation)});
+      bodies_.push_back(
+          {part, chip.rules_of(id).macro_halo.around(part, poses[id].orientation), part});
   }
   fixed_cells_ = RectIndex(std::move(cells));
 }
@@ -193,28 +197,39 @@ void MacroRoom::add_obstacles(const Chip& chip, const Poses& poses,
 void MacroRoom::put(std::size_t macro, const Pose& pose) {
   const Form& own = form(macro, pose.orientation);
   pieces_[macro].pose = pose;
-  bodies_[macro] = {Rect::at(pose.corner, own.size), own.keep.moved(pose.corner)};
+  bodies_[macro] = {Rect::at(pose.corner, own.size), own.keep.moved(pose.corner),
+                    own.margin.moved(pose.corner)};
 }
 
 void MacroRoom::lift(std::size_t macro) {
   pieces_[macro].pose.reset();
-  bodies_[macro] = {kLifted, kLifted};
+  bodies_[macro] = {kLifted, kLifted, kLifted};
 }
 
 void MacroRoom::lift_all() {
   for (std::size_t macro = 0; macro < pieces_.size(); ++macro) lift(macro);
 }
 
-void MacroRoom::bar_narrow_gaps(const Form& form, const Rect& other,
+std::vector<Rect> MacroRoom::obstacles() const {
+  std::vector<Rect> all = blocked_.rects();
+  for (const Body& body : std::span(bodies_).subspan(pieces_.size())) all.push_back(body.keep);
+  std::ranges::copy(outside_.rects(), std::back_inserter(all));
+  std::erase_if(all, [&](const Rect& rect) { return !overlap(rect, bounds_); });
+  return all;
+}
+
+void MacroRoom::bar_narrow_gaps(const Form& form, const Rect& other, Xy less,
                                 std::vector<Rect>& barred) const {
   const Rect meet = corners_that_meet(Rect::at({}, form.size), other);
-  if (open_.x > closed_.x) {
-    barred.push_back({meet.x0 - open_.x, meet.y0, meet.x0 - closed_.x, meet.y1});
-    barred.push_back({meet.x1 + closed_.x, meet.y0, meet.x1 + open_.x, meet.y1});
+  const Xy closed = closed_ - less;
+  const Xy open = open_ - less;
+  if (open.x > closed.x) {
+    barred.push_back({meet.x0 - open.x, meet.y0, meet.x0 - closed.x, meet.y1});
+    barred.push_back({meet.x1 + closed.x, meet.y0, meet.x1 + open.x, meet.y1});
   }
-  if (open_.y > closed_.y) {
-    barred.push_back({meet.x0, meet.y0 - open_.y, meet.x1, meet.y0 - closed_.y});
-    barred.push_back({meet.x0, meet.y1 + closed_.y, meet.x1, meet.y1 + open_.y});
+  if (open.y > closed.y) {
+    barred.push_back({meet.x0, meet.y0 - open.y, meet.x1, meet.y0 - closed.y});
+    barred.push_back({meet.x0, meet.y1 + closed.y, meet.x1, meet.y1 + open.y});
   }
 }
 
@@ -223,7 +238,8 @@ void MacroRoom::bar_from_body(const Form& form, const Body& body, std::vector<Re
   const Rect by_theirs = corners_that_meet(Rect::at({}, form.size), body.keep);
   if (!contains(by_theirs, by_ours)) barred.push_back(by_ours);
   if (by_theirs == by_ours || !contains(by_ours, by_theirs)) barred.push_back(by_theirs);
-  bar_narrow_gaps(form, body.rect, barred);
+  if (body.margin != body.rect) barred.push_back(corners_that_meet(form.margin, body.margin));
+  bar_narrow_gaps(form, body.rect, {}, barred);
 }
 
 std::vector<Rect> MacroRoom::barred_corners(std::size_t macro, const Form& form,
@@ -233,7 +249,7 @@ std::vector<Rect> MacroRoom::barred_corners(std::size_t macro, const Form& form,
   const Rect near = swept(hull(form.keep, body.grown(open_)), window);
   outside_.for_each(near.grown(1), [&](std::uint32_t id) {
     barred.push_back(corners_that_meet(form.in_core, outside_[id]));
-    bar_narrow_gaps(form, outside_[id], barred);
+    bar_narrow_gaps(form, outside_[id], closed_.half(), barred);
   });
   blocked_.for_each(swept(body, window), [&](std::uint32_t id) {
     barred.push_back(corners_that_meet(body, blocked_[id]));

@@ -11,11 +11,11 @@ namespace wireloom::chip {
 
 /// Room that a placer would like to leave, beyond what the rules demand.
 struct MacroWishes {
-  /// By macro, or empty. No other macro enters this halo, and it stays within the core.
-  std::vector<Halo> channels = {};
-
+  /// By macro, or empty. These halos do not overlap each other, and stay within the core.
+  std::vector<Halo> margins = {};
   /// A gap between two macros, or to the edge, is at most `closed` or at least `open`. In one of a
   /// width between, rows would be left that no strap can reach.
+  /// The edge needs no halo, so there both are less by half of `closed`.
   Xy closed = {};
   Xy open = {};
 
@@ -34,6 +34,7 @@ class MacroRoom {
   struct Form {
     Xy size;
     Rect keep;       ///< No other macro may enter.
+    Rect margin;     ///< No other macro, nor its margin, may enter.
     Rect in_core;    ///< It must lie within the core.
     Rect cell_keep;  ///< No fixed cell may be in it.
     Lattice lattice;
@@ -54,6 +55,9 @@ class MacroRoom {
     return pieces_[macro].pose;
   }
 
+  /// What macros that do not move, and blockages, bar to all.
+  [[nodiscard]] std::vector<Rect> obstacles() const;
+
   void put(std::size_t macro, const Pose& pose);
   void lift(std::size_t macro);
   void lift_all();
@@ -73,12 +77,14 @@ class MacroRoom {
   struct Body {
     Rect rect;
     Rect keep;
+    Rect margin;
   };
 
   void add_obstacles(const Chip& chip, const Poses& poses, std::span<const InstanceId> macros,
                      const MacroWishes& wishes);
   void bar_from_body(const Form& form, const Body& body, std::vector<Rect>& barred) const;
-  void bar_narrow_gaps(const Form& form, const Rect& other, std::vector<Rect>& barred) const;
+  void bar_narrow_gaps(const Form& form, const Rect& other, Xy less,
+                       std::vector<Rect>& barred) const;
 
   /// Open rectangles, for corners in `window`.
   [[nodiscard]] std::vector<Rect> barred_corners(std::size_t macro, const Form& form,

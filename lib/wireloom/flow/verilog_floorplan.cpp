@@ -160,6 +160,7 @@ void renumber_text(formats::DefText& text, const Chip& chip, const Chip& def,
 
 void adopt_floorplan(Chip& chip, Chip def, formats::DefText& text, Monitor& monitor) {
   const Pairing instances(chip.instance_names, def.instance_names, def.style);
+  text.first_not_in_verilog = chip.instance_count();
   const std::vector<InstanceId> adopted = adopt_instances(chip, def, instances);
   for (const auto& [id, rules] : def.rules) chip.rules[adopted[id]] = rules;
   for (InstanceId id = 0; id < def.region_by_instance.size(); ++id)

@@ -53,9 +53,9 @@ std::string_view rule_name(Rule rule) {
 
 std::vector<Violation> check(const Chip& chip, const Poses& poses) {
   Findings findings(chip, poses);
-  for (const auto part :
-       {check_statuses, check_overlaps, check_areas, check_macros, check_cells, check_ports})
+  for (const auto part : {check_statuses, check_overlaps, check_areas, check_macros, check_cells})
     part(findings);
+  std::ranges::move(check_ports(chip, poses), std::back_inserter(findings.violations));
   // In Bookshelf nothing says which fixed nodes a placer has put there, and its terminals overlap.
   if (chip.units_per_um == 0)
     std::erase_if(findings.violations,

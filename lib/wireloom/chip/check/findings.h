@@ -53,6 +53,5 @@ class Findings {
 void check_areas(Findings& findings);
 void check_macros(Findings& findings);
 void check_cells(Findings& findings);
-void check_ports(Findings& findings);
 
 }  // namespace wireloom::chip

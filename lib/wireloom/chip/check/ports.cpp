@@ -1,27 +1,25 @@
 #include <fmt/format.h>
 
 #include "wireloom/base/text.h"
-#include "wireloom/chip/check/findings.h"
+#include "wireloom/chip/check.h"
 #include "wireloom/chip/core_outline.h"
 #include "wireloom/chip/die_edges.h"
+#include "wireloom/chip/rect_index.h"
 
 namespace wireloom::chip {
 namespace {
 
 class PortCheck {
  public:
-  explicit PortCheck(Findings& findings)
-      : findings_(findings),
-        chip_(findings.chip),
-        die_(die_rects(chip_)),
-        edges_(die_edges(chip_)) {}
+  PortCheck(const Chip& chip, const Poses& poses)
+      : chip_(chip), poses_(poses), die_(die_rects(chip_)), edges_(die_edges(chip_)) {}
 
-  void run() {
+  std::vector<Violation> run() {
     std::vector<Rect> rects;
     std::vector<std::pair<PortId, LayerId>> owners;
     for (PortId id = 0; id < chip_.ports.size(); ++id) {
       check(id);
-      for (const Shape& shape : findings_.poses.ports[id].shapes) {
+      for (const Shape& shape : poses_.ports[id].shapes) {
         rects.push_back(shape.rect);
         owners.emplace_back(id, shape.layer);
       }
@@ -33,40 +31,40 @@ class PortCheck {
             owners[other].second != owners[shape].second)
           return false;
         add(Rule::kPin, owners[shape].first, "overlaps " + named(owners[other].first));
-        findings_.violations.back().ports.push_back(owners[other].first);
+        violations_.back().ports.push_back(owners[other].first);
         return true;
       });
     }
     for (const PinConstraint& constraint : chip_.settings.pin_constraints) {
       for (const PortId id : constraint.ports) {
-        if (constraint.interval && findings_.poses.ports[id].status == Status::kPlaced &&
+        if (constraint.interval && poses_.ports[id].status == Status::kPlaced &&
             !lies_in(id, *constraint.interval)) {
           add(Rule::kPin, id,
               at_location(constraint.where, "is outside the region of this constraint"));
         }
       }
     }
+    return std::move(violations_);
   }
 
  private:
   [[nodiscard]] std::string named(PortId id) const {
-    const std::optional<Xy> at = findings_.poses.ports[id].position();
+    const std::optional<Xy> at = poses_.ports[id].position();
     return fmt::format("pin '{}'{}", printable(chip_.style.plain(chip_.port_names[id])),
                        at ? fmt::format(" at ({} {})", to_um(at->x), to_um(at->y)) : "");
   }
 
   void add(Rule rule, PortId id, std::string_view fault) {
-    const PortPose& pose = findings_.poses.ports[id];
-    findings_.violations.push_back(
-        {rule,
-         pose.shapes.empty() ? Rect::at(pose.centre) : pose.shapes[0].rect,
-         {},
-         {id},
-         fmt::format("{} {}", named(id), fault)});
+    const PortPose& pose = poses_.ports[id];
+    violations_.push_back({rule,
+                           pose.shapes.empty() ? Rect::at(pose.centre) : pose.shapes[0].rect,
+                           {},
+                           {id},
+                           fmt::format("{} {}", named(id), fault)});
   }
 
   [[nodiscard]] bool lies_in(PortId id, const EdgeInterval& interval) const {
-    const PortPose& pose = findings_.poses.ports[id];
+    const PortPose& pose = poses_.ports[id];
     const Rect rect = pose.shapes.empty() ? Rect::at(pose.centre) : pose.shapes[0].rect;
     const Length along = is_upright(interval.edge) ? pose.centre.y : pose.centre.x;
     return along >= interval.from && along <= interval.to &&
@@ -100,7 +98,7 @@ class PortCheck {
   }
 
   void check(PortId id) {
-    const PortPose& pose = findings_.poses.ports[id];
+    const PortPose& pose = poses_.ports[id];
     if (!pose.position()) return add(Rule::kUnplaced, id, "is not placed");
     if (is_fixed(chip_.poses.ports[id].status) && pose != chip_.poses.ports[id])
       add(Rule::kFixed, id, "was fixed elsewhere");
@@ -120,14 +118,17 @@ class PortCheck {
       add(Rule::kPin, id, "lies in a region that exclude_io_pin_region closes");
   }
 
-  Findings& findings_;
   const Chip& chip_;
+  const Poses& poses_;
+  std::vector<Violation> violations_;
   std::vector<Rect> die_;
   std::vector<DieSide> edges_;
 };
 
 }  // namespace
 
-void check_ports(Findings& findings) { PortCheck(findings).run(); }
+std::vector<Violation> check_ports(const Chip& chip, const Poses& poses) {
+  return PortCheck(chip, poses).run();
+}
 
 }  // namespace wireloom::chip

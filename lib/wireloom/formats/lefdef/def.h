@@ -53,6 +53,7 @@ struct DefText {
   std::map<InstanceId, std::string> instance_spellings;  ///< Only those that synthesis changed.
   std::map<PortId, std::string> port_spellings;
   bool has_other_nets = false;
+  InstanceId first_not_in_verilog = chip::kNone;  ///< From here on only the DEF has the instances.
 
   std::uint64_t bytes = 0;
   NameStyle style;

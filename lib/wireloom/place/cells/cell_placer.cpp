@@ -199,9 +199,9 @@ class Flow {
     legalise_cells(design_, moving(NodeKind::kCell), rows);
     result_.legalised_wirelength_um = wirelength_um(nets_, design_.placement);
     const double density = std::max(global_options().density, result_.global.density);
-    place_in_detail(design_, nets_, rows,
-                    {options_.effort, density, options_.mirror, options_.seed, options_.threads},
-                    monitor_);
+    const std::vector<std::uint8_t> may_mirror(moves_.size(), options_.mirror ? 1 : 0);
+    place_in_detail(design_.netlist.size_um, may_mirror, nets_, rows, design_.placement,
+                    {options_.effort, density, options_.seed, options_.threads}, monitor_);
   }
 
   void settle_ports() {

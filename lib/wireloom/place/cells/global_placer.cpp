@@ -22,14 +22,26 @@ GlobalResult settle_grid(const CellProblem& problem, const GlobalOptions& option
 class Descent {
  public:
   Descent(const CellProblem& problem, const GlobalOptions& options, const GlobalResult& grid)
-      : host_(problem, options, grid), overflow_(host_.measure_overflow()) {
+      : host_(problem, options, grid),
+        device_(options.device),
+        overflow_(host_.measure_overflow()) {
     set_gamma();
     length_ = host_.measure_length(gamma_);
     const double share = options.start == GlobalStart::kCentre ? 8e-5 : 0.01;
     weight_ = share * host_.balancing_weight();
-    host_.find_first_gradient(static_cast<float>(weight_));
-    if (options.device != nullptr) on_device_ = make_device_stepper(host_, *options.device);
+    start_stepping();
     try_step(0);
+  }
+
+  // Goes on from the present point with other nets, or with other areas.
+  void revise(const CellProblem& problem, const PinNets* nets, std::span<const float> inflation) {
+    host_.take_over(stepper());
+    on_device_.reset();
+    if (nets != nullptr) host_.set_nets(problem, *nets);
+    if (!inflation.empty()) host_.inflate(problem, inflation);
+    overflow_ = host_.measure_overflow();
+    length_ = host_.measure_length(gamma_);
+    start_stepping();
   }
 
   [[nodiscard]] double overflow() const { return overflow_; }
@@ -63,6 +75,11 @@ class Descent {
   }
 
  private:
+  void start_stepping() {
+    host_.find_first_gradient(static_cast<float>(weight_));
+    if (device_ != nullptr) on_device_ = make_device_stepper(host_, *device_);
+  }
+
   // Smooth while the objects overlap, and ever closer to the true length as they part.
   void set_gamma() { gamma_ = 0.4 * std::pow(10.0, (std::min(overflow_, 1.0) - 0.1) * 20 / 9); }
 
@@ -77,6 +94,7 @@ class Descent {
   }
 
   HostStepper host_;
+  device::Device* device_;
   std::unique_ptr<Stepper> on_device_;
   double momentum_ = 1;
   double step_ = 0.01;
@@ -103,12 +121,35 @@ void store(std::span<const Vec2> positions, double unit_um, CellProblem& problem
     const double margin = std::min(size / 2 + 1e-6 * (high - low), (high - low) / 2);
     return std::max(low + margin, std::min(low + at, high - margin));
   };
-  for (std::size_t i = 0; i < positions.size(); ++i) {
+  for (std::size_t i = 0; i < problem.object_count(); ++i) {
     const Size size = problem.size_um[i];
     problem.centre_um[i] = {inside(positions[i].x * unit_um, region.x0, region.x1, size.width),
                             inside(positions[i].y * unit_um, region.y0, region.y1, size.height)};
   }
 }
+
+// The parts of the feedback so far that concern the nets.
+class RevisedNets {
+ public:
+  // Nothing if the nets stay as they are.
+  std::optional<PinNets> take(const CellProblem& problem, Feedback& feedback) {
+    if (feedback.net_weights.empty() && !feedback.added_nets) return std::nullopt;
+    if (!feedback.net_weights.empty()) weights_ = std::move(feedback.net_weights);
+    if (feedback.added_nets) added_ = std::move(*feedback.added_nets);
+    PinNets nets = problem.nets;
+    if (!weights_.empty()) nets.weight = weights_;
+    for (NetId net = 0; net < added_.net_count(); ++net) {
+      for (std::uint32_t pin = added_.start[net]; pin < added_.start[net + 1]; ++pin)
+        nets.add_pin(added_.node[pin], added_.offset_um[pin]);
+      nets.end_net(added_.weight[net]);
+    }
+    return nets;
+  }
+
+ private:
+  std::vector<double> weights_;
+  PinNets added_;
+};
 
 }  // namespace
 
@@ -121,9 +162,22 @@ GlobalResult place_globally(CellProblem& problem, const GlobalOptions& options, 
   constexpr double kStillAHeap = 0.5;
 
   Descent descent(problem, options, result);
+  RevisedNets revised;
   int best_step = 0;
 
   for (bool done = false; !done;) {
+    if (options.feedback && result.steps > 0 && result.steps % options.feedback_steps == 0) {
+      store(descent.stepper().present().ahead, descent.unit_um(), problem);
+      Feedback feedback = options.feedback(problem, descent.overflow());
+      const std::optional<PinNets> nets = revised.take(problem, feedback);
+      if (nets || !feedback.inflation.empty()) {
+        descent.revise(problem, nets ? &*nets : nullptr, feedback.inflation);
+        descent.stepper().keep();
+        // What overflowed less did so with other areas.
+        if (!feedback.inflation.empty()) best_step = result.steps;
+        result.overflow = descent.overflow();
+      }
+    }
     const double length_before = descent.length();
     descent.step();
     descent.raise_weight(weight_growth(length_before, descent.length(), options.pace));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 #include "wireloom/base/monitor.h"
@@ -15,13 +16,28 @@ enum class GlobalStart : std::uint8_t {
   kCurrent,  ///< Where the objects are, keeping their rough arrangement.
 };
 
+/// What a timer or a router has to say about a placement in the making. An empty part leaves what
+/// holds already.
+struct Feedback {
+  std::vector<double> net_weights = {};  ///< By net of the problem, in place of its own.
+  std::optional<PinNets> added_nets =
+      {};  ///< Such as between a driver and a late sink. They replace the earlier ones.
+  std::vector<float> inflation =
+      {};  ///< By object: the factor on its area. It is cut to what the room allows.
+};
+
+/// Sees the problem with the objects' present centres, and their overflow.
+using FeedbackSource = std::function<Feedback(const CellProblem&, double overflow)>;
+
 struct GlobalOptions {
   /// The share of the free room that objects may fill. If they need more they are spread evenly.
   double density = 0.8;
-  double overflow = 0.1;         ///< Stop once no more of the objects' area is beyond that density.
-  std::optional<GridSize> bins;  ///< Rounded up to counts that transform fast.
+  double overflow = 0.1;  ///< Stop once no more of the objects' area is beyond that density.
+  std::optional<GridSize> bins = {};  ///< Rounded up to counts that transform fast.
   GlobalStart start = GlobalStart::kCentre;
   double pace = 1;  ///< How fast the density gains weight; the steps taken are inverse to it.
+  FeedbackSource feedback = {};
+  int feedback_steps = 10;  ///< From one call to the next.
   std::uint64_t seed = 1;
   int threads = 1;                   ///< Has no effect on the result.
   device::Device* device = nullptr;  ///< Takes the steps, if set.

@@ -16,26 +16,18 @@ PinNets pin_nets_of(const Netlist& netlist) {
   return nets;
 }
 
-CellProblem make_problem(const Design& design, const PinNets& nets,
-                         const std::vector<std::uint8_t>& moves) {
-  const Netlist& netlist = design.netlist;
-  const Placement& placement = design.placement;
+CellProblem make_objects(std::span<const Size> size_um, const Placement& placement,
+                         const PinNets& nets, std::span<const std::uint8_t> moves) {
   CellProblem problem;
-  problem.region_um = design.settings.canvas_box_um();
-  problem.obstacles = design.settings.blockages;
-  std::vector<std::uint32_t> object_of(netlist.node_count());
-  for (NodeId node = 0; node < netlist.node_count(); ++node) {
-    const Size size = footprint_um(netlist, design.settings, node);
-    if (moves[node] != 0) {
-      object_of[node] = problem.object_count();
-      problem.node.push_back(node);
-      problem.size_um.push_back(size);
-      problem.centre_um.push_back(placement.centre_um[node]);
-      problem.solid.push_back(netlist.kind[node] == NodeKind::kHardMacro ? 1 : 0);
-    } else if (has_area(netlist.kind[node]) && placement.is_placed(node)) {
-      problem.obstacles.push_back({Box::around(placement.centre_um[node], size), 1});
-    }
+  std::vector<std::uint32_t> object_of(moves.size());
+  for (NodeId node = 0; node < moves.size(); ++node) {
+    if (moves[node] == 0) continue;
+    object_of[node] = problem.object_count();
+    problem.node.push_back(node);
+    problem.size_um.push_back(size_um[node]);
+    problem.centre_um.push_back(placement.centre_um[node]);
   }
+  problem.solid.resize(problem.object_count());
   for (NetId net = 0; net < nets.net_count(); ++net) {
     const auto first = nets.node.begin() + nets.start[net];
     const auto end = nets.node.begin() + nets.start[net + 1];
@@ -51,6 +43,26 @@ CellProblem make_problem(const Design& design, const PinNets& nets,
       }
     }
     problem.nets.end_net(nets.weight[net]);
+    problem.net.resize(problem.nets.net_count(), net);
+  }
+  return problem;
+}
+
+CellProblem make_problem(const Design& design, const PinNets& nets,
+                         const std::vector<std::uint8_t>& moves) {
+  const Netlist& netlist = design.netlist;
+  const Placement& placement = design.placement;
+  std::vector<Size> size_um(netlist.node_count());
+  for (NodeId node = 0; node < netlist.node_count(); ++node)
+    size_um[node] = footprint_um(netlist, design.settings, node);
+  CellProblem problem = make_objects(size_um, placement, nets, moves);
+  problem.region_um = design.settings.canvas_box_um();
+  problem.obstacles = design.settings.blockages;
+  for (std::uint32_t object = 0; object < problem.object_count(); ++object)
+    problem.solid[object] = netlist.kind[problem.node[object]] == NodeKind::kHardMacro ? 1 : 0;
+  for (NodeId node = 0; node < netlist.node_count(); ++node) {
+    if (moves[node] == 0 && has_area(netlist.kind[node]) && placement.is_placed(node))
+      problem.obstacles.push_back({Box::around(placement.centre_um[node], size_um[node]), 1});
   }
   return problem;
 }

@@ -22,6 +22,7 @@ struct CellProblem {
 
   /// Over the objects, with offsets as they lie. A pin on anchor() is fixed, at its offset.
   PinNets nets;
+  std::vector<NetId> net;  ///< By net: in the nets that the problem was made from.
 
   [[nodiscard]] std::uint32_t object_count() const { return size_um.size(); }
   [[nodiscard]] std::uint32_t anchor() const { return object_count(); }
@@ -30,8 +31,13 @@ struct CellProblem {
 /// The netlist's nets on its ports, cells and macros, with equal nets merged.
 PinNets pin_nets_of(const Netlist& netlist);
 
-/// The objects are the nodes marked in `moves`. The other placed macros and cells are obstacles, as
-/// are the blockages; unplaced nodes drop out of `nets`.
+/// The objects, which are the nodes marked in `moves`, and their nets. Unplaced nodes that stay
+/// drop out of those. The rest of the problem is left to the caller.
+CellProblem make_objects(std::span<const Size> size_um, const Placement& placement,
+                         const PinNets& nets, std::span<const std::uint8_t> moves);
+
+/// The same with the canvas, where the other placed macros and cells and the blockages are
+/// obstacles.
 CellProblem make_problem(const Design& design, const PinNets& nets,
                          const std::vector<std::uint8_t>& moves);
 

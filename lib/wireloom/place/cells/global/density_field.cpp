@@ -97,28 +97,50 @@ DensityField::DensityField(const CellProblem& problem, GridSize bins, double den
       field_(capacity_.size()),
       tallies_(std::min(threads, kMaxTallies), std::vector<std::int32_t>(capacity_.size())) {
   const std::vector<double> open = open_shares(problem, bins);
-  double total_capacity = 0;
   for (int bin = 0; bin < bins.cells(); ++bin) {
     capacity_[bin / bins.columns * layout_.stride + bin % bins.columns] = density * open[bin];
-    total_capacity += density * open[bin];
+    total_capacity_ += density * open[bin];
   }
   for (std::size_t i = 0; i < objects_; ++i) {
-    add_charge(problem.size_um[i], problem.solid[i] != 0);
+    charges_.push_back(charge_of(problem.size_um[i], problem.solid[i] != 0));
     object_charge_ += charge(i);
   }
   // A smaller filler would be stretched to this size anyway, and there would be more of them.
   const double filler_um2 = std::max(2 * density * bin_um_.area(), typical_area_um2(problem));
-  const double spare_um2 = std::max(0.0, total_capacity - object_charge_) * bin_um_.area();
-  const auto fillers = static_cast<std::size_t>(spare_um2 / filler_um2);
-  for (std::size_t i = 0; i < fillers; ++i) {
-    const double side_um = std::sqrt(spare_um2 / fillers);
-    add_charge({side_um, side_um}, false);
-  }
-  // No bin overflows its integer, even with every charge in it.
-  fixed_point_scale_ = 0x1p30 / std::max({object_charge_, total_capacity, 1024.0});
+  const double spare_um2 = std::max(0.0, total_capacity_ - object_charge_) * bin_um_.area();
+  charges_.resize(objects_ + static_cast<std::size_t>(spare_um2 / filler_um2));
+  size_fillers();
 }
 
-void DensityField::add_charge(Size size_um, bool solid) {
+void DensityField::size_fillers() {
+  const std::span fillers = std::span(charges_).subspan(objects_);
+  const double spare_um2 = std::max(0.0, total_capacity_ - object_charge_) * bin_um_.area();
+  const double side_um = std::sqrt(spare_um2 / std::max<std::size_t>(fillers.size(), 1));
+  std::ranges::fill(fillers, charge_of({side_um, side_um}, false));
+  // No bin overflows its integer, even with every charge in it.
+  fixed_point_scale_ = 0x1p30 / std::max({object_charge_, total_capacity_, 1024.0});
+}
+
+void DensityField::inflate(const CellProblem& problem, std::span<const float> factors) {
+  double own = 0;
+  double wanted = 0;
+  for (std::size_t i = 0; i < objects_; ++i) {
+    const double amount = charge_of(problem.size_um[i], problem.solid[i] != 0).amount();
+    own += amount;
+    wanted += amount * (factors[i] - 1);
+  }
+  const double granted = wanted > 0 ? std::clamp((total_capacity_ - own) / wanted, 0.0, 1.0) : 1;
+  object_charge_ = 0;
+  for (std::size_t i = 0; i < objects_; ++i) {
+    const double stretch = std::sqrt(1 + granted * (factors[i] - 1));
+    const Size size = problem.size_um[i];
+    charges_[i] = charge_of({size.width * stretch, size.height * stretch}, problem.solid[i] != 0);
+    object_charge_ += charge(i);
+  }
+  size_fillers();
+}
+
+Charge DensityField::charge_of(Size size_um, bool solid) const {
   const double amount = size_um.area() / bin_um_.area() * (solid ? density_ : 1);
   double width = std::max(size_um.width / bin_um_.width, kLeastSideInBins);
   double height = std::max(size_um.height / bin_um_.height, kLeastSideInBins);
@@ -126,8 +148,8 @@ void DensityField::add_charge(Size size_um, bool solid) {
   const double swelling = std::sqrt(std::max(1.0, amount / (width * height) / density_));
   width = std::min<double>(width * swelling, bins_.columns);
   height = std::min<double>(height * swelling, bins_.rows);
-  charges_.push_back({static_cast<float>(width), static_cast<float>(height),
-                      static_cast<float>(std::min(1.0, amount / (width * height)))});
+  return {static_cast<float>(width), static_cast<float>(height),
+          static_cast<float>(std::min(1.0, amount / (width * height)))};
 }
 
 void DensityField::add_spread(std::span<const Vec2> position, std::size_t begin, std::size_t end) {

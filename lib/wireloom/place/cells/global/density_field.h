@@ -38,6 +38,9 @@ class DensityField {
   [[nodiscard]] double object_charge() const { return object_charge_; }
   [[nodiscard]] float fixed_point_scale() const { return fixed_point_scale_; }
 
+  /// Multiplies each object's own area by its factor, as far as the fillers can give way.
+  void inflate(const CellProblem& problem, std::span<const float> factors);
+
   /// The share of the objects' area that is in bins beyond the target density.
   double overflow(std::span<const Vec2> position);
 
@@ -51,7 +54,8 @@ class DensityField {
   void forces(std::span<const Vec2> position, std::size_t first, std::span<Vec2> force) const;
 
  private:
-  void add_charge(Size size_um, bool solid);
+  [[nodiscard]] Charge charge_of(Size size_um, bool solid) const;
+  void size_fillers();
   void add_spread(std::span<const Vec2> position, std::size_t begin, std::size_t end);
 
   GridSize bins_;
@@ -63,6 +67,7 @@ class DensityField {
   BinLayout layout_;
   std::size_t objects_;
   std::vector<Charge> charges_;
+  double total_capacity_ = 0;
   double object_charge_ = 0;
   float fixed_point_scale_ = 1;
 

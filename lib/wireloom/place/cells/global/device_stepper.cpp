@@ -66,6 +66,9 @@ class DeviceStepper final : public Stepper {
   void accept() override { std::swap(now_, next_); }
   void keep() override { kept_.copy_from(now_.ahead.span().part(0, kept_.size())); }
   std::vector<Vec2> kept() override { return kept_.download(); }
+  const Iterate<std::vector<Vec2>>& present() override {
+    return downloaded_ = {now_.major.download(), now_.ahead.download(), now_.gradient.download()};
+  }
 
  private:
   DeviceStepper(const HostStepper& host, const DensityField& field, const SmoothWirelength& model,
@@ -168,6 +171,7 @@ class DeviceStepper final : public Stepper {
   Buffer<Charge> charges_;
   Buffer<Vec2> margin_, kept_;
   Iterate<Buffer<Vec2>> now_, next_;
+  Iterate<std::vector<Vec2>> downloaded_;
   Buffer<Probe> probes_, total_;
   std::size_t probes_used_ = 0;
 };

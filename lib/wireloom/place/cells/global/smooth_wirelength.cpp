@@ -16,21 +16,31 @@ constexpr std::size_t kSlotsPerTask = 16384;
 
 SmoothWirelength::SmoothWirelength(const CellProblem& problem, double unit_um, std::uint32_t anchor,
                                    int threads)
-    : threads_(threads) {
-  const PinNets& nets = problem.nets;
-  const auto pins = [&](NetId net) { return nets.start[net + 1] - nets.start[net]; };
-  std::vector<NetId> order;
+    : unit_um_(unit_um), anchor_(anchor), threads_(threads) {
+  set_nets(problem, problem.nets);
+}
+
+void SmoothWirelength::set_nets(const CellProblem& problem, const PinNets& nets) {
+  // By falling size.
+  const auto rank = [&](NetId net) { return kMaxPins - (nets.start[net + 1] - nets.start[net]); };
+  std::vector<std::uint32_t> next(kMaxPins + 2);
   double total_weight = 0;
   for (NetId net = 0; net < nets.net_count(); ++net) {
-    if (pins(net) > kMaxPins) continue;
-    order.push_back(net);
+    if (rank(net) > kMaxPins) continue;
+    ++next[rank(net) + 1];
     total_weight += nets.weight[net];
   }
-  std::ranges::sort(order, {}, [&](NetId net) { return std::pair(kMaxPins - pins(net), net); });
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<NetId> order(next.back());
+  for (NetId net = 0; net < nets.net_count(); ++net) {
+    if (rank(net) <= kMaxPins) order[next[rank(net)]++] = net;
+  }
+  if (unit_weight_ == 0) unit_weight_ = total_weight > 0 ? total_weight / order.size() : 1;
+  batches_ = {};
+  first_batch_ = {0};
   for (std::size_t first = 0; first < order.size(); first += kWidth) {
     const std::size_t count = std::min(kWidth, order.size() - first);
-    add_batch(problem, std::span(order).subspan(first, count), unit_um, total_weight / order.size(),
-              anchor);
+    add_batch(problem, nets, std::span(order).subspan(first, count));
     const std::size_t slots = batches_.first_slot.back() - batches_.first_slot[first_batch_.back()];
     if (slots >= kSlotsPerTask || first + count == order.size()) {
       first_batch_.push_back(batches_.first_slot.size() - 1);
@@ -40,9 +50,8 @@ SmoothWirelength::SmoothWirelength(const CellProblem& problem, double unit_um, s
   index_pins(problem.object_count());
 }
 
-void SmoothWirelength::add_batch(const CellProblem& problem, std::span<const NetId> nets,
-                                 double unit_um, double unit_weight, std::uint32_t anchor) {
-  const PinNets& all = problem.nets;
+void SmoothWirelength::add_batch(const CellProblem& problem, const PinNets& all,
+                                 std::span<const NetId> nets) {
   const Point corner{problem.region_um.x0, problem.region_um.y0};
   const auto pins = [&](std::size_t lane) {
     const NetId net = nets[std::min(lane, nets.size() - 1)];
@@ -51,7 +60,7 @@ void SmoothWirelength::add_batch(const CellProblem& problem, std::span<const Net
   for (std::size_t lane = 0; lane < kWidth; ++lane) {
     const bool used = lane < nets.size();
     batches_.pins.push_back(used ? pins(lane).second : 1);
-    batches_.weight.push_back(used ? all.weight[nets[lane]] / unit_weight : 0);
+    batches_.weight.push_back(used ? all.weight[nets[lane]] / unit_weight_ : 0);
   }
   for (std::uint32_t k = 0; k < pins(0).second; ++k) {
     for (std::size_t lane = 0; lane < kWidth; ++lane) {
@@ -59,9 +68,9 @@ void SmoothWirelength::add_batch(const CellProblem& problem, std::span<const Net
       const std::uint32_t pin = first + (k < count && lane < nets.size() ? k : 0);
       const bool fixed = all.node[pin] == problem.anchor();
       const Point offset = all.offset_um[pin] - (fixed ? corner : Point{});
-      batches_.coordinate.push_back(2 * (fixed ? anchor : all.node[pin]));
-      batches_.offset_x.push_back(offset.x / unit_um);
-      batches_.offset_y.push_back(offset.y / unit_um);
+      batches_.coordinate.push_back(2 * (fixed ? anchor_ : all.node[pin]));
+      batches_.offset_x.push_back(offset.x / unit_um_);
+      batches_.offset_y.push_back(offset.y / unit_um_);
     }
   }
   batches_.first_slot.push_back(batches_.coordinate.size());

@@ -33,6 +33,9 @@ class SmoothWirelength {
   /// Fixed pins hang on the position numbered `anchor`, which must stay (0, 0).
   SmoothWirelength(const CellProblem& problem, double unit_um, std::uint32_t anchor, int threads);
 
+  /// Takes these in place of the problem's nets. The unit of the weights stays.
+  void set_nets(const CellProblem& problem, const PinNets& nets);
+
   /// Works out the gradient, smoothed over the length `gamma`. Returns the true wirelength.
   double update(std::span<const Vec2> position, float gamma);
 
@@ -55,10 +58,12 @@ class SmoothWirelength {
   [[nodiscard]] const std::vector<float>& stiffnesses() const { return stiffness_; }
 
  private:
-  void add_batch(const CellProblem& problem, std::span<const NetId> nets, double unit_um,
-                 double unit_weight, std::uint32_t anchor);
+  void add_batch(const CellProblem& problem, const PinNets& all, std::span<const NetId> nets);
   void index_pins(std::uint32_t objects);
 
+  double unit_um_;
+  double unit_weight_ = 0;
+  std::uint32_t anchor_;
   int threads_;
   NetBatches batches_;
   std::vector<std::size_t> first_batch_ = {0};  // By task, and one more.

@@ -18,6 +18,14 @@ struct Stride {
   float weight;
 };
 
+/// Positions have one more entry, the anchor of the fixed pins.
+template <typename Array>
+struct Iterate {
+  Array major;
+  Array ahead;     ///< Further along by the momentum.
+  Array gradient;  ///< At `ahead`, preconditioned.
+};
+
 /// The work on all nets, bins and charges in Nesterov's method, and the points that it holds.
 class Stepper {
  public:
@@ -30,14 +38,8 @@ class Stepper {
   /// Keeps the objects' present positions for kept().
   virtual void keep() = 0;
   virtual std::vector<Vec2> kept() = 0;
-};
 
-/// Positions have one more entry, the anchor of the fixed pins.
-template <typename Array>
-struct Iterate {
-  Array major;
-  Array ahead;     ///< Further along by the momentum.
-  Array gradient;  ///< At `ahead`, preconditioned.
+  virtual const Iterate<std::vector<Vec2>>& present() = 0;
 };
 
 /// On the processor's threads. It also finds the first point, wherever the steps are taken.
@@ -56,6 +58,17 @@ class HostStepper final : public Stepper {
   void accept() override { std::swap(now_, next_); }
   void keep() override { kept_.assign(now_.ahead.begin(), now_.ahead.begin() + objects_); }
   std::vector<Vec2> kept() override { return kept_; }
+
+  const Iterate<std::vector<Vec2>>& present() override { return now_; }
+
+  /// Goes on from the point of another stepper, which may be this one.
+  void take_over(Stepper& other) { now_ = other.present(); }
+  void set_nets(const CellProblem& problem, const PinNets& nets) {
+    wirelength_.set_nets(problem, nets);
+  }
+  void inflate(const CellProblem& problem, std::span<const float> factors) {
+    field_.inflate(problem, factors);
+  }
 
   [[nodiscard]] const DensityField& field() const { return field_; }
   [[nodiscard]] const SmoothWirelength& wirelength() const { return wirelength_; }

@@ -76,12 +76,13 @@ void anneal_round(const TileSource& source, const std::vector<TileBounds>& bound
     for (Segment& segment : line.segments) segment.seats.clear();
   }
   for (const Tile& tile : tiles) paste_tile(tile, placement);
-  rows.store(source.design.netlist, placement);
+  rows.store(source.size_um, placement);
 }
 
 }  // namespace
 
-void place_in_detail(Design& design, const PinNets& nets, RowMap& rows,
+void place_in_detail(std::span<const Size> size_um, std::span<const std::uint8_t> may_mirror,
+                     const PinNets& nets, RowMap& rows, Placement& placement,
                      const DetailOptions& options, Monitor& monitor) {
   constexpr double kCellsPerTile = 2000;
   constexpr double kStartTemperature = 0.5;  // In cell sides, as is the reach.
@@ -90,8 +91,9 @@ void place_in_detail(Design& design, const PinNets& nets, RowMap& rows,
   const Census census = count_cells(rows);
   const double total_weight = std::accumulate(nets.weight.begin(), nets.weight.end(), 0.0);
   if (census.cells == 0 || total_weight <= 0 || options.effort <= 0) return;
-  const NetsByNode nets_by_node(nets, design.netlist.node_count());
-  const TileSource source{design, nets, nets_by_node, total_weight / nets.net_count()};
+  const NetsByNode nets_by_node(nets, size_um.size());
+  const TileSource source{size_um, may_mirror,   placement,
+                          nets,    nets_by_node, total_weight / nets.net_count()};
 
   // The side of a square as large as the mean cell sets the scale of the moves and of their gains.
   const double row_sites = rows.height_um / rows.step_um;
@@ -100,7 +102,7 @@ void place_in_detail(Design& design, const PinNets& nets, RowMap& rows,
       std::sqrt(kCellsPerTile) * cell_side / (kDensityWindowRows * row_sites), 2.0, 64.0));
   const int rounds = static_cast<int>(std::ceil(8 * std::sqrt(options.effort))) + 1;
 
-  Placement best = design.placement;
+  Placement best = placement;
   RowMap best_rows = rows;
   double best_um = wirelength_um(nets, best);
   RandomStream random(options.seed);
@@ -110,19 +112,19 @@ void place_in_detail(Design& design, const PinNets& nets, RowMap& rows,
                                 static_cast<float>(kStartTemperature * cell_side * left),
                                 static_cast<float>(kReach * cell_side),
                                 static_cast<float>(options.density),
-                                options.mirror,
+
                                 random.next()};
     anneal_round(source, lay_tiles(rows, tile_side, random), schedule, options.threads, rows,
-                 design.placement);
-    const double length_um = wirelength_um(nets, design.placement);
+                 placement);
+    const double length_um = wirelength_um(nets, placement);
     if (length_um < best_um) {
       best_um = length_um;
-      best = design.placement;
+      best = placement;
       best_rows = rows;
     }
     monitor.progress((round + 1.0) / rounds, fmt::format("refining, wirelength {:.6g}", length_um));
   }
-  design.placement = std::move(best);
+  placement = std::move(best);
   rows = std::move(best_rows);
 }
 

@@ -131,7 +131,7 @@ enum class Order : std::uint8_t { kLeftToRight, kWidestFirst };
 
 // Returns a cell that found no room, if any. Widest first, a cell only books the nearest segment
 // with room; that moves cells further, but wastes fewer sites.
-std::optional<NodeId> seat_cells(std::vector<Wish> wishes, Order order, RowMap& rows) {
+std::optional<NodeId> seat_in_order(std::vector<Wish> wishes, Order order, RowMap& rows) {
   const bool booking = order == Order::kWidestFirst;
   std::ranges::sort(wishes, {}, [&](const Wish& wish) {
     return std::pair(wish.corner_um.x + wish.width * rows.step_um / 2, wish.cell);
@@ -230,18 +230,38 @@ double free_area_um2(const RowMap& rows) {
   return area;
 }
 
+Wish wish_of(NodeId cell, Size size, const Placement& placement, const RowMap& rows) {
+  const Box box = Box::around(placement.centre_um[cell], size);
+  return {cell, {box.x0, box.y0}, rows.sites_for(size.width)};
+}
+
 }  // namespace
+
+std::optional<NodeId> seat_cells(std::span<const Size> size_um, std::span<const NodeId> cells,
+                                 RowMap& rows, Placement& placement) {
+  std::vector<Wish> wishes;
+  wishes.reserve(cells.size());
+  for (const NodeId cell : cells) wishes.push_back(wish_of(cell, size_um[cell], placement, rows));
+  if (seat_in_order(wishes, Order::kLeftToRight, rows)) {
+    if (const auto cell = seat_in_order(wishes, Order::kWidestFirst, rows)) return cell;
+  }
+  rows.store(size_um, placement);
+  return std::nullopt;
+}
 
 void legalise_cells(Design& design, std::span<const NodeId> cells, RowMap& rows) {
   const Netlist& netlist = design.netlist;
   std::vector<Wish> tall;
-  std::vector<Wish> ordinary;
+  std::vector<NodeId> ordinary;
   double needed_um2 = 0;
   for (const NodeId cell : cells) {
-    const Box box = box_um(netlist, design.placement, cell);
     const Size size = netlist.size_um[cell];
-    const Wish wish{cell, {box.x0, box.y0}, rows.sites_for(size.width)};
-    (size.height > rows.height_um + rows.slack_um() ? tall : ordinary).push_back(wish);
+    const Wish wish = wish_of(cell, size, design.placement, rows);
+    if (size.height > rows.height_um + rows.slack_um()) {
+      tall.push_back(wish);
+    } else {
+      ordinary.push_back(cell);
+    }
     needed_um2 += wish.width * rows.step_um * std::max(size.height, rows.height_um);
   }
   const double free_um2 = free_area_um2(rows);
@@ -262,10 +282,8 @@ void legalise_cells(Design& design, std::span<const NodeId> cells, RowMap& rows)
         std::fmod(std::round(netlist.size_um[wish.cell].height / rows.height_um), 2) == 0;
     if (!place_tall_cell(design, wish, even, rows)) throw no_room(wish.cell);
   }
-  if (seat_cells(ordinary, Order::kLeftToRight, rows)) {
-    if (const auto cell = seat_cells(ordinary, Order::kWidestFirst, rows)) throw no_room(*cell);
-  }
-  rows.store(netlist, design.placement);
+  if (const auto cell = seat_cells(netlist.size_um, ordinary, rows, design.placement))
+    throw no_room(*cell);
 }
 
 }  // namespace wireloom::place

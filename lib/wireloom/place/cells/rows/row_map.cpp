@@ -104,11 +104,11 @@ std::vector<Box> RowMap::boxes_um() const {
   return boxes;
 }
 
-void RowMap::store(const Netlist& netlist, Placement& placement) const {
+void RowMap::store(std::span<const Size> size_um, Placement& placement) const {
   for (const RowLine& line : lines) {
     for (const Segment& segment : line.segments) {
       for (const Seat& seat : segment.seats) {
-        const Size size = netlist.size_um[seat.cell];
+        const Size size = size_um[seat.cell];
         placement.centre_um[seat.cell] = {segment.x0_um + seat.site * step_um + size.width / 2,
                                           line.y0_um + size.height / 2};
         Orientation& orientation = placement.orientation[seat.cell];

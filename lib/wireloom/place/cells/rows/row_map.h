@@ -53,7 +53,7 @@ struct RowMap {
   [[nodiscard]] std::vector<Box> boxes_um() const;
 
   /// Gives each seated cell its position, and its row's side up.
-  void store(const Netlist& netlist, Placement& placement) const;
+  void store(std::span<const Size> size_um, Placement& placement) const;
 };
 
 }  // namespace wireloom::place

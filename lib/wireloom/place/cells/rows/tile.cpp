@@ -19,7 +19,7 @@ std::int32_t border_site(const Segment& segment, std::int32_t site) {
   return next == segment.seats.begin() ? site : std::max(site, std::prev(next)->end());
 }
 
-void cut_pieces(const Placement& placement, RowMap& rows, const TileBounds& bounds, Tile& tile) {
+void cut_pieces(const TileSource& source, RowMap& rows, const TileBounds& bounds, Tile& tile) {
   for (std::size_t line = bounds.first_line; line < bounds.end_line; ++line) {
     tile.first_piece.push_back(tile.pieces.size());
     const double y0_um = rows.lines[line].y0_um - rows.lines[bounds.first_line].y0_um;
@@ -36,7 +36,8 @@ void cut_pieces(const Placement& placement, RowMap& rows, const TileBounds& boun
         seats.push_back({seat->site - first, seat->width, static_cast<NodeId>(tile.cells.size())});
         tile.cells.push_back({seat->cell, static_cast<std::uint32_t>(tile.pieces.size()),
                               seat->site - first, seat->width,
-                              mirrors_x(placement.orientation[seat->cell])});
+                              mirrors_x(source.placement.orientation[seat->cell]),
+                              source.may_mirror[seat->cell] != 0});
       }
       tile.pieces.push_back(
           {static_cast<float>((segment.x0_um - bounds.x0_um) / rows.step_um + first),
@@ -50,7 +51,7 @@ void cut_pieces(const Placement& placement, RowMap& rows, const TileBounds& boun
 
 void copy_nets(const TileSource& source, Point corner_um, double step_um, Tile& tile) {
   const PinNets& nets = source.nets;
-  const Placement& placement = source.design.placement;
+  const Placement& placement = source.placement;
   const auto in_sites = [&](double length_um) { return static_cast<float>(length_um / step_um); };
   std::unordered_map<NodeId, std::uint32_t> cell_of(2 * tile.cells.size());
   std::vector<NetId> touched;
@@ -71,7 +72,7 @@ void copy_nets(const TileSource& source, Point corner_um, double step_um, Tile& 
       const NodeId node = nets.node[pin];
       const Point offset = nets.offset_um[pin];
       if (const auto own = cell_of.find(node); own != cell_of.end()) {
-        const Size size = source.design.netlist.size_um[node];
+        const Size size = source.size_um[node];
         pins.emplace_back(
             own->second,
             Tile::Pin{static_cast<std::uint32_t>(tile.nets.size()),
@@ -118,7 +119,7 @@ Tile cut_tile(const TileSource& source, RowMap& rows, const TileBounds& bounds) 
   Tile tile;
   tile.width = static_cast<float>((bounds.x1_um - bounds.x0_um) / rows.step_um);
   tile.row_height = static_cast<float>(rows.height_um / rows.step_um);
-  cut_pieces(source.design.placement, rows, bounds, tile);
+  cut_pieces(source, rows, bounds, tile);
   copy_nets(source, {bounds.x0_um, rows.lines[bounds.first_line].y0_um}, rows.step_um, tile);
   return tile;
 }

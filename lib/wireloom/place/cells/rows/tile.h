@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "wireloom/netlist/design.h"
+#include "wireloom/netlist/placement.h"
 #include "wireloom/place/cells/rows/row_map.h"
 
 namespace wireloom::place {
@@ -52,6 +52,7 @@ struct Tile {
     std::int32_t site;
     std::int32_t width;
     bool mirrored;
+    bool may_mirror;
     std::uint32_t first_pin = 0;
     std::uint32_t end_pin = 0;
   };
@@ -90,7 +91,9 @@ struct TileBounds {
 
 /// What all tiles are cut from.
 struct TileSource {
-  const Design& design;
+  std::span<const Size> size_um;
+  std::span<const std::uint8_t> may_mirror;
+  const Placement& placement;
   const PinNets& nets;
   const NetsByNode& nets_by_node;
   double mean_weight;

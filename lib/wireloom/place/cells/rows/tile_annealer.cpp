@@ -196,14 +196,14 @@ class TileMover {
     if (kind < kMirrorsUpTo) {
       spot.mirrored = !spot.mirrored;
       editor_.add(spot);
-      return schedule_.mirror;
+      return cell.may_mirror;
     }
     if (kind < kSlidesUpTo) {
       const int index = seat_index(home, spot.site);
       spot.site += static_cast<int>(signed_unit() * tile_.row_height / 2);
       return spot.site != cell.site && fit(spot, index, index + 1, kMaxPushed, true);
     }
-    if (schedule_.mirror && random_.below(4) == 0) spot.mirrored = !spot.mirrored;
+    if (cell.may_mirror && random_.below(4) == 0) spot.mirrored = !spot.mirrored;
     float x = home.x0 + static_cast<float>(2 * spot.site + cell.width) / 2;
     float rise = 0;
     if (kind < kAimedUpTo) {

@@ -14,7 +14,6 @@ struct TileSchedule {
   float temperature;  ///< In sites of wirelength; at 0 only gains are taken.
   float reach;        ///< Of an ordinary move, in sites.
   float density;      ///< No move fills a square further beyond this share of its sites.
-  bool mirror;        ///< Whether cells may be mirrored left to right.
   std::uint64_t seed;
 };
 

@@ -1,0 +1,144 @@
+#include "wireloom/flow/placer/start.h"
+
+#include <utility>
+
+#include "wireloom/base/tally.h"
+#include "wireloom/chip/check.h"
+#include "wireloom/chip/macro_room.h"
+
+namespace wireloom::flow {
+namespace {
+
+Tally lift_illegal_ports(const Chip& chip, Poses& poses) {
+  Tally lifted;
+  for (const chip::Violation& violation : check_ports(chip, poses)) {
+    for (const chip::PortId id : violation.ports) {
+      if (poses.ports[id].status != Status::kPlaced) continue;
+      lifted.add(chip.port_names[id]);
+      poses.ports[id] = {};
+      break;
+    }
+  }
+  return lifted;
+}
+
+std::vector<bool> connected_instances(const Chip& chip) {
+  std::vector<bool> connected(chip.instance_count());
+  for (const Connection c : chip.nets.connections) {
+    if (!c.is_port()) connected[c.instance] = true;
+  }
+  return connected;
+}
+
+// For each of `names`, its number among `earlier`.
+std::vector<std::optional<std::uint32_t>> pair_names(const NameTable& names, chip::NameStyle style,
+                                                     const NameTable& earlier,
+                                                     chip::NameStyle earlier_style) {
+  NameTable plain;
+  std::vector<std::uint32_t> ids;
+  std::string scratch;
+  for (std::uint32_t id = 0; id < earlier.size(); ++id) {
+    if (plain.intern(earlier_style.plain(earlier[id], scratch)) == ids.size()) ids.push_back(id);
+  }
+  std::vector<std::optional<std::uint32_t>> paired(names.size());
+  for (std::uint32_t id = 0; id < names.size(); ++id) {
+    if (const auto found = plain.find(style.plain(names[id], scratch))) paired[id] = ids[*found];
+  }
+  return paired;
+}
+
+}  // namespace
+
+Start find_start(const Chip& chip, InstanceId first_stale, Monitor& monitor) {
+  Start start{chip.poses, {}};
+  const std::vector<bool> connected = connected_instances(chip);
+  Tally fillers;
+  Tally stale;
+  Tally pads;
+  for (InstanceId id = 0; id < chip.instance_count(); ++id) {
+    Pose& pose = start.poses[id];
+    const MasterClass kind = chip.master_of(id).kind;
+    if (is_fixed(pose.status) || kind == MasterClass::kTerminal) continue;
+    if (is_block(kind) || (chip.detail_of(id).is_area_io && pose.status == Status::kUnplaced)) {
+      start.macros.push_back(id);
+      pose.status = Status::kUnplaced;
+    } else if (!is_cell(kind)) {
+      if (pose.status == Status::kUnplaced) pads.add(chip.plain_name(id));
+    } else if (kind == MasterClass::kFiller && !connected[id]) {
+      fillers.add(chip.plain_name(id));
+      pose.status = Status::kRemoved;
+    } else if (id >= first_stale && chip.library.signal_pin_count(chip.masters[id]) > 0) {
+      stale.add(chip.plain_name(id));
+      pose.status = Status::kRemoved;
+    } else {
+      pose.status = Status::kUnplaced;
+    }
+  }
+  if (pads.count() > 0) {
+    throw CheckFailure(fmt::format(
+        "the floorplan must place the pads that lie outside the core, but lacks {}", pads.names()));
+  }
+  if (fillers.count() > 0)
+    monitor.note(fmt::format("removing {}", counted(fillers.count(), "filler")));
+  stale.warn(monitor, chip.file, "cell", "that the Verilog lacks, removed");
+  lift_illegal_ports(chip, start.poses)
+      .warn(monitor, chip.file, "pin", "that lay illegally, placed anew");
+  return start;
+}
+
+Poses earlier_poses(const Chip& chip, const Chip& earlier) {
+  Poses poses{std::vector<Pose>(chip.instance_count()),
+              std::vector<chip::PortPose>(chip.ports.size())};
+  const auto instances =
+      pair_names(chip.instance_names, chip.style, earlier.instance_names, earlier.style);
+  for (InstanceId id = 0; id < chip.instance_count(); ++id) {
+    if (!instances[id] || !has_position(earlier.poses[*instances[id]].status)) continue;
+    if (!is_cell(chip.master_of(id).kind) &&
+        chip.master_of(id).size != earlier.master_of(*instances[id]).size)
+      continue;
+    poses[id] = earlier.poses[*instances[id]];
+    poses[id].status = Status::kPlaced;
+  }
+  const auto ports = pair_names(chip.port_names, chip.style, earlier.port_names, earlier.style);
+  for (chip::PortId id = 0; id < chip.ports.size(); ++id) {
+    if (!ports[id] || !earlier.poses.ports[*ports[id]].position()) continue;
+    poses.ports[id] = earlier.poses.ports[*ports[id]];
+    poses.ports[id].status = Status::kPlaced;
+  }
+  return poses;
+}
+
+Start keep_earlier(const Chip& chip, Start start, const Poses& earlier, Monitor& monitor) {
+  for (chip::PortId id = 0; id < chip.ports.size(); ++id) {
+    if (!start.poses.ports[id].position()) start.poses.ports[id] = earlier.ports[id];
+  }
+  lift_illegal_ports(chip, start.poses);
+
+  const std::vector<InstanceId> macros = std::exchange(start.macros, {});
+  chip::MacroRoom room(chip, start.poses, macros, {.snap = chip::Snap::kGrid});
+  for (std::size_t macro = 0; macro < macros.size(); ++macro) {
+    const InstanceId id = macros[macro];
+    const Pose& pose = earlier[id];
+    const bool stays = has_position(pose.status) &&
+                       allowed_orientations(chip, id).has(pose.orientation) &&
+                       room.nearest(macro, pose.orientation, pose.corner, Xy{});
+    if (stays) {
+      room.put(macro, start.poses[id] = pose);
+    } else {
+      start.macros.push_back(id);
+    }
+  }
+  // The tracks may have changed too.
+  for (const chip::Violation& violation : check(chip, start.poses)) {
+    if (violation.rule != chip::Rule::kTracks || violation.instances.empty()) continue;
+    const InstanceId id = violation.instances[0];
+    if (std::ranges::binary_search(macros, id) &&
+        std::exchange(start.poses[id].status, Status::kUnplaced) != Status::kUnplaced)
+      start.macros.push_back(id);
+  }
+  monitor.note(fmt::format("keeping {} of {}", macros.size() - start.macros.size(),
+                           counted(macros.size(), "macro")));
+  return start;
+}
+
+}  // namespace wireloom::flow

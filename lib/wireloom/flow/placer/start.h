@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "wireloom/base/monitor.h"
+#include "wireloom/flow/chip_names.h"
+
+namespace wireloom::flow {
+
+/// What is there before the placer begins, and what it has to place.
+struct Start {
+  Poses poses;  ///< All that is to be placed is unplaced.
+  std::vector<InstanceId> macros;
+};
+
+/// Removes loose fillers, and the loose gates from `first_stale` on, which an earlier netlist has
+/// left behind. Ports stay unless they lie illegally. Throws a CheckFailure for a pad that has no
+/// place and does not belong in the core.
+Start find_start(const Chip& chip, InstanceId first_stale, Monitor& monitor);
+
+/// Where `earlier` has the instances and ports of `chip`, by their names. Those that it lacks, and
+/// macros of another size, are unplaced.
+Poses earlier_poses(const Chip& chip, const Chip& earlier);
+
+/// Gives the macros and ports their `earlier` places wherever the rules still allow that.
+Start keep_earlier(const Chip& chip, Start start, const Poses& earlier, Monitor& monitor);
+
+}  // namespace wireloom::flow

@@ -1,0 +1,117 @@
+#include "wireloom/place/macros/chip/macro_legaliser.h"
+
+#include <numeric>
+
+#include "wireloom/base/error.h"
+#include "wireloom/place/macros/chip/macro_wishes.h"
+#include "wireloom/place/macros/chip/packing.h"
+#include "wireloom/place/macros/chip/separation.h"
+
+namespace wireloom::place {
+
+MacroLegaliser::MacroLegaliser(const Chip& chip, const Poses& poses, std::vector<InstanceId> macros,
+                               bool flip, Monitor& monitor)
+    : chip_(chip), macros_(std::move(macros)), flips_(macro_orientations(chip, macros_, flip)) {
+  std::optional<std::size_t> stuck;
+  for (const WishLevel& level : wish_levels(chip, macros_)) {
+    stuck = pack_macros(chip, macros_, flips_, room_.emplace(chip, poses, macros_, level.wishes));
+    if (stuck) continue;
+    if (!level.given_up.empty()) monitor.warn(level.given_up);
+    break;
+  }
+  if (stuck) throw CheckFailure(explain_misfit(chip, poses, macros_, flips_, *stuck));
+  for (std::size_t macro = 0; macro < macros_.size(); ++macro) {
+    packed_.push_back(room_->pose(macro).value());
+    flips_[macro].bits &= is_quarter_turn(packed_.back().orientation) ? 0xF0U : 0x0FU;
+    Rect range = bounds();
+    std::vector<std::uint32_t> regions = chip.rules_of(macros_[macro]).regions;
+    regions.push_back(chip.region_of(macros_[macro]));
+    for (const std::uint32_t region : regions) {
+      if (region != chip::kNone)
+        range = intersection(range, bounding_rect(chip.regions[region].rects));
+    }
+    ranges_.push_back(range);
+  }
+  room_->lift_all();
+  obstacles_ = room_->obstacles();
+}
+
+Rect MacroLegaliser::claim(std::size_t macro, const Pose& pose) const {
+  const chip::MacroRoom::Form& form = room_->form(macro, pose.orientation);
+  // Two neighbours share what a rule keeps free between them.
+  const Rect shared = Rect::at(form.keep.low().half(), (form.size + form.keep.size()).half());
+  return hull(form.margin, shared).moved(pose.corner);
+}
+
+Pose MacroLegaliser::centred(std::size_t macro, Orientation orientation, Xy centre) const {
+  return {centre - claim(macro, {{}, orientation}).centre(), orientation, Status::kPlaced};
+}
+
+chip::MacroRoom MacroLegaliser::room_with(const MacroPoses& poses) const {
+  chip::MacroRoom room = *room_;
+  for (std::size_t macro = 0; macro < poses.size(); ++macro) room.put(macro, poses[macro]);
+  return room;
+}
+
+MacroPoses MacroLegaliser::separated(const MacroPoses& wanted,
+                                     std::span<const double> weights) const {
+  std::vector<Slider> sliders;
+  for (std::size_t macro = 0; macro < wanted.size(); ++macro) {
+    const chip::MacroRoom::Form& form = room_->form(macro, wanted[macro].orientation);
+    const Rect own = claim(macro, {{}, wanted[macro].orientation});
+    // Whole pitches, so that a row of like macros stays on its tracks.
+    const Xy pitch = form.lattice.pitch;
+    const Xy size{chip::ceil_div(own.size().x, pitch.x) * pitch.x,
+                  chip::ceil_div(own.size().y, pitch.y) * pitch.y};
+    const Rect box = Rect::at(own.low(), size);
+    const Rect corners =
+        intersection(Rect{bounds().x0 - form.in_core.x0, bounds().y0 - form.in_core.y0,
+                          bounds().x1 - form.in_core.x1, bounds().y1 - form.in_core.y1},
+                     Rect::at(ranges_[macro].low(), ranges_[macro].size() - form.size));
+    sliders.push_back({to_um(box.moved(wanted[macro].corner)),
+                       to_um(Rect::at(corners.low() + box.low(), corners.size() + size)),
+                       size.area_um2() * (weights.empty() ? 1 : weights[macro])});
+  }
+  const double heaviest = std::ranges::max(sliders, {}, &Slider::weight).weight;
+  for (const Rect& obstacle : obstacles_)
+    sliders.push_back({to_um(obstacle), to_um(obstacle), 100 * heaviest});
+  separate(sliders);
+  MacroPoses poses = wanted;
+  for (std::size_t macro = 0; macro < poses.size(); ++macro)
+    poses[macro].corner = chip::from_um(sliders[macro].box).low() -
+                          claim(macro, {{}, poses[macro].orientation}).low();
+  return poses;
+}
+
+std::optional<MacroPoses> MacroLegaliser::legalise(const MacroPoses& wanted,
+                                                   std::span<const double> weights) const {
+  MacroPoses poses = separated(wanted, weights);
+  // From the outside in, so that what snapping adds up to goes where there is room for it.
+  std::vector<std::size_t> order(poses.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t macro) {
+    const Xy off = claim(macro, poses[macro]).centre() - bounds().centre();
+    return std::pair(ranges_[macro] == bounds(), -std::abs(off.x) - std::abs(off.y));
+  });
+  chip::MacroRoom room = *room_;
+  constexpr int kAttempts = 4;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    room.lift_all();
+    const auto failed = std::ranges::find_if_not(order, [&](std::size_t macro) {
+      const std::optional<Xy> corner =
+          room.nearest(macro, poses[macro].orientation, poses[macro].corner);
+      if (corner) room.put(macro, {*corner, poses[macro].orientation, Status::kPlaced});
+      return corner.has_value();
+    });
+    if (failed != order.end()) {
+      std::rotate(order.begin(), failed, failed + 1);
+      continue;
+    }
+    for (std::size_t macro = 0; macro < poses.size(); ++macro)
+      poses[macro] = room.pose(macro).value();
+    return poses;
+  }
+  return std::nullopt;
+}
+
+}  // namespace wireloom::place

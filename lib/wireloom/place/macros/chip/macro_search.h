@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "wireloom/place/macros/chip/coarse_placer.h"
+
+namespace wireloom::place {
+
+struct MacroSearchOptions {
+  std::size_t evaluations = 200;
+  std::optional<double> seconds = {};  ///< In place of `evaluations`.
+  std::size_t finalists = 4;
+  std::uint64_t seed = 1;
+  int threads = 1;  ///< Has no effect on the result.
+};
+
+/// Improves many prototypes side by side, and drops the worse ones as it goes. Returns the best
+/// first, each from another prototype; there is one even after a stop request. `starts` take part
+/// too.
+std::vector<MacroCandidate> search_macros(const CoarsePlacer& placer,
+                                          std::vector<MacroCandidate> starts,
+                                          const MacroSearchOptions& options, Monitor& monitor);
+
+}  // namespace wireloom::place

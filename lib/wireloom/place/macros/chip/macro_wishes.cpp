@@ -1,0 +1,97 @@
+#include "wireloom/place/macros/chip/macro_wishes.h"
+
+#include "wireloom/chip/new_floorplan.h"
+#include "wireloom/chip/pin_sides.h"
+
+namespace wireloom::place {
+namespace {
+
+// The least distance between the wires of two macros.
+Length spacing_of(const Chip& chip, InstanceId id) {
+  Length spacing = 0;
+  for (const chip::Shape& shape : chip.detail_of(id).obstructions)
+    spacing = std::max(spacing, chip.library.layers[shape.layer].spacing);
+  return spacing;
+}
+
+// The wires that fit side by side in a micron of a channel. The lowest layer is the cells' own, and
+// about half of the other tracks go to the power grid, vias and passing nets.
+double wires_per_um(const Chip& chip, bool vertical) {
+  double tracks = 0;
+  for (const chip::Layer& layer : chip.library.layers) {
+    if (layer.level > 0 && layer.vertical == vertical && layer.pitch > 0)
+      tracks += 1 / chip::to_um(layer.pitch);
+  }
+  return tracks / 2;
+}
+
+// Half of a channel on each side that has pins, or as much as their wires need to leave by its two
+// ends. A halo or channel that the user has chosen stands in for that.
+chip::Halo margin_of(const Chip& chip, InstanceId id) {
+  const chip::Halo own = chip.rules_of(id).macro_halo;
+  if (own != chip::Halo{} || chip.channel) return on_pin_sides(chip.library, chip.masters[id], own);
+  const std::array<int, 4> pins = pins_by_side(chip.library, chip.masters[id]);
+  const auto width = [&](int side) -> Length {
+    const double wires = wires_per_um(chip, side % 2 == 0);
+    if (pins[side] == 0) return 0;
+    return std::max(chip::kRowsInChannel / 2 * chip.row_height(),
+                    wires > 0 ? chip::from_um(pins[side] / 2.0 / wires) : 0);
+  };
+  return {width(0), width(1), width(2), width(3)};
+}
+
+// Rows that are left between two macros need a pair of straps across them.
+void add_strap_gaps(const Chip& chip, chip::MacroWishes& wishes) {
+  const chip::FlowSettings& settings = chip.settings;
+  if (chip.channel && settings.straps.empty()) return;
+  Length pair = chip::kRowsInChannel / 2 * chip.row_height();
+  for (const chip::Straps& straps : settings.straps) {
+    const chip::Layer& layer = chip.library.layers[straps.layer];
+    if (layer.vertical && !straps.follows_rails && !straps.over_macros)
+      pair = std::max(pair, 2 * (straps.width + layer.widest_spacing + layer.pitch));
+  }
+  wishes.closed = settings.row_halo + settings.row_halo;
+  wishes.open = {2 * std::max(settings.row_halo.x, settings.strap_halo.x) + pair, 0};
+}
+
+}  // namespace
+
+std::vector<WishLevel> wish_levels(const Chip& chip, std::span<const InstanceId> macros) {
+  chip::MacroWishes wishes{
+      .avoids_soft_blockages = true, .keeps_to_guides = true, .snap = usual_snap(chip)};
+  std::vector<WishLevel> levels;
+  const auto add_margins = [&](double share) {
+    wishes.margins.clear();
+    for (const InstanceId id : macros) {
+      const chip::Halo full = margin_of(chip, id);
+      const auto part = [&](Length length) { return static_cast<Length>(length * share); };
+      wishes.margins.push_back(
+          wider({part(full.left), part(full.bottom), part(full.right), part(full.top)},
+                chip::Halo::all(spacing_of(chip, id))));
+    }
+  };
+  // Bookshelf knows nothing of straps and tracks.
+  const bool has_lef = !chip.library.details.empty();
+  if (has_lef) {
+    add_margins(1);
+    add_strap_gaps(chip, wishes);
+  }
+  levels.push_back({wishes, ""});
+  wishes.avoids_soft_blockages = wishes.keeps_to_guides = false;
+  levels.push_back(
+      {wishes, "the macros do not fit unless they leave their guides or cover soft blockages"});
+  if (has_lef) {
+    add_margins(0.5);
+    levels.push_back({wishes, "the macros fit only with narrow channels at their pins"});
+    wishes.margins.clear();
+    levels.push_back({wishes, "the macros fit only without channels at their pins"});
+    wishes.closed = wishes.open = {};
+    levels.push_back(
+        {wishes, "the macros fit only with gaps that may be too narrow for power straps"});
+  }
+  wishes.snap = chip::Snap::kGrid;
+  levels.push_back({wishes, "the macros fit only off their tracks or sites"});
+  return levels;
+}
+
+}  // namespace wireloom::place

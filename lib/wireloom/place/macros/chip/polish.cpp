@@ -1,0 +1,233 @@
+#include "wireloom/place/macros/chip/polish.h"
+
+#include <map>
+
+namespace wireloom::place {
+namespace {
+
+// A net as one macro sees it.
+struct Tether {
+  Box own;  // Around its own pins, from its centre, for orientation N.
+  Box others;
+  double weight;
+};
+
+class MacroNets {
+ public:
+  MacroNets(const ClusteredChip& clustered, const Placement& placement)
+      : nets_(clustered.nets), placement_(placement), nets_of_(clustered.first_port) {
+    constexpr std::uint32_t kMaxPins = 300;  // A larger net is as long wherever one macro goes.
+    for (NetId net = 0; net < nets_.net_count(); ++net) {
+      if (nets_.start[net + 1] - nets_.start[net] > kMaxPins) continue;
+      for (std::uint32_t pin = nets_.start[net]; pin < nets_.start[net + 1]; ++pin) {
+        if (nets_.node[pin] >= nets_of_.size()) continue;
+        std::vector<NetId>& own = nets_of_[nets_.node[pin]];
+        if (own.empty() || own.back() != net) own.push_back(net);
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<Tether> tethers(NodeId macro) const {
+    std::vector<Tether> all;
+    for (const NetId net : nets_of_[macro]) {
+      Tether tether{kNothing, kNothing, nets_.weight[net]};
+      for (std::uint32_t pin = nets_.start[net]; pin < nets_.start[net + 1]; ++pin) {
+        if (nets_.node[pin] == macro) {
+          tether.own = hull(tether.own, Box::around(nets_.offset_um[pin], {}));
+        } else {
+          tether.others = hull(tether.others, position(pin));
+        }
+      }
+      all.push_back(tether);
+    }
+    return all;
+  }
+
+  // Of the nets of either.
+  [[nodiscard]] double length(NodeId a, NodeId b) const {
+    std::vector<NetId> both;
+    std::ranges::set_union(nets_of_[a], nets_of_[b], std::back_inserter(both));
+    double total = 0;
+    for (const NetId net : both) {
+      Box box = kNothing;
+      for (std::uint32_t pin = nets_.start[net]; pin < nets_.start[net + 1]; ++pin)
+        box = hull(box, position(pin));
+      total += nets_.weight[net] * (box.size().width + box.size().height);
+    }
+    return total;
+  }
+
+ private:
+  static constexpr Box kNothing = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+
+  [[nodiscard]] Box position(std::uint32_t pin) const {
+    const NodeId node = nets_.node[pin];
+    return Box::around(
+        placement_.centre_um[node] + turned(nets_.offset_um[pin], placement_.orientation[node]),
+        {});
+  }
+
+  const PinNets& nets_;
+  const Placement& placement_;
+  std::vector<std::vector<NetId>> nets_of_;
+};
+
+double length_at(std::span<const Tether> tethers, Point centre, Orientation o) {
+  double total = 0;
+  for (const Tether& tether : tethers) {
+    const Box low = Box::around(centre + turned(Point{tether.own.x0, tether.own.y0}, o), {});
+    const Box high = Box::around(centre + turned(Point{tether.own.x1, tether.own.y1}, o), {});
+    const Size size = hull(tether.others, hull(low, high)).size();
+    total += tether.weight * (size.width + size.height);
+  }
+  return total;
+}
+
+class Polisher {
+ public:
+  Polisher(const CoarsePlacer& placer, MacroCandidate& candidate)
+      : legaliser_(placer.legaliser()),
+        poses_(candidate.macros),
+        placement_(candidate.placement),
+        nets_(placer.clustered(), placement_),
+        room_(legaliser_.room_with(poses_)) {
+    for (std::size_t macro = 0; macro < poses_.size(); ++macro)
+      alike_[slot(macro).size()].push_back(macro);
+  }
+
+  // Tries the places of its kind that its own nets like best, its own among them.
+  bool improve(std::size_t macro) {
+    constexpr std::size_t kMostLooks = 64;
+    constexpr std::size_t kMostTries = 4;
+    const std::vector<Tether> tethers = nets_.tethers(macro);
+    const double now = length_at(tethers, placement_.centre_um[macro], poses_[macro].orientation);
+    std::vector<std::size_t> others = alike_[slot(macro).size()];
+    if (others.size() > kMostLooks) {
+      std::ranges::partial_sort(others, others.begin() + kMostLooks, {}, [&](std::size_t other) {
+        const Xy off = poses_[other].corner - poses_[macro].corner;
+        return std::pair(std::abs(off.x) + std::abs(off.y), other);
+      });
+      others.resize(kMostLooks);
+    }
+    std::vector<std::pair<double, std::size_t>> better;
+    for (const std::size_t other : others) {
+      if (const double length = best_in(macro, tethers, slot(other)).first; length < now)
+        better.emplace_back(length, other);
+    }
+    std::ranges::sort(better);
+    return std::ranges::any_of(
+               std::span(better).first(std::min(better.size(), kMostTries)),
+               [&](const auto& entry) { return exchange(macro, tethers, entry.second); }) ||
+           exchange(macro, tethers, macro);
+  }
+
+ private:
+  [[nodiscard]] Rect slot(std::size_t macro) const {
+    return legaliser_.claim(macro, poses_[macro]);
+  }
+  [[nodiscard]] Point centre_um(std::size_t macro, const Pose& pose) const {
+    return to_um(pose.corner + room_.form(macro, pose.orientation).size.half());
+  }
+
+  [[nodiscard]] std::pair<double, Pose> best_in(std::size_t macro, std::span<const Tether> tethers,
+                                                const Rect& slot) const {
+    std::pair<double, Pose> best = {INFINITY, poses_[macro]};
+    for (unsigned flips = 0; flips < 4; ++flips) {
+      const Orientation o = flipped(poses_[macro].orientation, flips);
+      if (!legaliser_.flips(macro).has(o)) continue;
+      const Pose pose = legaliser_.centred(macro, o, slot.centre());
+      if (const double length = length_at(tethers, centre_um(macro, pose), o); length < best.first)
+        best = {length, pose};
+    }
+    return best;
+  }
+
+  void set(std::size_t macro, const Pose& pose) {
+    poses_[macro] = pose;
+    placement_.centre_um[macro] = centre_um(macro, pose);
+    placement_.orientation[macro] = pose.orientation;
+  }
+
+  // A flip moves the pins off their tracks, and may open or close a gap.
+  bool settle(std::size_t macro) {
+    Pose pose = poses_[macro];
+    const Xy reach = room_.form(macro, pose.orientation).size.half().half();
+    const std::optional<Xy> corner = room_.nearest(macro, pose.orientation, pose.corner, reach);
+    if (!corner) return false;
+    pose.corner = *corner;
+    set(macro, pose);
+    room_.put(macro, pose);
+    return true;
+  }
+
+  // With itself, that is a flip.
+  bool exchange(std::size_t a, std::span<const Tether> tethers, std::size_t b) {
+    const Pose old_a = poses_[a];
+    const Pose old_b = poses_[b];
+    const Pose new_a = best_in(a, tethers, slot(b)).second;
+    const Pose new_b = a == b ? new_a : best_in(b, nets_.tethers(b), slot(a)).second;
+    if (new_a == old_a) return false;
+    const double enough = nets_.length(a, b) * (1 - 1e-6);
+    set(a, new_a);
+    set(b, new_b);
+    room_.lift(a);
+    room_.lift(b);
+    if (nets_.length(a, b) < enough && settle(a) && (a == b || settle(b)) &&
+        nets_.length(a, b) < enough)
+      return true;
+    set(a, old_a);
+    set(b, old_b);
+    room_.put(a, old_a);
+    room_.put(b, old_b);
+    return false;
+  }
+
+  const MacroLegaliser& legaliser_;
+  MacroPoses& poses_;
+  Placement& placement_;
+  MacroNets nets_;
+  chip::MacroRoom room_;
+  std::map<Xy, std::vector<std::size_t>> alike_;  // By the size of the claim.
+};
+
+double weighted_median(std::vector<std::pair<double, double>> values) {
+  std::ranges::sort(values);
+  double left = 0;
+  for (const auto& [value, weight] : values) left += weight / 2;
+  for (const auto& [value, weight] : values) {
+    if ((left -= weight) <= 0) return value;
+  }
+  return values.back().first;
+}
+
+}  // namespace
+
+void polish_macros(const CoarsePlacer& placer, MacroCandidate& candidate) {
+  constexpr int kMaxPasses = 4;
+  placer.sync(candidate);
+  Polisher polisher(placer, candidate);
+  bool changed = true;
+  for (int pass = 0; changed && pass < kMaxPasses; ++pass) {
+    changed = false;
+    for (std::size_t macro = 0; macro < candidate.macros.size(); ++macro)
+      changed |= polisher.improve(macro);
+  }
+}
+
+std::vector<Point> best_centres(const ClusteredChip& clustered, const Placement& placement) {
+  const MacroNets nets(clustered, placement);
+  std::vector<Point> centres;
+  for (NodeId macro = 0; macro < clustered.first_port; ++macro) {
+    std::vector<std::pair<double, double>> xs;
+    std::vector<std::pair<double, double>> ys;
+    for (const Tether& tether : nets.tethers(macro)) {
+      xs.insert(xs.end(), {{tether.others.x0, tether.weight}, {tether.others.x1, tether.weight}});
+      ys.insert(ys.end(), {{tether.others.y0, tether.weight}, {tether.others.y1, tether.weight}});
+    }
+    centres.push_back(xs.empty() ? placement.centre_um[macro]
+                                 : Point{weighted_median(xs), weighted_median(ys)});
+  }
+  return centres;
+}
+
+}  // namespace wireloom::place
