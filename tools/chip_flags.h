@@ -17,6 +17,7 @@ inline void add_chip_arguments(cli::Command& command, flow::ReadOptions& read) {
                                {"bookshelf", InputFormat::kBookshelf},
                                {"netlist", InputFormat::kNetlist}},
                               "the format of the first FILE");
+  command.option("--floorplan FILE", read.floorplans, "rules: see wireloom-floorplan(5)");
   command.option("--as-macro PATTERN", read.macro_masters, "treat these masters as hard macros");
   command.option("--as-cell PATTERN", read.cell_masters, "treat these masters as standard cells");
   command.option("--top MODULE", read.top, "Verilog: the top module");

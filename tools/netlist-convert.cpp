@@ -12,7 +12,6 @@ void add_input_flags(cli::Command& command, ReadOptions& read) {
   command.option("--netlist,--netlist-file FILE", read.netlist,
                  "a netlist whose placement goes into the design");
   command.option("--plc FILE", read.plc, "the placement of that netlist");
-  command.option("--floorplan FILE", read.floorplans, "rules that the moved macros must obey too");
   command.choice<convert::CanvasFrom>(
       "--canvas-from", read.canvas_from,
       {{"core", convert::CanvasFrom::kCore}, {"die", convert::CanvasFrom::kDie}},

@@ -14,11 +14,11 @@ class PhysicalFlags {
     command.choice<bool>(
         "--mode", physical_, {{"proxy", false}, {"physical", true}},
         "physical adds a real flow's constraints, and is the default if any is given");
+    command.option("--floorplan FILE", file_, "a file of constraints: see wireloom-floorplan(5)");
     add_rule_flags(command);
   }
 
   void add_rule_flags(cli::Command& command) {
-    command.option("--floorplan FILE", file_, "a file of constraints: see wireloom-floorplan(5)");
     const cli::Range length{0, kMaxMagnitude};
     command.option("--channel UM", channel_um_, "least gap between macros and to the edge", length);
     command.option("--halo UM", halo_um_, "room around every macro", length);

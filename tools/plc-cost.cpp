@@ -65,12 +65,12 @@ results::TestCase judge(const cost::Scorecard& card, const Arguments& arguments,
         at_location(where, fmt::format("the cost leaves out {}; --check names them",
                                        counted(legality.unplaced.count, "unplaced macro"))));
   }
-  if (card.cells_outside > 0) {
-    monitor.warn(
-        at_location(where, "off the canvas: " + counted(card.cells_outside, "standard cell")));
-  }
   std::vector<std::string> failures =
       arguments.check ? legality.failures() : std::vector<std::string>();
+  if (card.cells_outside > 0) {
+    const std::string line = "off the canvas: " + counted(card.cells_outside, "standard cell");
+    arguments.check ? failures.push_back(line) : monitor.warn(at_location(where, line));
+  }
   if (card.cut_off)
     failures.emplace_back("the header counts nodes that have no row: is the file cut off?");
   std::vector<std::string> notes = {"proxy cost " + cost::describe(card.cost, card.weights)};

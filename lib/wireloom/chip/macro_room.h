@@ -38,6 +38,12 @@ class MacroRoom {
     Rect in_core;    ///< It must lie within the core.
     Rect cell_keep;  ///< No fixed cell may be in it.
     Lattice lattice;
+
+    /// All that it takes from other macros. Two neighbours share what a rule keeps free between
+    /// them.
+    [[nodiscard]] Rect claim() const {
+      return hull(margin, Rect::at(keep.low().half(), (size + keep.size()).half()));
+    }
   };
 
   /// What else has a position in `poses` is in the way, except cells that are not fixed.

@@ -99,12 +99,13 @@ Comparison Baseline::compare(const Scorecard& card, Tolerance tolerance) const {
   // Breaking the rules is the easiest way to a lower cost.
   const auto forbid_rise = [&](std::string_view key) {
     const std::optional<double> count = before[key].number();
-    if (!count || *now[key].number() <= *count) return;
+    if (!count || *now[key].number() <= *count + kToleranceUm) return;
     result.failures.push_back(
         fmt::format("'{}' rose from {} to {}", key, before[key].dump(), now[key].dump()));
   };
   std::ranges::for_each(kFaults, forbid_rise);
-  forbid_rise("cells_outside");
+  for (const char* key : {"cells_outside", "overlap_area", "outside_distance", "blocked_area"})
+    forbid_rise(key);
   constexpr double kRounding = 1e-12;
   const double was = *before["proxy_cost"].number();
   const double rise = card.cost.proxy(card.weights) - was;

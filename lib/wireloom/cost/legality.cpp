@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "wireloom/base/text.h"
 
@@ -55,21 +56,25 @@ class Checker {
     const Size canvas = settings_.canvas_um;
     const double beyond_um =
         std::max({-box.x0, -box.y0, box.x1 - canvas.width, box.y1 - canvas.height});
+    const bool is_loose = placement_.fixed[node] == 0;
     if (beyond_um > tolerance_um_) {
+      if (is_loose) result_.outside_um += beyond_um;
       result_.blame(result_.outside, placement_, node, node).add([&] {
         return fmt::format("{} is off the canvas by {:.6g}", name(node), beyond_um);
       });
     }
     if (netlist_.kind[node] != NodeKind::kHardMacro) return;
     hard_.push_back({box, node});
+    bool counted = false;
     for (const Blockage& blockage : settings_.blockages) {
       if (!overlap(box, blockage.box_um, tolerance_um_)) continue;
+      if (is_loose) result_.blocked_um2 += intersection(box, blockage.box_um).size().area();
+      if (std::exchange(counted, true)) continue;
       result_.blame(result_.blocked, placement_, node, node).add([&] {
         const Box& at = blockage.box_um;
         return fmt::format("{} overlaps the blockage {} {} {} {}", name(node), at.x0, at.y0, at.x1,
                            at.y1);
       });
-      break;
     }
   }
 
@@ -79,8 +84,10 @@ class Checker {
     for (auto a = hard_.begin(); a != hard_.end(); ++a) {
       for (auto b = a + 1; b != hard_.end() && b->box.x0 < a->box.x1; ++b) {
         if (!overlap(a->box, b->box, tolerance_um_)) continue;
-        result_.blame(result_.overlaps, placement_, a->node, b->node).add([&] {
-          const Size shared = intersection(a->box, b->box).size();
+        const Size shared = intersection(a->box, b->box).size();
+        Faults& faults = result_.blame(result_.overlaps, placement_, a->node, b->node);
+        if (&faults == &result_.overlaps) result_.overlap_um2 += shared.area();
+        faults.add([&] {
           return fmt::format("{} and {} overlap by {:.6g} x {:.6g}", name(a->node), name(b->node),
                              shared.width, shared.height);
         });

@@ -30,6 +30,11 @@ struct Legality {
   Faults unplaced;    ///< Hard and soft macros.
   Faults violations;  ///< Of the PhysicalRules, if those are checked too.
 
+  /// Summed over those, so that a gate sees a fault grow while their number stays.
+  double overlap_um2 = 0;
+  double outside_um = 0;
+  double blocked_um2 = 0;
+
   std::vector<bool> at_fault;  ///< By node: it has a position, and is in one of those.
 
   // The design's own affair: worth a warning, never a failure.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "wireloom/base/text.h"
+#include "wireloom/cost/physical_rules.h"
 #include "wireloom/netlist/matching.h"
 #include "wireloom/place/cells/global/density_field.h"
 #include "wireloom/place/cells/rows/detailed_placer.h"
@@ -54,17 +55,15 @@ class Flow {
     if (floorplan.unplaced_ports.size() > 0) all_nets_ = std::move(*own);
     rules.fix_macros(design.placement);
     moves_ = moving_nodes(design, options.move_macros);
-    const auto restricted = [&](NodeId macro) {
-      return rules[macro].fence || rules[macro].halo != Halo{} || floorplan.channel_um;
-    };
-    if (std::ranges::any_of(moving(NodeKind::kHardMacro), restricted)) {
-      monitor.warn(
-          "macros that move here ignore halos, channels and fences; place-macros obeys them");
+    for (NodeId node = 0; node < moves_.size(); ++node) {
+      if (design.netlist.kind[node] == NodeKind::kHardMacro && rules[node].halo != Halo{})
+        halos_.emplace_back(node, rules[node].halo);
     }
   }
 
   CellResult run() {
     result_.moved = std::ranges::count(moves_, 1);
+    const std::vector<NodeId> macros = moving(NodeKind::kHardMacro);
 
     switch (options_.method) {
       case CellMethod::kElectrostatic:
@@ -76,6 +75,7 @@ class Flow {
     if (legalises() && settle_macros() && options_.method == CellMethod::kElectrostatic) {
       spread(GlobalStart::kCurrent);
     }
+    if (options_.legalise) refuse_broken_rules(macros);
     result_.global_wirelength_um = wirelength_um(nets_, design_.placement);
     if (into_rows()) settle_cells();
     if (into_rows() || options_.method == CellMethod::kElectrostatic) settle_ports();
@@ -101,6 +101,12 @@ class Flow {
     std::vector<Blockage> obstacles = problem.obstacles;
     for (const KeepOut& keep_out : floorplan_.keep_outs) {
       if (!keep_out.macros_only) obstacles.push_back({keep_out.box_um, 1});
+    }
+    for (const auto& [node, halo] : halos_) {
+      if (moves_[node] != 0) continue;
+      obstacles.push_back({halo.around(box_um(design_.netlist, design_.placement, node),
+                                       design_.placement.orientation[node]),
+                           1});
     }
     return obstacles;
   }
@@ -194,6 +200,29 @@ class Flow {
     return true;
   }
 
+  // The methods here know nothing of fences, halos and channels, and can only keep them by luck.
+  void refuse_broken_rules(std::span<const NodeId> moved) const {
+    if (moved.empty()) return;
+    Floorplan plan;
+    plan.file = floorplan_.file;
+    plan.channel_um = floorplan_.channel_um.value_or(0);
+    plan.fences = floorplan_.fences;
+    for (const MacroRule& rule : floorplan_.rules)
+      plan.rules.push_back({.pattern = rule.pattern, .halo = rule.halo, .fence = rule.fence});
+    if (*plan.channel_um == 0 && plan.fences.empty() && halos_.empty()) return;
+    Placement macros = design_.placement;
+    std::ranges::fill(macros.fixed, 1);
+    for (const NodeId node : moved) macros.fixed[node] = 0;
+    cost::Legality legality;
+    legality.at_fault.resize(macros.fixed.size());
+    cost::PhysicalRules(std::move(plan), design_.netlist, design_.settings.canvas_um)
+        .check(macros, design_.settings, legality);
+    std::vector<std::string> lines = legality.failures();
+    if (lines.empty()) return;
+    lines.emplace_back("place the macros first with place-macros, or all at once with place-chip");
+    throw CheckFailure(lines);
+  }
+
   void settle_cells() {
     RowMap rows = free_rows(obstacles_of(make_problem(design_, {}, moves_)));
     legalise_cells(design_, moving(NodeKind::kCell), rows);
@@ -223,6 +252,7 @@ class Flow {
   PinNets nets_;                        // Without those ports.
   std::vector<std::uint8_t> floating_;  // By node: a port that the design has not placed.
   std::vector<std::uint8_t> moves_;     // By node.
+  std::vector<std::pair<NodeId, Halo>> halos_;
   CellResult result_;
 };
 

@@ -30,8 +30,7 @@ std::optional<double> nearest_on_line(std::span<const Box> barred, const Box& ra
 
 // The answer lies level with the target, or against an edge of something that is in the way.
 std::optional<Point> nearest_free_spot(const Piece& piece, Point target_um,
-                                       std::span<const Box> taken_um, double slack_um,
-                                       double y_weight) {
+                                       std::span<const Box> taken_um, double slack_um) {
   const Point target = piece.clamped(target_um);
   const Box wanted = piece.keepout_at(target);
   const auto in_the_way = [&](const Box& box) { return overlap(box, wanted, slack_um); };
@@ -54,7 +53,7 @@ std::optional<Point> nearest_free_spot(const Piece& piece, Point target_um,
   std::optional<Point> best;
   double best_distance = std::numeric_limits<double>::infinity();
   for (const double y : lines) {
-    const double rise = y_weight * std::abs(y - target.y);
+    const double rise = std::abs(y - target.y);
     if (rise >= best_distance) break;
     const std::optional<double> x = nearest_on_line(barred, piece.range_um, y, target.x, slack_um);
     if (!x || std::hypot(*x - target.x, rise) >= best_distance) continue;

@@ -9,7 +9,7 @@
 #include "wireloom/base/error.h"
 #include "wireloom/base/random.h"
 #include "wireloom/base/text.h"
-#include "wireloom/place/macros/free_spot.h"
+#include "wireloom/place/macros/free_boxes.h"
 
 namespace wireloom::place {
 namespace {
@@ -54,22 +54,38 @@ bool push_apart(const Floor& floor, Centres& centres) {
   return found;
 }
 
+FreeBoxes free_boxes(const Floor& floor) {
+  Box frame{0, 0, floor.canvas_um.width, floor.canvas_um.height};
+  Size least = floor.canvas_um;
+  for (const Piece& piece : floor.hard) {
+    const Box& range = piece.range_um;
+    frame = hull(frame, hull(piece.keepout_at({range.x0, range.y0}),
+                             piece.keepout_at({range.x1, range.y1})));
+    least = {std::min(least.width, piece.keepout_um.width),
+             std::min(least.height, piece.keepout_um.height)};
+  }
+  FreeBoxes free(frame, least, floor.slack_um());
+  for (const Box& obstacle : floor.obstacles_um) free.take(obstacle);
+  return free;
+}
+
 class Packer {
  public:
-  explicit Packer(const Floor& floor) : floor_(floor), centres_(floor.hard.size()) {}
+  explicit Packer(const Floor& floor)
+      : floor_(floor), centres_(floor.hard.size()), empty_(free_boxes(floor)) {}
 
   // Gives each piece in turn the free spot nearest to its target. False if one finds none.
   bool pack(const Order& order, const Centres& targets, double y_weight) {
-    std::vector<Box> taken = floor_.obstacles_um;
+    FreeBoxes free = empty_;
     for (const std::size_t i : order) {
       const Piece& piece = floor_.hard[i];
-      const auto spot = nearest_free_spot(piece, targets[i], taken, floor_.slack_um(), y_weight);
+      const auto spot = free.nearest(piece.keepout_um, piece.range_um, targets[i], y_weight);
       if (!spot) {
         homeless_ = i;
         return false;
       }
-      centres_[i] = *spot;
-      taken.push_back(piece.keepout_at(*spot));
+      centres_[i] = piece.clamped(*spot);
+      free.take(piece.keepout_at(centres_[i]));
     }
     return true;
   }
@@ -91,6 +107,7 @@ class Packer {
  private:
   const Floor& floor_;
   Centres centres_;
+  FreeBoxes empty_;
   std::size_t homeless_ = 0;
 };
 

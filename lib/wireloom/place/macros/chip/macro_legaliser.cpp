@@ -34,13 +34,11 @@ MacroLegaliser::MacroLegaliser(const Chip& chip, const Poses& poses, std::vector
   }
   room_->lift_all();
   obstacles_ = room_->obstacles();
+  free_ = free_boxes(*room_);
 }
 
 Rect MacroLegaliser::claim(std::size_t macro, const Pose& pose) const {
-  const chip::MacroRoom::Form& form = room_->form(macro, pose.orientation);
-  // Two neighbours share what a rule keeps free between them.
-  const Rect shared = Rect::at(form.keep.low().half(), (form.size + form.keep.size()).half());
-  return hull(form.margin, shared).moved(pose.corner);
+  return room_->form(macro, pose.orientation).claim().moved(pose.corner);
 }
 
 Pose MacroLegaliser::centred(std::size_t macro, Orientation orientation, Xy centre) const {
@@ -97,11 +95,18 @@ std::optional<MacroPoses> MacroLegaliser::legalise(const MacroPoses& wanted,
   constexpr int kAttempts = 4;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     room.lift_all();
+    FreeBoxes free = *free_;
     const auto failed = std::ranges::find_if_not(order, [&](std::size_t macro) {
-      const std::optional<Xy> corner =
-          room.nearest(macro, poses[macro].orientation, poses[macro].corner);
-      if (corner) room.put(macro, {*corner, poses[macro].orientation, Status::kPlaced});
-      return corner.has_value();
+      Pose pose = poses[macro];
+      const Rect own = claim(macro, pose);
+      std::optional<Xy> corner = room.nearest(macro, pose.orientation, pose.corner, own.size());
+      if (!corner)
+        corner = find_place(room, free, macro, pose.orientation, ranges_[macro], own.centre());
+      if (!corner) return false;
+      pose.corner = *corner;
+      room.put(macro, pose);
+      free.take(to_um(claim(macro, pose)));
+      return true;
     });
     if (failed != order.end()) {
       std::rotate(order.begin(), failed, failed + 1);

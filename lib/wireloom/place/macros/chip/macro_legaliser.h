@@ -7,6 +7,7 @@
 #include "wireloom/base/monitor.h"
 #include "wireloom/chip/macro_room.h"
 #include "wireloom/place/chip_model.h"
+#include "wireloom/place/macros/free_boxes.h"
 
 namespace wireloom::place {
 
@@ -49,6 +50,7 @@ class MacroLegaliser {
   const Chip& chip_;
   std::vector<InstanceId> macros_;
   std::optional<chip::MacroRoom> room_;  // With all macros lifted.
+  std::optional<FreeBoxes> free_;
   MacroPoses packed_;
   std::vector<OrientationSet> flips_;
   std::vector<Rect> ranges_;  // By macro: around its regions.

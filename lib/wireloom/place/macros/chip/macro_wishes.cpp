@@ -25,11 +25,15 @@ double wires_per_um(const Chip& chip, bool vertical) {
   return tracks / 2;
 }
 
+bool is_chosen(const Chip& chip, InstanceId id) {
+  return chip.rules_of(id).macro_halo != chip::Halo{} || chip.channel;
+}
+
 // Half of a channel on each side that has pins, or as much as their wires need to leave by its two
 // ends. A halo or channel that the user has chosen stands in for that.
 chip::Halo margin_of(const Chip& chip, InstanceId id) {
-  const chip::Halo own = chip.rules_of(id).macro_halo;
-  if (own != chip::Halo{} || chip.channel) return on_pin_sides(chip.library, chip.masters[id], own);
+  if (is_chosen(chip, id))
+    return on_pin_sides(chip.library, chip.masters[id], chip.rules_of(id).macro_halo);
   const std::array<int, 4> pins = pins_by_side(chip.library, chip.masters[id]);
   const auto width = [&](int side) -> Length {
     const double wires = wires_per_um(chip, side % 2 == 0);
@@ -40,10 +44,21 @@ chip::Halo margin_of(const Chip& chip, InstanceId id) {
   return {width(0), width(1), width(2), width(3)};
 }
 
+// Margins of our own choosing take at most a quarter of the area that the macros leave free.
+double affordable_share(const Chip& chip, std::span<const InstanceId> macros) {
+  double free_um2 = chip.core().area_um2();
+  double wanted_um2 = 0;
+  for (const InstanceId id : macros) {
+    const Rect body = Rect::at({}, chip.master_of(id).size);
+    free_um2 -= body.area_um2();
+    wanted_um2 += margin_of(chip, id).around(body, Orientation::kN).area_um2() - body.area_um2();
+  }
+  return wanted_um2 > 0 ? std::clamp(free_um2 / 4 / wanted_um2, 0.0, 1.0) : 1;
+}
+
 // Rows that are left between two macros need a pair of straps across them.
 void add_strap_gaps(const Chip& chip, chip::MacroWishes& wishes) {
   const chip::FlowSettings& settings = chip.settings;
-  if (chip.channel && settings.straps.empty()) return;
   Length pair = chip::kRowsInChannel / 2 * chip.row_height();
   for (const chip::Straps& straps : settings.straps) {
     const chip::Layer& layer = chip.library.layers[straps.layer];
@@ -60,11 +75,13 @@ std::vector<WishLevel> wish_levels(const Chip& chip, std::span<const InstanceId>
   chip::MacroWishes wishes{
       .avoids_soft_blockages = true, .keeps_to_guides = true, .snap = usual_snap(chip)};
   std::vector<WishLevel> levels;
+  const double affordable = affordable_share(chip, macros);
   const auto add_margins = [&](double share) {
     wishes.margins.clear();
     for (const InstanceId id : macros) {
       const chip::Halo full = margin_of(chip, id);
-      const auto part = [&](Length length) { return static_cast<Length>(length * share); };
+      const double own_share = share * (is_chosen(chip, id) ? 1 : affordable);
+      const auto part = [&](Length length) { return static_cast<Length>(length * own_share); };
       wishes.margins.push_back(
           wider({part(full.left), part(full.bottom), part(full.right), part(full.top)},
                 chip::Halo::all(spacing_of(chip, id))));
@@ -74,7 +91,9 @@ std::vector<WishLevel> wish_levels(const Chip& chip, std::span<const InstanceId>
   const bool has_lef = !chip.library.details.empty();
   if (has_lef) {
     add_margins(1);
-    add_strap_gaps(chip, wishes);
+    // Without word of the straps, their gaps are a guess that gives way to any sign of crowding.
+    if (!chip.settings.straps.empty() || (!chip.channel && affordable == 1))
+      add_strap_gaps(chip, wishes);
   }
   levels.push_back({wishes, ""});
   wishes.avoids_soft_blockages = wishes.keeps_to_guides = false;

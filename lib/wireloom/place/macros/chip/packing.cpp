@@ -16,29 +16,61 @@ bool has_region(const Chip& chip, InstanceId id) {
   return chip.region_of(id) != chip::kNone || !chip.rules_of(id).regions.empty();
 }
 
-// A point far beyond a corner of the room, so that the nearest place is in the lowest free shelf.
-Xy packing_target(const Rect& room, unsigned way) {
-  const Xy size = room.size();
-  const Xy beyond = (way & 4U) != 0 ? Xy{1000 * std::min(size.x, 100'000 * chip::kMicron), size.y}
-                                    : Xy{size.x, 1000 * std::min(size.y, 100'000 * chip::kMicron)};
-  return {(way & 1U) != 0 ? room.x1 + beyond.x : room.x0 - beyond.x,
-          (way & 2U) != 0 ? room.y1 + beyond.y : room.y0 - beyond.y};
-}
+// Fills the room shelf by shelf from one of its corners: `way` has a bit each for the right, the
+// top and for upright shelves.
+class ShelfPacker {
+ public:
+  explicit ShelfPacker(chip::MacroRoom& room) : room_(room), free_(free_boxes(room)) {
+    room.lift_all();
+  }
 
-bool put_nearest(chip::MacroRoom& room, std::size_t macro, OrientationSet allowed, Xy target,
-                 unsigned first) {
-  for (unsigned index = 0; index < 8; ++index) {
-    const auto o = static_cast<Orientation>(index ^ first);
-    if (!allowed.has(o)) continue;
-    if (const std::optional<Xy> corner = room.nearest(macro, o, target)) {
-      room.put(macro, {*corner, o, Status::kPlaced});
+  bool put(std::size_t macro, OrientationSet allowed, unsigned way, unsigned first_orientation) {
+    constexpr double kStrongly = 1000;
+    const Rect& bounds = room_.bounds();
+    const Xy corner{(way & 1U) != 0 ? bounds.x1 : bounds.x0,
+                    (way & 2U) != 0 ? bounds.y1 : bounds.y0};
+    for (unsigned index = 0; index < 8; ++index) {
+      const auto o = static_cast<Orientation>(index ^ first_orientation);
+      if (!allowed.has(o)) continue;
+      const std::optional<Xy> at = find_place(room_, free_, macro, o, bounds, corner,
+                                              (way & 4U) != 0 ? 1 / kStrongly : kStrongly);
+      if (!at) continue;
+      room_.put(macro, {*at, o, Status::kPlaced});
+      free_.take(to_um(room_.form(macro, o).claim().moved(*at)));
       return true;
     }
+    return false;
   }
-  return false;
-}
+
+ private:
+  chip::MacroRoom& room_;
+  FreeBoxes free_;
+};
 
 }  // namespace
+
+FreeBoxes free_boxes(const chip::MacroRoom& room) {
+  Length least = INT64_MAX;
+  for (std::size_t macro = 0; macro < room.size(); ++macro) {
+    const Xy size = room.form(macro, Orientation::kN).size;
+    least = std::min({least, size.x, size.y});
+  }
+  FreeBoxes free(to_um(room.bounds()), chip::size_um({least, least}), 1e-6);
+  for (const Rect& obstacle : room.obstacles()) free.take(to_um(obstacle));
+  return free;
+}
+
+std::optional<Xy> find_place(const chip::MacroRoom& room, const FreeBoxes& free, std::size_t macro,
+                             Orientation o, const Rect& range, Xy target, double y_weight) {
+  constexpr std::size_t kMostForFullSearch = 200;  // It takes the square of their number.
+  const Rect claim = room.form(macro, o).claim();
+  const std::optional<Point> hint =
+      free.nearest(chip::size_um(claim.size()), to_um(range), to_um(target), y_weight);
+  const Xy wanted = (hint ? chip::from_um(*hint) : target) - claim.centre();
+  if (room.size() <= kMostForFullSearch) return room.nearest(macro, o, wanted);
+  const Length reach = 2 * (claim.size().x + claim.size().y);
+  return room.nearest(macro, o, wanted, Xy{reach, reach});
+}
 
 std::vector<OrientationSet> macro_orientations(const Chip& chip, std::span<const InstanceId> macros,
                                                bool flip) {
@@ -62,7 +94,7 @@ std::optional<std::size_t> pack_macros(const Chip& chip, std::span<const Instanc
     return std::tuple(!has_region(chip, macros[macro]), -size.y, -size.x);
   });
   // A few macros in a tight core are a puzzle, and are cheap to try again.
-  const std::size_t attempts = std::clamp<std::size_t>(2000 / (macros.size() + 1), 3, 200);
+  const std::size_t attempts = std::clamp<std::size_t>(2000 / (macros.size() + 1), 2, 200);
   constexpr std::size_t kPlainAttempts = 8;
   RandomStream random(macros.size());
   std::size_t stuck = 0;
@@ -70,13 +102,12 @@ std::optional<std::size_t> pack_macros(const Chip& chip, std::span<const Instanc
     const bool at_random = attempt >= kPlainAttempts;
     const bool turns = attempt > attempts / 2;
     const unsigned way = attempt % 2 * 4 + attempt / 2 % 4;
-    room.lift_all();
+    ShelfPacker packer(room);
     const auto failed = std::ranges::find_if_not(order, [&](std::size_t macro) {
       const auto own = static_cast<unsigned>(chip.poses[macros[macro]].orientation);
-      return put_nearest(
-          room, macro, orientations[macro],
-          packing_target(room.bounds(), at_random && attempt % 3 == 0 ? random.below(8) : way),
-          at_random ? own ^ random.below(turns ? 8 : 4) : own);
+      return packer.put(macro, orientations[macro],
+                        at_random && attempt % 3 == 0 ? random.below(8) : way,
+                        at_random ? own ^ random.below(turns ? 8 : 4) : own);
     });
     if (failed == order.end()) return std::nullopt;
     stuck = *failed;

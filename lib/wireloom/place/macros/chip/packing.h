@@ -7,8 +7,17 @@
 #include "wireloom/base/monitor.h"
 #include "wireloom/chip/macro_room.h"
 #include "wireloom/place/chip_model.h"
+#include "wireloom/place/macros/free_boxes.h"
 
 namespace wireloom::place {
+
+/// What is free of the room before any macro is put.
+FreeBoxes free_boxes(const chip::MacroRoom& room);
+
+/// The free corner for a macro near `target`, which is for the centre of its claim. The free boxes,
+/// which know only the claims, say where to look, and the room has the last word.
+std::optional<Xy> find_place(const chip::MacroRoom& room, const FreeBoxes& free, std::size_t macro,
+                             Orientation o, const Rect& range, Xy target, double y_weight = 1);
 
 /// The orientations in which a macro may be put: all that its rules allow, or only its own if it
 /// must not be flipped.
