@@ -7,9 +7,8 @@
 
 namespace wireloom::tools {
 
-inline void add_chip_arguments(cli::Command& command, flow::ReadOptions& read) {
+inline void add_reading_flags(cli::Command& command, flow::ReadOptions& read) {
   using flow::InputFormat;
-  command.option("FILE", read.paths, "the design's files in any order (default: standard input)");
   command.option("--lef FILE", read.lefs, "a technology or macro LEF");
   command.choice<InputFormat>("--from", read.from,
                               {{"def", InputFormat::kDef},
@@ -17,7 +16,6 @@ inline void add_chip_arguments(cli::Command& command, flow::ReadOptions& read) {
                                {"bookshelf", InputFormat::kBookshelf},
                                {"netlist", InputFormat::kNetlist}},
                               "the format of the first FILE");
-  command.option("--floorplan FILE", read.floorplans, "rules: see wireloom-floorplan(5)");
   command.option("--as-macro PATTERN", read.macro_masters, "treat these masters as hard macros");
   command.option("--as-cell PATTERN", read.cell_masters, "treat these masters as standard cells");
   command.option("--top MODULE", read.top, "Verilog: the top module");
@@ -25,6 +23,12 @@ inline void add_chip_arguments(cli::Command& command, flow::ReadOptions& read) {
   command.option("--scale N", read.bookshelf.scale, "Bookshelf: units to the micron", {1e-3, 1e6});
   command.option("--macro-rows N", read.bookshelf.macro_rows,
                  "Bookshelf: a node taller than N rows is a macro", {0, 1e9});
+}
+
+inline void add_chip_arguments(cli::Command& command, flow::ReadOptions& read) {
+  command.option("FILE", read.paths, "the design's files in any order (default: standard input)");
+  command.option("--floorplan FILE", read.floorplans, "rules: see wireloom-floorplan(5)");
+  add_reading_flags(command, read);
 }
 
 /// For a tool that moves macros, and can make a floorplan.

@@ -1,5 +1,6 @@
-#include "design_flags.h"
+#include "chip_flags.h"
 #include "physical_flags.h"
+#include "wireloom/flow/scenes.h"
 #include "wireloom/view/page.h"
 #include "wireloom/view/picture.h"
 
@@ -21,58 +22,33 @@ Format format_named_by(std::string_view path) {
   return ends_in(".html") || ends_in(".htm") ? Format::kHtml : Format::kSvg;
 }
 
-// The file's name, or its path where that alone tells it from `other`.
-std::string title_for(const std::string& path, const std::string& other) {
-  const auto name_of = [](const std::string& file) { return file.substr(file.rfind('/') + 1); };
-  if (path == "-") return other.empty() ? "" : "standard input";
-  return name_of(path) == name_of(other) ? path : name_of(path);
-}
-
-std::vector<view::Scene> load_scenes(const formats::DesignSource& source,
-                                     const std::optional<std::string>& other,
-                                     const std::optional<Floorplan>& floorplan, Monitor& monitor) {
-  std::vector<view::Scene> scenes;
-  const std::string first = source.plc.value_or(source.netlist);
-  if (!other) {
-    scenes.emplace_back(title_for(first, ""), formats::load_design(source, monitor), floorplan,
-                        monitor);
-    return scenes;
-  }
-  const formats::NetlistFile file = formats::read_netlist(source.netlist, monitor);
-  for (const auto& [path, beside] : {std::pair(first, *other), std::pair(*other, first)}) {
-    formats::Layout layout =
-        formats::resolve_layout(file, formats::read_plc_for(file, path, monitor), source, monitor);
-    scenes.emplace_back(
-        title_for(path, beside),
-        Design{file.netlist, std::move(layout.placement), std::move(layout.settings)}, floorplan,
-        scenes.empty() ? monitor : Monitor::silent());
-  }
-  return scenes;
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
   using view::Heat;
-  formats::DesignSource source;
-  std::optional<std::string> other;
+  flow::SceneOptions scene;
   tools::PhysicalFlags physical;
   std::vector<std::string> reports;
   std::string output = "-";
   std::optional<Format> format;
   std::optional<std::string> title;
-  view::Options options;
+  Heat heat = Heat::kNone;
 
   cli::Command command("plc-view", "Draw a placement, or write a page to explore it",
                        "plc-view netlist.pb.txt before.plc after.plc -o compare.html");
-  tools::add_design_arguments(command, source);
-  command.option("OTHER", other, "a second placement, to show beside it (HTML)");
-  tools::add_variant_flags(command, source);
-  tools::add_weight_flags(command, options.weights);
+  command.option("FILE", scene.read.paths,
+                 "a netlist and up to two placements, or a real design's files");
+  command.option("--netlist-file FILE", scene.netlist, "the netlist, if it is not the first FILE");
+  command.option("--init-placement FILE", scene.source.plc, "its placement, likewise");
+  tools::add_setting_flags(command, scene.source.flags);
+  tools::add_variant_flags(command, scene.source);
+  tools::add_weight_flags(command, scene.weights);
+  tools::add_reading_flags(command, scene.read);
+  command.threads(scene.threads);
   command.output(output, "the picture");
   command.choice<Format>("--format", format, {{"svg", Format::kSvg}, {"html", Format::kHtml}},
                          "(default: html if the output's name ends so, else svg)");
-  command.choice<Heat>("--heat", options.heat,
+  command.choice<Heat>("--heat", heat,
                        {{"none", Heat::kNone},
                         {"density", Heat::kDensity},
                         {"congestion", Heat::kCongestion},
@@ -85,23 +61,27 @@ int main(int argc, char** argv) {
 
   return command.run(argc, argv, [&] {
     const bool html = format.value_or(format_named_by(output)) == Format::kHtml;
-    if (!html && (other || !reports.empty())) {
-      throw UsageError(fmt::format("{} needs HTML: give -o NAME.html or --format html",
-                                   other ? "a second placement" : "--curve"));
-    }
+    const auto needs_html = [&](std::string_view what) {
+      if (!html)
+        throw UsageError(fmt::format("{} needs HTML: give -o NAME.html or --format html", what));
+    };
+    if (!reports.empty()) needs_html("--curve");
     OutputFile out(output);
     std::vector<view::Curve> curves;
     curves.reserve(reports.size());
     for (const std::string& path : reports) curves.push_back(view::read_curve(InputFile(path)));
-    std::vector<view::Scene> scenes =
-        load_scenes(source, other, physical.floorplan(command.monitor()), command.monitor());
-    for (view::Scene& scene : scenes) {
-      if (title) scene.title = other ? *title + ": " + scene.title : *title;
+    scene.read.rules = physical.floorplan(command.monitor());
+    std::vector<view::Scene> scenes = flow::load_scenes(scene, command.monitor());
+    if (scenes.size() > 1) needs_html("a second placement");
+    if (heat != Heat::kNone && !scenes[0].heat[static_cast<int>(heat)])
+      throw UsageError("a map of congestion needs routing layers, and a position for everything");
+    for (view::Scene& one : scenes) {
+      if (title) one.title = scenes.size() > 1 ? *title + ": " + one.title : *title;
     }
     if (html) {
-      view::write_html(out, scenes, curves, options);
+      view::write_html(out, scenes, curves, heat);
     } else {
-      view::write_svg(out, scenes.front(), options);
+      view::write_svg(out, scenes.front(), heat);
     }
     out.commit();
   });

@@ -22,7 +22,7 @@ const std::vector<Job> kJobs = {
     {"netlist-gen --macros 2", "netlist-gen --macros 1000000 --cells 100000000"},
     {"netlist-convert --lef f/tech.lef --lef f/cells.lef f/chip.def", "netlist-convert huge.aux"},
     {"chip-check f/tech.lef f/cells.lef legal.def", "chip-check huge.aux"},
-    {"place-chip f/tech.lef f/cells.lef f/chip.def", "place-chip huge.aux"},
+    {"place-chip f/tech.lef f/cells.lef f/chip.v --effort 0", "place-chip huge.aux"},
     {"netlist-group flat", "netlist-group deep"},
     {"partition-graph g.graph", "partition-graph huge.hgr"},
     {"place-macros n p --effort 0",
@@ -55,7 +55,7 @@ struct ToolInputs : TempDir {
       ln -s "$TESTDATA/flow" f; cp "$TESTDATA"/{partition/weighted.graph,networks/cuba.json} .
       mv weighted.graph g.graph; cp "$TESTDATA/spikes-v1.tsv" spikes
       netlist-gen --macros 2 --utilization 0.3 -o n --plc-out p --report r.json
-      netlist-gen --macros 2 --flat -o flat; place-chip f/*.lef f/chip.def >legal.def
+      netlist-gen --macros 2 --flat -o flat; place-chip --effort 0 f/*.lef f/chip.v >legal.def
       pim-collect --env frozenlake4x4 -n 2000 -o log.csv; pim-qlearn log.csv --episodes 2 -o q.tsv
       )" + kLearn + "--root-dir run --num-iterations 0; cp run/*/policy.bin policy");
     REQUIRE_MESSAGE(made.status == 0, made.err);

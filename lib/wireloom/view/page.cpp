@@ -19,6 +19,7 @@ constexpr const char* kBody =
 constexpr const char* kScript =
 #include "wireloom/view/page/chart.js.inc"
 #include "wireloom/view/page/design.js.inc"
+#include "wireloom/view/page/lists.js.inc"
 #include "wireloom/view/page/main.js.inc"
 #include "wireloom/view/page/painter.js.inc"
 #include "wireloom/view/page/pane.js.inc"
@@ -51,9 +52,37 @@ Json column(const Netlist& netlist, Value value) {
   return values;
 }
 
-Json describe_nodes(const Design& design, const Rounder& rounded) {
-  const Netlist& netlist = design.netlist;
-  const auto size = [&](NodeId node) { return footprint_um(netlist, design.settings, node); };
+Json describe_names(const StringList& names) {
+  Json all = Json::array();
+  for (std::size_t i = 0; i < names.size(); ++i) all.push(printable(names[i]));
+  return all;
+}
+
+Json describe_findings(std::span<const Finding> findings, const Rounder& rounded) {
+  Json all = Json::array();
+  for (const Finding& finding : findings) {
+    Json points = Json::array();
+    for (const Point point : finding.points_um)
+      points.push(Json::array({rounded(point.x), rounded(point.y)}));
+    all.push(Json::object(
+        {{"text", printable(finding.text)}, {"remark", finding.remark}, {"points", points}}));
+  }
+  return all;
+}
+
+Json describe_routes(const NetRoutes& routes) {
+  Json layers = Json::array();
+  for (const std::string& name : routes.layers) layers.push(printable(name));
+  Json described = Json::object({{"x", routes.first_centre_um.x},
+                                 {"y", routes.first_centre_um.y},
+                                 {"side", routes.side_um},
+                                 {"layers", layers}});
+  described.set("start", routes.start).set("numbers", routes.numbers);
+  return described;
+}
+
+Json describe_nodes(const Netlist& netlist, const Rounder& rounded) {
+  const auto size = [&](NodeId node) { return netlist.size_um[node]; };
   Json nodes;
   nodes.set("name", column(netlist, [&](NodeId node) { return printable(netlist.name[node]); }));
   nodes.set("master",
@@ -64,12 +93,11 @@ Json describe_nodes(const Design& design, const Rounder& rounded) {
   return nodes;
 }
 
-Json describe_nets(const Netlist& netlist, const Rounder& rounded) {
+Json describe_nets(const Netlist& netlist, const Wiring& nets, const Rounder& rounded) {
   std::vector<NodeId> number(netlist.node_count());
   for (NodeId node = 0, next = 0; node < netlist.node_count(); ++node) {
     if (netlist.kind[node] != NodeKind::kPin) number[node] = next++;
   }
-  const cost::TerminalNets nets(netlist);
   Json terminals = Json::array();
   for (const cost::Terminal& terminal : nets.terminals) {
     Json entry = Json::array({number[terminal.node]});
@@ -80,27 +108,29 @@ Json describe_nets(const Netlist& netlist, const Rounder& rounded) {
   }
   Json described;
   described.set("terminals", std::move(terminals)).set("start", nets.start);
-  described.set("members", nets.members).set("weight", nets.weight);
+  described.set("members", nets.members)
+      .set("weight", nets.weight)
+      .set("name", describe_names(nets.names));
   return described;
 }
 
-Json describe_heat(const HeatMap& map) {
+Json describe_heat(const HeatMap& map, const Rounder& lengths) {
   const Rounder rounded(1, 3);
   Json values = Json::array();
   for (const double value : map.values) values.push(rounded(value));
   return Json::object({{"name", map.name},
-                       {"columns", map.grid.x.count},
-                       {"rows", map.grid.y.count},
-                       {"fullScale", map.full_scale},
+                       {"box", lengths(map.box_um)},
+                       {"columns", map.grid.columns},
+                       {"rows", map.grid.rows},
+                       {"fullScale", map.full_scale()},
                        {"values", values}});
 }
 
-Json describe_scene(const Scene& scene, const Options& options, const Rounder& rounded) {
-  const Netlist& netlist = scene.design.netlist;
-  const Placement& placement = scene.design.placement;
-  const Settings& settings = scene.design.settings;
+Json describe_scene(const Scene& scene, const Rounder& rounded) {
+  const Netlist& netlist = scene.nodes;
+  const Placement& placement = scene.placement;
   Json figures = Json::array();
-  for (const auto& [label, value] : figures_of(scene, options.weights)) {
+  for (const auto& [label, value] : scene.figures) {
     figures.push(Json::array({label, value}));
   }
   Json legend = Json::array();
@@ -110,26 +140,27 @@ Json describe_scene(const Scene& scene, const Options& options, const Rounder& r
     regions.push(
         Json::object({{"kind", kind}, {"box", rounded(box)}, {"label", printable(label)}}));
   }
-  Json heat = Json::array({Json()});  // By Heat.
-  for (const Heat kind : {Heat::kDensity, Heat::kCongestion, Heat::kHorizontal, Heat::kVertical}) {
-    heat.push(describe_heat(HeatMap(kind, scene)));
-  }
+  Json heat = Json::array();
+  for (const std::optional<HeatMap>& map : scene.heat)
+    heat.push(map ? describe_heat(*map, rounded) : Json());
   Json described = Json::object({{"title", printable(scene.title)},
-                                 {"canvas", rounded(settings.canvas_box_um())},
-                                 {"shown", rounded(scene.shown_um)},
-                                 {"columns", settings.grid.columns},
-                                 {"rows", settings.grid.rows},
+                                 {"canvas", rounded(scene.canvas_um)},
+                                 {"shown", rounded(scene.shown_um())},
+                                 {"columns", scene.grid.columns},
+                                 {"rows", scene.grid.rows},
                                  {"figures", figures},
                                  {"legend", legend},
                                  {"regions", regions},
                                  {"heat", heat}});
+  described.set("violations", describe_findings(scene.violations, rounded));
+  described.set("paths", describe_findings(scene.paths, rounded))
+      .set("routes", describe_routes(scene.routes));
   // An unplaced node's NaN becomes null.
   described.set("x", column(netlist, [&](NodeId n) { return rounded(placement.centre_um[n].x); }));
   described.set("y", column(netlist, [&](NodeId n) { return rounded(placement.centre_um[n].y); }));
   described.set("turn", column(netlist, [&](NodeId n) { return int(placement.orientation[n]); }));
   described.set("fixed", column(netlist, [&](NodeId n) { return int(placement.fixed[n]); }));
-  described.set("atFault",
-                column(netlist, [&](NodeId n) { return int(scene.legality.at_fault[n]); }));
+  described.set("atFault", column(netlist, [&](NodeId n) { return int(scene.at_fault[n]); }));
   return described;
 }
 
@@ -154,15 +185,15 @@ void write_inert(OutputFile& out, const Json& data) {
 }  // namespace
 
 void write_html(OutputFile& out, std::span<const Scene> scenes, std::span<const Curve> curves,
-                const Options& options) {
-  const Design& design = scenes.front().design;
-  const Size canvas = design.settings.canvas_um;
+                Heat shown) {
+  const Scene& first = scenes.front();
+  const Size canvas = first.canvas_um.size();
   const Rounder rounded(std::max(canvas.width, canvas.height), 7);
   std::string title;
   Json described_scenes = Json::array();
   for (const Scene& scene : scenes) {
     title += (title.empty() ? "" : " and ") + scene.title;
-    described_scenes.push(describe_scene(scene, options, rounded));
+    described_scenes.push(describe_scene(scene, rounded));
   }
   Json described_curves = Json::array();
   for (const Curve& curve : curves) described_curves.push(describe_curve(curve));
@@ -170,9 +201,12 @@ void write_html(OutputFile& out, std::span<const Scene> scenes, std::span<const 
   for (int step = 0; step < kPaletteSize; ++step) {
     palette.push(heat_colour(step / (kPaletteSize - 1.0)));
   }
-  Json data = Json::object({{"firstHeat", int(options.heat)}, {"palette", palette}});
-  data.set("nodes", describe_nodes(design, rounded));
-  data.set("nets", describe_nets(design.netlist, rounded));
+  Json data = Json::object({{"firstHeat", int(shown)}, {"palette", palette}});
+  data.set("nodes", describe_nodes(first.nodes, rounded));
+  data.set("nets", describe_nets(first.nodes, first.wiring, rounded));
+  data.set("modules", Json::object({{"names", describe_names(first.hierarchy.names)},
+                                    {"parents", first.hierarchy.parents},
+                                    {"moduleOf", first.hierarchy.module_of}}));
   data.set("scenes", std::move(described_scenes)).set("curves", std::move(described_curves));
 
   out.print(R"(<!DOCTYPE html>

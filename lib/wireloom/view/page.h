@@ -9,8 +9,8 @@
 namespace wireloom::view {
 
 /// One HTML page that needs no other file, for exploring `scenes` side by side. They are one or
-/// more placements of the same netlist. `options.heat` is the layer that shows at first.
+/// more placements of the same netlist. `shown` is the layer that shows at first.
 void write_html(OutputFile& out, std::span<const Scene> scenes, std::span<const Curve> curves,
-                const Options& options);
+                Heat shown);
 
 }  // namespace wireloom::view

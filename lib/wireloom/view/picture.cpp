@@ -20,9 +20,9 @@ class Panel {
  public:
   Panel(OutputFile& out, double left) : out_(out), left_(left) {}
 
-  void figures(const Scene& scene, const cost::Weights& weights) {
+  void figures(const Scene& scene) {
     std::string_view style = R"( font-weight="bold")";
-    for (const auto& [label, value] : figures_of(scene, weights)) {
+    for (const auto& [label, value] : scene.figures) {
       figure(label, value, std::exchange(style, ""));
     }
     y_ += kLineHeight / 2;
@@ -48,7 +48,7 @@ class Panel {
                  heat_colour((step + 0.5) / kSteps));
     }
     y_ += kLineHeight;
-    figure("0", fmt::format("{:.2f}", map.full_scale));
+    figure("0", fmt::format("{:.2f}", map.full_scale()));
   }
 
  private:
@@ -66,11 +66,9 @@ class Panel {
 
 }  // namespace
 
-void write_svg(OutputFile& out, const Scene& scene, const Options& options) {
-  std::optional<HeatMap> heat;
-  if (options.heat != Heat::kNone) heat.emplace(options.heat, scene);
-
-  const Viewport viewport(scene.shown_um, {kMargin, kTitleHeight}, kDrawingExtent);
+void write_svg(OutputFile& out, const Scene& scene, Heat shown) {
+  const std::optional<HeatMap>& heat = scene.heat[static_cast<int>(shown)];
+  const Viewport viewport(scene.shown_um(), {kMargin, kTitleHeight}, kDrawingExtent);
   const double panel_left = std::ceil(viewport.size().width) + 2.5 * kMargin;
   out.print(
       R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0:g}" height="{1:g}" viewBox="0 0 {0:g} {1:g}")",
@@ -85,7 +83,7 @@ void write_svg(OutputFile& out, const Scene& scene, const Options& options) {
   draw_scene(out, scene, viewport);
 
   Panel panel(out, panel_left);
-  panel.figures(scene, options.weights);
+  panel.figures(scene);
   panel.legend(scene);
   if (heat) panel.scale(*heat);
   out.write("</g>\n</svg>\n");

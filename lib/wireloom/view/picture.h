@@ -6,6 +6,6 @@
 namespace wireloom::view {
 
 /// Draws a placement with its costs and a legend. Macros and ports show their names on hover.
-void write_svg(OutputFile& out, const Scene& scene, const Options& options);
+void write_svg(OutputFile& out, const Scene& scene, Heat shown);
 
 }  // namespace wireloom::view

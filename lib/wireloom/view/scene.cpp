@@ -30,41 +30,94 @@ void add_regions(const Design& design, const cost::PhysicalRules& rules,
   }
 }
 
-Box find_shown_um(const Design& design) {
-  Box shown = design.settings.canvas_box_um();
-  const Box limit = shown.grown(std::max(shown.x1, shown.y1));  // Keeps the canvas visible.
-  for (NodeId node = 0; node < design.netlist.node_count(); ++node) {
-    if (!design.placement.is_placed(node)) continue;
-    shown = hull(shown, box_um(design.netlist, design.placement, node));
-  }
-  return intersection(shown, limit);
+std::vector<std::pair<std::string, std::string>> figures_of(const Settings& settings,
+                                                            const cost::Cost& cost,
+                                                            const cost::Legality& legality,
+                                                            const cost::Weights& weights) {
+  const auto term = [](std::string_view name, double weight, double value) {
+    return std::pair(fmt::format("{} × {:g}", name, weight), fmt::format("{:.4f}", value));
+  };
+  std::vector<std::pair<std::string, std::string>> figures = {
+      {"proxy cost", fmt::format("{:.4f}", cost.proxy(weights))},
+      term("wirelength", weights.wirelength, cost.wirelength),
+      term("density", weights.density, cost.density),
+      term("congestion", weights.congestion, cost.congestion),
+      {"canvas",
+       fmt::format("{:.5g} × {:.5g} µm", settings.canvas_um.width, settings.canvas_um.height)},
+      {"grid", fmt::format("{} × {}", settings.grid.columns, settings.grid.rows)},
+      {"legal", legality.legal() ? "yes" : "no"}};
+  if (legality.unplaced.count > 0)
+    figures.emplace_back("unplaced macros", std::to_string(legality.unplaced.count));
+  return figures;
 }
 
 }  // namespace
 
-Scene::Scene(std::string heading, Design placed, const std::optional<Floorplan>& floorplan,
-             Monitor& monitor)
-    : title(std::move(heading)), design(std::move(placed)), shown_um(find_shown_um(design)) {
+Box Scene::shown_um() const {
+  Box shown = canvas_um;
+  const Box limit =
+      shown.grown(std::max(shown.size().width, shown.size().height));  // Keeps the canvas visible.
+  for (NodeId node = 0; node < nodes.node_count(); ++node) {
+    if (placement.is_placed(node)) shown = hull(shown, box_um(nodes, placement, node));
+  }
+  return intersection(shown, limit);
+}
+
+void Scene::set_loads(const Box& box_um, GridSize size, std::vector<double> horizontal,
+                      std::vector<double> vertical) {
+  std::vector<double> larger(horizontal.size());
+  std::ranges::transform(horizontal, vertical, larger.begin(),
+                         [](double a, double b) { return std::max(a, b); });
+  heat[static_cast<int>(Heat::kCongestion)] = {"congestion", box_um, size, std::move(larger)};
+  heat[static_cast<int>(Heat::kHorizontal)] = {"horizontal load", box_um, size,
+                                               std::move(horizontal)};
+  heat[static_cast<int>(Heat::kVertical)] = {"vertical load", box_um, size, std::move(vertical)};
+}
+
+Scene make_scene(std::string title, Design design, const cost::Weights& weights,
+                 const std::optional<Floorplan>& floorplan, Monitor& monitor) {
   auto& [netlist, placement, settings] = design;
+  Scene scene;
+  scene.title = std::move(title);
+  scene.canvas_um = settings.canvas_box_um();
+  scene.grid = settings.grid;
   for (const Blockage& blockage : settings.blockages) {
-    regions.push_back(
+    scene.regions.push_back(
         {"blockage", blockage.box_um, fmt::format("blockage, rate {:g}", blockage.rate)});
   }
   std::optional<cost::PhysicalRules> rules;
   if (floorplan) {
     rules.emplace(*floorplan, netlist, settings.canvas_um, monitor);
     rules->fix_macros(placement);
-    add_regions(design, *rules, regions);
+    add_regions(design, *rules, scene.regions);
   }
   cost::Evaluator evaluator(netlist);
-  cost = evaluator.evaluate(placement, settings);
-  maps = evaluator.maps();
-  legality = cost::check_legality(netlist, placement, settings);
+  const cost::Cost cost = evaluator.evaluate(placement, settings);
+  cost::Maps maps = evaluator.maps();
+  scene.heat[static_cast<int>(Heat::kDensity)] = {"density", scene.canvas_um, settings.grid,
+                                                  std::move(maps.density)};
+  scene.set_loads(scene.canvas_um, settings.congestion_grid, std::move(maps.horizontal),
+                  std::move(maps.vertical));
+  cost::Legality legality = cost::check_legality(netlist, placement, settings);
   if (rules) rules->check(placement, settings, legality);
+  scene.figures = figures_of(settings, cost, legality, weights);
+  scene.at_fault = std::move(legality.at_fault);
+
+  cost::TerminalNets nets(netlist);
+  scene.wiring = {std::move(nets.terminals),
+                  std::move(nets.start),
+                  std::move(nets.members),
+                  std::move(nets.weight),
+                  {}};
+  for (NodeId node = 0; node < netlist.node_count(); ++node)
+    netlist.size_um[node] = footprint_um(netlist, settings, node);
+  scene.nodes = std::move(netlist);
+  scene.placement = std::move(placement);
+  return scene;
 }
 
 std::vector<LegendEntry> legend_of(const Scene& scene) {
-  const Netlist& netlist = scene.design.netlist;
+  const Netlist& netlist = scene.nodes;
   std::vector<LegendEntry> legend;
   const auto add = [&](std::string_view style, std::size_t count, std::string_view noun) {
     if (count > 0) legend.push_back({style, counted(count, noun)});
@@ -72,58 +125,21 @@ std::vector<LegendEntry> legend_of(const Scene& scene) {
   const NodeCounts counts = count_nodes(netlist);
   std::size_t fixed = 0;
   for (NodeId node = 0; node < netlist.node_count(); ++node) {
-    if (netlist.kind[node] == NodeKind::kHardMacro) fixed += scene.design.placement.fixed[node];
+    if (netlist.kind[node] == NodeKind::kHardMacro) fixed += scene.placement.fixed[node];
   }
   add("hard", counts.hard_macros - fixed, "hard macro");
   add("hard fixed", fixed, "fixed macro");
   add("soft", counts.soft_macros, "cluster");
   add("cell", counts.cells, "standard cell");
   add("port", counts.ports, "port");
-  for (const std::string_view kind : kRegionKinds) {
+  for (const std::string_view kind : std::span(kRegionKinds).subspan(1)) {
     add(kind, std::ranges::count(scene.regions, kind, &Region::kind),
         kind == "fence" ? "fenced area" : kind);
   }
-  const std::vector<bool>& at_fault = scene.legality.at_fault;
+  const std::vector<bool>& at_fault = scene.at_fault;
   add("hard illegal", std::count(at_fault.begin(), at_fault.end(), true), "misplaced macro");
+  add("violation", scene.violations.size(), "violation");
   return legend;
-}
-
-std::vector<std::pair<std::string, std::string>> figures_of(const Scene& scene,
-                                                            const cost::Weights& weights) {
-  const Settings& settings = scene.design.settings;
-  const auto term = [](std::string_view name, double weight, double value) {
-    return std::pair(fmt::format("{} × {:g}", name, weight), fmt::format("{:.4f}", value));
-  };
-  std::vector<std::pair<std::string, std::string>> figures = {
-      {"proxy cost", fmt::format("{:.4f}", scene.cost.proxy(weights))},
-      term("wirelength", weights.wirelength, scene.cost.wirelength),
-      term("density", weights.density, scene.cost.density),
-      term("congestion", weights.congestion, scene.cost.congestion),
-      {"canvas",
-       fmt::format("{:.5g} × {:.5g} µm", settings.canvas_um.width, settings.canvas_um.height)},
-      {"grid", fmt::format("{} × {}", settings.grid.columns, settings.grid.rows)},
-      {"legal", scene.legality.legal() ? "yes" : "no"}};
-  if (const std::size_t unplaced = scene.legality.unplaced.count; unplaced > 0) {
-    figures.emplace_back("unplaced macros", std::to_string(unplaced));
-  }
-  return figures;
-}
-
-HeatMap::HeatMap(Heat heat, const Scene& scene)
-    : name(heat == Heat::kDensity      ? "density"
-           : heat == Heat::kHorizontal ? "horizontal load"
-           : heat == Heat::kVertical   ? "vertical load"
-                                       : "congestion"),
-      grid(scene.design.settings.canvas_um, heat == Heat::kDensity
-                                                ? scene.design.settings.grid
-                                                : scene.design.settings.congestion_grid),
-      values(heat == Heat::kDensity    ? scene.maps.density
-             : heat == Heat::kVertical ? scene.maps.vertical
-                                       : scene.maps.horizontal) {
-  for (std::size_t cell = 0; heat == Heat::kCongestion && cell < values.size(); ++cell) {
-    values[cell] = std::max(values[cell], scene.maps.vertical[cell]);
-  }
-  full_scale = std::max(1.0, *std::max_element(values.begin(), values.end()));
 }
 
 }  // namespace wireloom::view

@@ -92,12 +92,13 @@ class LefReader {
     }
   }
 
-  // "EDGETYPE LEFT|RIGHT type ..."; one for a part of an edge counts for all of it.
+  // "EDGETYPE LEFT|RIGHT|BOTH type ..."; one for a part of an edge counts for all of it.
   void edge_types(chip::MasterDetail& detail) {
     for (const std::vector<std::string>& words : in_.property_statements()) {
-      if (words.size() < 3 || !is_any(words[1], {"LEFT", "RIGHT"})) continue;
-      (is(words[1], "LEFT") ? detail.left_edges : detail.right_edges)
-          .push_back(library_.edge_type_names.intern(words[2]));
+      if (words.size() < 3) continue;
+      const std::uint32_t type = library_.edge_type_names.intern(words[2]);
+      if (is_any(words[1], {"LEFT", "BOTH"})) detail.left_edges.push_back(type);
+      if (is_any(words[1], {"RIGHT", "BOTH"})) detail.right_edges.push_back(type);
     }
   }
 

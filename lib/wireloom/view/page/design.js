@@ -53,6 +53,22 @@ class Design {
     return found.sort((a, b) => inexact(a) - inexact(b));
   }
 
+  searchNets(text) {
+    const wanted = text.trim().toLowerCase(), found = [];
+    this.lowerNetNames ??= this.nets.name.map((name) => name.toLowerCase());
+    this.lowerNetNames.forEach((name, net) => {
+      if (wanted !== "" && name.includes(wanted)) found[name === wanted ? "unshift" : "push"](net);
+    });
+    return found;
+  }
+
+  // Those that are placed.
+  pinsOf(scene, net) {
+    const { start, members } = this.nets;
+    return members.slice(start[net], start[net + 1])
+      .map((terminal) => this.terminalPosition(scene, terminal)).filter(Boolean);
+  }
+
   // The first of `kinds` that has a node there, and of those the one whose centre is nearest.
   // Ports are points, so they count within `reach`.
   nodeAt(scene, x, y, reach, kinds) {
@@ -76,7 +92,7 @@ class Design {
   connections(node) {
     const { terminals, start, members, weight } = this.nets;
     const side = () => ({ wires: [], weights: new Map(), lastNet: new Map() });
-    const result = { drives: side(), driven: side() };
+    const result = { drives: side(), driven: side() }, nets = [];
     const add = ({ wires, weights, lastNet }, net, near, far) => {
       const other = terminals[far][0];
       if (other === node) return;
@@ -86,12 +102,15 @@ class Design {
     };
     for (let net = 0; net < weight.length; ++net) {
       const driver = members[start[net]];
+      for (let i = start[net]; i < start[net + 1]; ++i) {
+        if (terminals[members[i]][0] === node && nets.at(-1) !== net) nets.push(net);
+      }
       for (let i = start[net] + 1; i < start[net + 1]; ++i) {
         if (terminals[driver][0] === node) add(result.drives, net, driver, members[i]);
         else if (terminals[members[i]][0] === node) add(result.driven, net, members[i], driver);
       }
     }
-    return result;
+    return { sides: result, nets };
   }
 }
 

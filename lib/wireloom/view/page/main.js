@@ -16,6 +16,10 @@ function short(number) {
   return String(Number(number.toPrecision(6)));
 }
 
+function paneName(index, count) {
+  return count === 2 ? ["left", "right"][index] : `no. ${index + 1}`;
+}
+
 class Viewer {
   constructor(data) {
     this.scenes = data.scenes;
@@ -23,12 +27,19 @@ class Viewer {
     this.state = {
       design: this.design, palette: data.palette, heat: 0, fullScale: 1,
       hidden: new Set(), found: [], selected: null, connections: null,
+      net: null, finding: null, colours: null,
     };
     const everything = this.scenes.map((scene) => scene.shown).reduce(hull);
     this.camera = new Camera(everything, () => this.redraw());
     this.panes = this.scenes.map((scene) => new Pane(scene, this.state, this.camera,
       (...where) => this.showStatus(...where), (...where) => this.select(this.nodeAt(...where))));
     byId("panes").append(...this.panes.map((pane) => pane.element));
+    const columns = Math.ceil(Math.sqrt(this.panes.length));
+    byId("panes").style.gridTemplateColumns = `repeat(${columns}, minmax(0, 1fr))`;
+    if (this.panes.length > 2) document.querySelector("aside").style.width = "480px";
+    showFindings(this, "violations", "Violations");
+    showFindings(this, "paths", "Worst paths");
+    if (data.modules.names.length > 1) new ModuleList(this, data.modules);
     this.showFigures();
     this.showLegend();
     this.addHeatControls(data.firstHeat);
@@ -54,16 +65,17 @@ class Viewer {
     const digits = Math.min(Math.max(Math.ceil(Math.log10(pane.scale)) + 1, 0), 9);
     const parts = [`${x.toFixed(digits)}, ${y.toFixed(digits)} µm`];
     const heat = scene.heat[this.state.heat];
-    if (heat && holds(scene.canvas, x, y)) {
-      const index = (at, extent, count) => Math.min(Math.floor(at / extent * count), count - 1);
-      const [, , width, height] = scene.canvas;
-      const cell = index(y, height, heat.rows) * heat.columns + index(x, width, heat.columns);
+    if (heat && holds(heat.box, x, y)) {
+      const index = (at, low, high, count) =>
+        Math.min(Math.floor((at - low) / (high - low) * count), count - 1);
+      const [x0, y0, x1, y1] = heat.box;
+      const cell = index(y, y0, y1, heat.rows) * heat.columns + index(x, x0, x1, heat.columns);
       parts.push(`${heat.name} ${heat.values[cell].toFixed(3)}`);
     }
     const node = this.nodeAt(pane, x, y);
     if (node !== null) parts.push(this.design.nodes.name[node]);
     for (const { kind, box, label } of scene.regions) {
-      if (holds(box, x, y) && (kind !== "halo" || node === null)) parts.push(label);
+      if (label && holds(box, x, y) && (kind !== "halo" || node === null)) parts.push(label);
     }
     byId("status").textContent = parts.join(" · ");
   }
@@ -71,7 +83,8 @@ class Viewer {
   showFigures() {
     const table = byId("figures"), { scenes } = this;
     const row = (tag, texts) => element("tr", {}, ...texts.map((text) => element(tag, {}, text)));
-    if (scenes.length > 1) table.append(row("th", ["", "left", "right"]));
+    const heads = scenes.map((_, i) => paneName(i, scenes.length));
+    if (scenes.length > 1) table.append(row("th", ["", ...heads]));
     const figures = scenes.map((scene) => new Map(scene.figures));
     [...new Set(figures.flatMap((one) => [...one.keys()]))].forEach((label, i) => {
       const values = figures.map((one) => one.get(label) ?? "");
@@ -108,7 +121,10 @@ class Viewer {
       this.redraw();
     };
     byId("ramp").style.background = `linear-gradient(to right, ${state.palette.join()})`;
-    buttons.forEach((button, heat) => button.addEventListener("change", () => choose(heat)));
+    buttons.forEach((button, heat) => {
+      button.parentElement.hidden = heat > 0 && !scenes[0].heat[heat];
+      button.addEventListener("change", () => choose(heat));
+    });
     choose(first);
   }
 
@@ -143,7 +159,8 @@ class Viewer {
       const found = state.found = design.search(input.value);
       byId("results").replaceChildren(...input.value.trim() === "" ? [] : [
         element("p", {}, element("span", { className: "key found" }), `${found.length} found`),
-        ...this.list(found, (node) => KIND_NOUNS[design.nodes.kind[node]])]);
+        ...this.list(found, (node) => KIND_NOUNS[design.nodes.kind[node]]),
+        ...this.netList(design.searchNets(input.value))]);
       this.redraw();
     });
     input.addEventListener("keydown", ({ key }) => {
@@ -155,13 +172,28 @@ class Viewer {
 
   // Buttons that go to the nodes.
   list(nodes, remarkOn) {
-    if (nodes.length === 0) return [];
-    const buttons = nodes.slice(0, MAX_LISTED).map((node) =>
-      element("button", { onclick: () => this.goTo(node) },
-        element("span", {}, this.design.nodes.name[node]), element("span", {}, remarkOn(node))));
-    const unlisted = nodes.length - MAX_LISTED;
-    const rest = unlisted > 0 ? [element("p", {}, `and ${unlisted} more`)] : [];
-    return [element("div", { className: "list" }, ...buttons, ...rest)];
+    return buttonList(nodes, (node) => [this.design.nodes.name[node], remarkOn(node)],
+      (node) => this.goTo(node));
+  }
+
+  // Buttons that draw the nets.
+  netList(nets) {
+    const { name, start } = this.design.nets;
+    if (name.length === 0 || nets.length === 0) return [];
+    return [element("p", {}, `${nets.length} ${nets.length === 1 ? "net" : "nets"}`),
+      ...buttonList(nets, (net) => [name[net], `${start[net + 1] - start[net]} pins`], (net) => {
+        this.state.net = net;
+        const pins = this.scenes.flatMap((scene) => this.design.pinsOf(scene, net));
+        if (pins.length > 0) this.show(pins.map(([x, y]) => [x, y, x, y]).reduce(hull), 1.5);
+      })];
+  }
+
+  // The box fills a part of the pane: one in `times` of its width or height.
+  show(box, times) {
+    const { width, height } = this.panes[0], closest = 60;
+    const zoom = Camera.scaleFor(box, width, height) / times /
+      Camera.scaleFor(this.camera.everything, width, height);
+    this.camera.frame(box, Math.min(Math.max(zoom, 1), closest));
   }
 
   // Selects the node and shows it, in every pane, with some of its surroundings.
@@ -178,7 +210,7 @@ class Viewer {
 
   select(node) {
     const connections = node === null ? null : this.design.connections(node);
-    Object.assign(this.state, { selected: node, connections });
+    Object.assign(this.state, { selected: node, connections, net: null, finding: null });
     byId("selection").replaceChildren(...node === null ? [] : this.describe(node, connections));
     this.redraw();
   }
@@ -197,13 +229,13 @@ class Viewer {
       parts.push(element("p", {}, whose + facts.filter(Boolean).join(", ")));
     }
     for (const [style, verb] of [["drives", "drives"], ["driven", "is driven by"]]) {
-      const { weights } = connections[style];
+      const { weights } = connections.sides[style];
       const heaviestFirst = [...weights.keys()].sort((a, b) => weights.get(b) - weights.get(a));
       const key = element("span", { className: `key ${style}` });
       parts.push(element("p", {}, key, `${verb} ${weights.size}`),
         ...this.list(heaviestFirst, (other) => `weight ${short(weights.get(other))}`));
     }
-    return parts;
+    return [...parts, ...this.netList(connections.nets)];
   }
 }
 

@@ -19,6 +19,26 @@ function inkOf(style) {
   return inks.get(style);
 }
 
+const LAYER_COLOURS = ["#1f5fbf", "#c92a2a", "#0b7285", "#e8590c", "#9c36b5", "#5c4a00", "#d6006f"];
+
+// "#rrggbb" as an opaque pixel of an ImageData, on a little-endian machine.
+const pixelValues = new Map();
+function pixelOf(colour) {
+  if (!pixelValues.has(colour)) {
+    const rgb = parseInt(colour.slice(1), 16);
+    pixelValues.set(colour, 0xff << 24 | (rgb & 0xff) << 16 | rgb & 0xff00 | rgb >> 16);
+  }
+  return pixelValues.get(colour);
+}
+
+// A canvas whose pixels `fill` sets, row by row from the top.
+function bitmap(width, height, fill) {
+  const image = new ImageData(width, height), canvas = element("canvas", { width, height });
+  fill(new Int32Array(image.data.buffer));
+  canvas.getContext("2d").putImageData(image, 0, 0);
+  return canvas;
+}
+
 class Painter {
   constructor(pane) {
     this.pane = pane;
@@ -36,7 +56,7 @@ class Painter {
     if (heat) this.heat(heat);
     this.grid();
     for (const { kind, box } of scene.regions) {
-      if (!state.hidden.has(kind)) this.box(box, kind, { filled: !heat });
+      if (!state.hidden.has(kind)) this.box(box, kind, { filled: !heat && kind !== "core" });
     }
     pen.globalAlpha = heat ? 0.45 : 1;
     if (!state.hidden.has("cell")) this.cells();
@@ -45,7 +65,12 @@ class Painter {
     this.nodes(HARD, !heat);
     this.nodes(PORT, true);
     for (const node of state.found) this.mark(node, "found", !heat);
-    if (state.selected !== null) this.selection();
+    for (const { points } of state.hidden.has("violation") ? [] : scene.violations) {
+      this.box(points.flat(), "violation", { least: 6 });
+    }
+    if (state.net !== null) this.net(state.net);
+    else if (state.selected !== null) this.selection();
+    if (scene.paths.includes(state.finding)) this.line(state.finding.points, "path");
     this.names();
   }
 
@@ -81,17 +106,17 @@ class Painter {
     this.box(this.design.box(this.scene, node), style, { least: 5, filled });
   }
 
-  heat({ columns, rows, values }) {
-    const { pen, pane, state } = this;
-    const [, , width, height] = this.scene.canvas;
-    const xOf = (column) => Math.round(pane.pixelX(column * width / columns));
-    const yOf = (row) => Math.round(pane.pixelY(row * height / rows));
+  heat(map) {
+    const { pen, pane, state } = this, { columns, rows, values, box: [x0, y0, x1, y1] } = map;
     const darkest = state.palette.length - 1, perUnit = darkest / state.fullScale;
-    values.forEach((value, cell) => {
-      const column = cell % columns, row = Math.floor(cell / columns);
-      pen.fillStyle = state.palette[Math.min(Math.round(value * perUnit), darkest)];
-      pen.fillRect(xOf(column), yOf(row), xOf(column + 1) - xOf(column), yOf(row + 1) - yOf(row));
-    });
+    map.bitmap ??= bitmap(columns, rows, (pixels) => values.forEach((value, cell) => {
+      const row = rows - 1 - Math.floor(cell / columns);
+      pixels[row * columns + cell % columns] =
+        pixelOf(state.palette[Math.min(Math.round(value * perUnit), darkest)]);
+    }));
+    pen.imageSmoothingEnabled = false;
+    pen.drawImage(map.bitmap, pane.pixelX(x0), pane.pixelY(y1),
+      (x1 - x0) * pane.scale, (y1 - y0) * pane.scale);
   }
 
   grid() {
@@ -110,19 +135,70 @@ class Painter {
     pen.strokeRect(...frame);
   }
 
-  // The loop that may run a million times a frame, so it allocates nothing.
+  // These loops may run a million times a frame, so they allocate nothing. Cells of a few pixels
+  // are far quicker to write into a bitmap than to draw.
   cells() {
-    const { pen, pane, scene } = this;
-    const { width, height } = this.design.nodes;
-    this.use("cell");
-    for (const node of this.design.ofKind[CELL]) {
-      if (scene.x[node] === null) continue;
-      const w = width[node] * pane.scale, h = height[node] * pane.scale;
-      const left = pane.pixelX(scene.x[node]) - w / 2, top = pane.pixelY(scene.y[node]) - h / 2;
-      if (left > pane.width || top > pane.height || left + w < 0 || top + h < 0) continue;
-      pen.fillRect(left, top, w, h);
-      if (h > 8) pen.strokeRect(left, top, w, h);
+    const { pen, pane, scene: { x, y }, state: { colours } } = this, { scale } = pane;
+    const { width, height } = this.design.nodes, cells = this.design.ofKind[CELL];
+    const left0 = pane.pixelX(0), top0 = pane.pixelY(0), paneWidth = pane.width, paneHeight = pane.height;
+    const forVisible = (visit) => {
+      for (const node of cells) {
+        if (x[node] === null) continue;
+        const w = width[node] * scale, h = height[node] * scale;
+        const left = left0 + x[node] * scale - w / 2, top = top0 - y[node] * scale - h / 2;
+        if (left > paneWidth || top > paneHeight || left + w < 0 || top + h < 0) continue;
+        visit(colours?.[node], left, top, w, h);
+      }
+    };
+    if (cells.length < 5000 || height[cells[0]] * scale > 8) {
+      this.use("cell");
+      const plain = pen.fillStyle;
+      forVisible((colour, left, top, w, h) => {
+        if (colours) pen.fillStyle = colour ?? plain;
+        pen.fillRect(left, top, w, h);
+        if (h > 8) pen.strokeRect(left, top, w, h);
+      });
+      this.style = null;
+      return;
     }
+    const columns = Math.ceil(paneWidth), rows = Math.ceil(paneHeight), plain = pixelOf("#62b690");
+    pen.drawImage(bitmap(columns, rows, (pixels) => forVisible((colour, left, top, w, h) => {
+      const value = colour ? pixelOf(colour) : plain;
+      const first = Math.max(Math.round(left), 0), firstRow = Math.max(Math.round(top), 0);
+      const end = Math.min(Math.max(Math.round(left + w), first + 1), columns);
+      const endRow = Math.min(Math.max(Math.round(top + h), firstRow + 1), rows);
+      for (let row = firstRow; row < endRow; ++row) {
+        for (let column = first; column < end; ++column) pixels[row * columns + column] = value;
+      }
+    })), 0, 0);
+  }
+
+  line(points, style) {
+    const { pen, pane } = this;
+    if (style) this.use(style);
+    pen.beginPath();
+    for (const [x, y] of points) pen.lineTo(pane.pixelX(x), pane.pixelY(y));
+    pen.stroke();
+  }
+
+  // Its route, in a colour for each layer, or else straight lines from its driver.
+  net(net) {
+    const { pen, scene } = this, { x, y, side, start, numbers, layers } = scene.routes;
+    const pins = this.design.pinsOf(scene, net), used = new Set();
+    this.use("path");
+    if (start.length === 0) pins.forEach((pin) => this.line([pins[0], pin]));
+    for (let i = start[net]; i < start[net + 1]; i += 5) {
+      const end = (at) => [x + numbers[at] * side, y + numbers[at + 1] * side];
+      used.add(numbers[i + 4]);
+      pen.strokeStyle = LAYER_COLOURS[numbers[i + 4] % LAYER_COLOURS.length];
+      this.line([end(i), end(i + 2)]);
+    }
+    Object.assign(pen, { font: "bold 13px sans-serif", textAlign: "left", textBaseline: "top" });
+    [...used].sort((a, b) => a - b).forEach((layer, row) => {
+      pen.fillStyle = LAYER_COLOURS[layer % LAYER_COLOURS.length];
+      pen.fillText(layers[layer], 8, 8 + 16 * row);
+    });
+    for (const pin of pins) this.box([...pin, ...pin], "selected", { least: 5 });
   }
 
   nodes(kind, filled) {
@@ -138,7 +214,11 @@ class Painter {
         pen.fill();
         continue;
       }
+      this.use(style);
+      const plain = pen.fillStyle;
+      pen.fillStyle = state.colours?.[node] ?? plain;
       this.box(box, style, { filled });
+      pen.fillStyle = plain;
       if (kind === HARD) this.origin(box, scene.turn[node]);
       if (scene.atFault[node] && !state.hidden.has("hard illegal")) {
         this.box(box, "hard illegal", { filled: false });
@@ -163,8 +243,8 @@ class Painter {
   }
 
   selection() {
-    const { pen, pane, scene, state, design } = this;
-    const sides = Object.entries(state.connections);
+    const { pen, scene, state, design } = this;
+    const sides = Object.entries(state.connections.sides);
     for (const [style, { weights }] of sides) {
       for (const other of weights.keys()) this.mark(other, style);
     }
@@ -175,10 +255,7 @@ class Painter {
       Object.assign(pen, { lineWidth: 1, globalAlpha: wires.length > 50 ? 0.45 : 0.9 });
       for (const wire of wires) {
         const ends = wire.map((terminal) => design.terminalPosition(scene, terminal));
-        if (ends.includes(null)) continue;
-        pen.beginPath();
-        for (const [x, y] of ends) pen.lineTo(pane.pixelX(x), pane.pixelY(y));
-        pen.stroke();
+        if (!ends.includes(null)) this.line(ends);
       }
       pen.restore();
     }

@@ -1,6 +1,7 @@
 #include "wireloom/place/cells/chip/cell_room.h"
 
 #include "wireloom/base/random.h"
+#include "wireloom/chip/rect_index.h"
 
 namespace wireloom::place {
 
@@ -44,7 +45,7 @@ CellRoom::CellRoom(const Chip& chip, const chip::RowIndex& index, const Poses& p
     const Length padding =
         is_cell(kind) ? padding_sites(chip, index, chip.masters[id]) * index.kinds()[0].step : 0;
     for (const Rect& part : closed_by(chip, id, poses[id], soft_halos))
-      close(to_um(part.grown({padding, 0})));
+      (is_cell(kind) ? cells_um_ : closed_um_).push_back(to_um(part.grown({padding, 0})));
   }
   for (const chip::Blockage& blockage : chip.blockages) {
     using Kind = chip::Blockage::Kind;
@@ -52,7 +53,7 @@ CellRoom::CellRoom(const Chip& chip, const chip::RowIndex& index, const Poses& p
       thin_out(intersection(chip.rect(blockage, poses), chip.core()), blockage.density);
     } else if (blockage.is_hard() ||
                (blockage.kind == Kind::kSoft && (soft_halos || !blockage.instance))) {
-      close(to_um(chip.rect(blockage, poses)));
+      closed_um_.push_back(to_um(chip.rect(blockage, poses)));
     }
   }
 }
@@ -77,7 +78,8 @@ void CellRoom::thin_out(const Rect& rect, double density) {
     const double offset = RandomStream(level).uniform() * period * (1 - density);
     for (double i = 0; i <= stretches; ++i) {
       const double open = box.x0 + offset + i * period;
-      close({std::max(box.x0, open - period * (1 - density)), y0, std::min(box.x1, open), y1});
+      closed_um_.push_back(
+          {std::max(box.x0, open - period * (1 - density)), y0, std::min(box.x1, open), y1});
     }
   }
 }
@@ -95,13 +97,31 @@ RowMap CellRoom::free_sites(std::span<const chip::Row> rows, std::uint32_t regio
     if (index == region) {
       for (const Rect& rect : complement(chip_.core(), other.rects)) map.cut_out(to_um(rect));
     } else if (other.kind == chip::Region::Kind::kFence) {
-      // The fence's edge may split a site, which would be a gap of one.
-      const Length margin = index_.forbids_one_site_gaps() ? 2 * index_.kinds()[0].step : 0;
-      for (const Rect& rect : other.rects) map.cut_out(to_um(rect.grown({margin, 0})));
+      for (const Rect& rect : other.rects) map.cut_out(to_um(rect));
     }
   }
   for (const Box& box : closed_um_) map.cut_out(box);
+  for (const Box& box : cells_um_) map.cut_out(box);
+  if (index_.forbids_one_site_gaps()) avoid_one_site_gaps(map);
   return map;
+}
+
+// Cells may lie flush with a segment's end, so no other may lie just one site beyond it.
+void CellRoom::avoid_one_site_gaps(RowMap& map) const {
+  const Length step = chip::from_um(map.step_um);
+  std::vector<Rect> rects;
+  for (const Box& box : cells_um_) rects.push_back(chip::from_um(box));
+  for (const Box& box : map.boxes_um()) rects.push_back(chip::from_um(box));
+  const chip::RectIndex neighbours(std::move(rects));
+  for (const Rect& segment : std::span(neighbours.rects()).subspan(cells_um_.size())) {
+    const auto is_one_site = [&](Length gap) { return std::abs(gap - step) < step / 2; };
+    neighbours.for_each(segment.grown({2 * step, -step / 2}), [&](std::uint32_t other) {
+      if (is_one_site(segment.x0 - neighbours[other].x1))
+        map.cut_out(to_um(Rect{segment.x0, segment.y0, segment.x0 + 2 * step, segment.y1}));
+      if (is_one_site(neighbours[other].x0 - segment.x1))
+        map.cut_out(to_um(Rect{segment.x1 - 2 * step, segment.y0, segment.x1, segment.y1}));
+    });
+  }
 }
 
 std::vector<Box> CellRoom::boxes_um(std::uint32_t region) const {

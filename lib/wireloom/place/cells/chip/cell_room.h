@@ -27,14 +27,16 @@ class CellRoom {
   [[nodiscard]] std::vector<Box> boxes_um(std::uint32_t region) const;
 
   /// Closes the sites under a cell that has found its place.
-  void close(const Box& box_um) { closed_um_.push_back(box_um); }
+  void add_cell(const Box& box_um) { cells_um_.push_back(box_um); }
 
  private:
   void thin_out(const Rect& rect, double density);
+  void avoid_one_site_gaps(RowMap& map) const;
 
   const Chip& chip_;
   const chip::RowIndex& index_;
   std::vector<Box> closed_um_;
+  std::vector<Box> cells_um_;
 };
 
 }  // namespace wireloom::place

@@ -94,7 +94,8 @@ std::optional<std::string> put_in_rows(const Chip& chip, const chip::RowIndex& i
     for (const InstanceId id : group->cells) {
       Orientation& orientation = placement.orientation[id];
       if (!allows(id, orientation)) orientation = flipped(orientation, 1);
-      if (group + 1 != classes.end()) room.close(Box::around(placement.centre_um[id], size_um[id]));
+      if (group + 1 != classes.end())
+        room.add_cell(Box::around(placement.centre_um[id], size_um[id]));
     }
   }
   return std::nullopt;

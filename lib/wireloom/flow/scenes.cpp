@@ -1,0 +1,74 @@
+#include "wireloom/flow/scenes.h"
+
+#include <filesystem>
+
+#include "wireloom/view/chip_scene.h"
+
+namespace wireloom::flow {
+namespace {
+
+// The file's name, or its path where that alone tells it from `other`.
+std::string title_for(const std::string& path, const std::string& other) {
+  const auto name_of = [](const std::string& file) { return file.substr(file.rfind('/') + 1); };
+  if (path == "-") return other.empty() ? "" : "standard input";
+  return name_of(path) == name_of(other) ? path : name_of(path);
+}
+
+// A pipe cannot be looked into and opened again, but a real design always has a LEF or an .aux.
+bool is_real_design(const ReadOptions& read) {
+  constexpr std::size_t kMostWithNetlist = 3;
+  if (!read.lefs.empty() || read.paths.size() > kMostWithNetlist) return true;
+  if (read.from) return read.from != InputFormat::kNetlist;
+  return std::ranges::any_of(read.paths, [](const std::string& path) {
+    std::error_code ignored;
+    if (path.starts_with("/dev/") || !std::filesystem::is_regular_file(path, ignored)) return false;
+    InputFile file(path);
+    const std::optional<InputFormat> format = recognise(file);
+    return format == InputFormat::kLef || format == InputFormat::kDef ||
+           format == InputFormat::kVerilog || format == InputFormat::kBookshelf;
+  });
+}
+
+std::vector<view::Scene> netlist_scenes(SceneOptions& options, Monitor& monitor) {
+  std::vector<std::string> paths = options.read.paths;
+  if (options.netlist) paths.insert(paths.begin(), *options.netlist);
+  if (paths.empty()) paths.emplace_back("-");
+  formats::DesignSource& source = options.source;
+  if (source.plc) paths.insert(paths.begin() + 1, *source.plc);
+  if (paths.size() > 3) throw UsageError("name a netlist and at most two placements");
+  source.netlist = paths[0];
+  if (paths.size() > 1) source.plc = paths[1];
+  std::vector<view::Scene> scenes;
+  if (paths.size() < 3) {
+    scenes.push_back(view::make_scene(title_for(paths.back(), ""),
+                                      formats::load_design(source, monitor), options.weights,
+                                      options.read.rules, monitor));
+    return scenes;
+  }
+  const formats::NetlistFile file = formats::read_netlist(source.netlist, monitor);
+  for (const auto& [path, beside] :
+       {std::pair(paths[1], paths[2]), std::pair(paths[2], paths[1])}) {
+    formats::Layout layout =
+        formats::resolve_layout(file, formats::read_plc_for(file, path, monitor), source, monitor);
+    scenes.push_back(view::make_scene(
+        title_for(path, beside),
+        Design{file.netlist, std::move(layout.placement), std::move(layout.settings)},
+        options.weights, options.read.rules, scenes.empty() ? monitor : Monitor::silent()));
+  }
+  return scenes;
+}
+
+}  // namespace
+
+std::vector<view::Scene> load_scenes(SceneOptions options, Monitor& monitor) {
+  if (options.netlist || options.source.plc || !is_real_design(options.read))
+    return netlist_scenes(options, monitor);
+  const Inputs inputs = read_chip(options.read, monitor);
+  const Chip& chip = *inputs.chip;
+  std::vector<view::Scene> scenes;
+  scenes.push_back(view::make_scene(
+      title_for(inputs.original ? inputs.original->path() : chip.file, ""), chip, chip.poses));
+  return scenes;
+}
+
+}  // namespace wireloom::flow

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "wireloom/flow/inputs.h"
+#include "wireloom/formats/design_files.h"
+#include "wireloom/view/scene.h"
+
+// Reads what plc-view draws.
+
+namespace wireloom::flow {
+
+struct SceneOptions {
+  /// Its paths are a real design's files, or else a netlist and its placements. Its rules hold for
+  /// both.
+  ReadOptions read;
+  std::optional<std::string> netlist;
+  formats::DesignSource source;  ///< But for its netlist.
+  cost::Weights weights;
+  int threads = 1;
+};
+
+/// One for each placement.
+std::vector<view::Scene> load_scenes(SceneOptions options, Monitor& monitor = Monitor::silent());
+
+}  // namespace wireloom::flow
