@@ -67,11 +67,16 @@ class Descent {
     set_gamma();
     for (int attempt = 0; attempt < kMaxTries; ++attempt) {
       const double tried = step_;
+      ++tries_;
       try_step((momentum_ - 1) / next_momentum);
       if (step_ > 0.95 * tried) break;
     }
     stepper().accept();
     momentum_ = next_momentum;
+    if (tune("TRACE", 0))
+      fmt::print(stderr,
+                 "T ov {:.4f} len {:.6g} w {:.3g} step {:.3g} lead {:.3f} mom {:.1f} tries {}\n",
+                 overflow_, length_, weight_, step_, lead_, momentum_, tries_);
   }
 
  private:
@@ -96,6 +101,7 @@ class Descent {
   HostStepper host_;
   device::Device* device_;
   std::unique_ptr<Stepper> on_device_;
+  int tries_ = 0;
   double momentum_ = 1;
   double step_ = 0.01;
   double weight_ = 0;

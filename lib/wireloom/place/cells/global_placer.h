@@ -10,6 +10,8 @@
 
 namespace wireloom::place {
 
+double tune(const char* name, double value);
+
 enum class GlobalStart : std::uint8_t {
   kCentre,   ///< In a heap at the region's centre.
   kRandom,   ///< Anywhere, and kept partly apart: answers differ more from seed to seed.

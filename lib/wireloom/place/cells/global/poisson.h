@@ -1,16 +1,12 @@
 #pragma once
 
-#include <memory>
 #include <span>
 #include <vector>
 
 #include "wireloom/netlist/settings.h"
-#include "wireloom/place/cells/global/vec2.h"
+#include "wireloom/place/cells/global/line_transform.h"
 
 namespace wireloom::place {
-
-/// The first `count` unit vectors, when a quarter turn has `steps` steps.
-std::vector<Vec2> quarter_turns(std::size_t steps, std::size_t count);
 
 /// The electric field of a charge density on a grid whose walls nothing crosses, by cosine
 /// transforms (Lu et al., ePlace, 2015). Maps are indexed by `row * stride() + column`.
@@ -21,7 +17,6 @@ class PoissonSolver {
 
   /// Both counts must be even. `bin` is the size of one bin.
   PoissonSolver(GridSize bins, Size bin, int threads);
-  ~PoissonSolver();
 
   /// Leaves room after each row for a kernel to overshoot.
   [[nodiscard]] int stride() const { return bins_.columns + kPadding; }
@@ -29,14 +24,15 @@ class PoissonSolver {
   [[nodiscard]] const std::vector<float>& frequencies_x() const { return frequency_x_; }
   [[nodiscard]] const std::vector<float>& frequencies_y() const { return frequency_y_; }
 
-  /// Overwrites `density`. The field points away from charge.
-  void solve(std::span<float> density, std::span<Vec2> field);
+  /// The field points away from charge.
+  void solve(std::span<const float> density, std::span<Vec2> field);
 
  private:
   static constexpr int kPadding = 6;
-  class LineTransform;
 
-  void solve_columns(int first, std::span<const float> density, std::span<Vec2> field, int worker);
+  void analyse_columns(int first, std::span<const float> density, LineTransform& transform);
+  void solve_rows(int first, LineTransform& transform);
+  void synthesise_columns(int first, std::span<Vec2> field, LineTransform& transform);
 
   GridSize bins_;
   int threads_;
@@ -44,6 +40,8 @@ class PoissonSolver {
   std::vector<float> frequency_y_;
   std::vector<LineTransform> along_x_;  // By worker.
   std::vector<LineTransform> along_y_;
+  std::vector<Lanes> by_rows_;     // For each band of twice the lanes of rows, all columns.
+  std::vector<Lanes> by_columns_;  // For each band of one lane of columns, all rows.
 };
 
 }  // namespace wireloom::place

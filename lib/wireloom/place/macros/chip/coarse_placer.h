@@ -9,8 +9,6 @@
 
 namespace wireloom::place {
 
-double tune(const char* name, double value);
-
 /// Places for the macros, with the ports and clusters that go with them.
 struct MacroCandidate {
   MacroPoses macros;
