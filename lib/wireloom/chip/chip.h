@@ -94,6 +94,12 @@ struct Nets {
   void end_net(std::string_view net_name, double net_weight = 1, bool is_clock = false);
 };
 
+struct PlacedVia {
+  Xy at;
+  std::uint32_t via = 0;  ///< Into Library::vias.
+  Orientation orientation = Orientation::kN;
+};
+
 /// A power or ground net, or the pins that are tied to a constant.
 struct SupplyNet {
   std::string name;
@@ -102,7 +108,8 @@ struct SupplyNet {
   /// The signal pins and ports that it ties, and from Verilog the supply pins too.
   std::vector<Connection> connections = {};
   std::vector<std::string> ports = {};  ///< Its own, which are not among the chip's.
-  std::vector<Shape> wires = {};        ///< Without vias.
+  std::vector<Shape> wires = {};
+  std::vector<PlacedVia> vias = {};  ///< Those that a LEF or the DEF defines.
 };
 
 /// A horizontal run of sites. A cell's lower left corner belongs on a site's.

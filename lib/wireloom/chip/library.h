@@ -154,7 +154,7 @@ struct Library {
 
   NameTable layer_names;  ///< In order of mention, which need not be that of the stack.
   std::vector<Layer> layers;
-  NameTable via_names;
+  NameTable via_names;  ///< Those of the LEFs, and then the DEF's.
   std::vector<Via> vias;
   NameTable site_names;
   std::vector<Site> sites;

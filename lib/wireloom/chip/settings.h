@@ -75,6 +75,7 @@ struct FlowSettings {
   std::optional<LayerRange> clock_layers;
   std::map<LayerId, double> adjustments;  ///< The share of a layer's tracks that is held back.
   double adjustment = 0;                  ///< Of the other layers.
+  int macro_extension = 0;  ///< Gcells by which macros' obstructions grow across the tracks.
 
   std::map<LayerId, Parasitics> layer_parasitics;  ///< Cut layers stand for their vias.
   WireModels signal_wires;

@@ -112,11 +112,13 @@ class DefReader {
         read_special_net(in_, chip_, text_);
         supply_nets_.intern(chip_.supplies.back().name);
       });
+    } else if (is(key, "VIAS")) {
+      in_.section("VIAS", monitor_, [&] { read_def_via(in_, chip_.library); });
     } else if (is(key, "GROUPS")) {
       in_.section("GROUPS", monitor_, [&] { group(); });
-    } else if (is_any(key, {"PROPERTYDEFINITIONS", "VIAS", "STYLES", "NONDEFAULTRULES",
-                            "PINPROPERTIES", "SLOTS", "FILLS", "SCANCHAINS", "IOTIMINGS",
-                            "CONSTRAINTS", "ASSERTIONS", "PARTITIONS", "TIMINGDISABLES"})) {
+    } else if (is_any(key, {"PROPERTYDEFINITIONS", "STYLES", "NONDEFAULTRULES", "PINPROPERTIES",
+                            "SLOTS", "FILLS", "SCANCHAINS", "IOTIMINGS", "CONSTRAINTS",
+                            "ASSERTIONS", "PARTITIONS", "TIMINGDISABLES"})) {
       in_.skip_block(key);
     } else {
       return false;

@@ -65,6 +65,9 @@ inline bool is_status(std::string_view word) {
 bool read_def_floorplan(std::string_view keyword, DefWords& in, Chip& chip, DefText& text,
                         Monitor& monitor);
 
+/// Reads an entry of VIAS, after its "-".
+void read_def_via(DefWords& in, Library& library);
+
 /// Reads an entry of SPECIALNETS, after its "-".
 void read_special_net(DefWords& in, Chip& chip, DefText& text);
 

@@ -5,6 +5,8 @@
 #include <iterator>
 #include <sstream>
 
+#include "wireloom/formats/lefdef/via_array.h"
+
 namespace wireloom::formats {
 
 std::string_view LefWords::next_in(std::string_view name) {
@@ -74,6 +76,7 @@ std::optional<Rect> LefWords::shapes(std::string_view name, Library& library,
   std::optional<Rect> bounds;
   std::optional<LayerId> layer;
   Length width = 0;
+  ViaArray array;
   for (auto key = next_in(name); !key.empty(); key = next_in(name)) {
     if (is(key, "LAYER")) {
       layer = library.layer_named(word("a layer"));
@@ -98,9 +101,12 @@ std::optional<Rect> LefWords::shapes(std::string_view name, Library& library,
       } else if (layer && via.empty()) {
         for (const Rect& rect : chip::polygon_rects(points)) add(*layer, rect);
       }
+    } else {
+      array.read(key, *this, library, [&] { return length("a length"); });
     }
     skip_statement();
   }
+  array.add_shapes(*this, shapes);
   return bounds;
 }
 

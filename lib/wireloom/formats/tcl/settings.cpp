@@ -119,6 +119,9 @@ void SettingsReader::define_routing_commands() {
         settings.adjustments[id] = adjustment;
     }
   });
+  define("set_macro_extension", [&](const TclCall& call) {
+    settings.macro_extension = call.number(TclOptions(call, {}).rest(1, 1)[0], 0, 1000);
+  });
   define("set_layer_rc", [&, this](const TclCall& call) {
     const TclOptions options(call, {"-layer", "-via", "-resistance", "-capacitance", "-corner"});
     chip::Parasitics& own =
