@@ -1,4 +1,5 @@
 #include "design_flags.h"
+#include "gate_flags.h"
 #include "physical_flags.h"
 #include "wireloom/cost/baseline.h"
 #include "wireloom/cost/scorecard.h"
@@ -14,9 +15,7 @@ struct Arguments {
   cost::Weights weights;
   tools::PhysicalFlags physical;
   std::string output = "-";
-  std::optional<std::string> baseline;
-  std::optional<std::string> junit;
-  cost::Tolerance tolerance;
+  tools::GateFlags gate;
   bool json = false;
   bool check = false;
 };
@@ -75,7 +74,7 @@ results::TestCase judge(const cost::Scorecard& card, const Arguments& arguments,
     failures.emplace_back("the header counts nodes that have no row: is the file cut off?");
   std::vector<std::string> notes = {"proxy cost " + cost::describe(card.cost, card.weights)};
   if (baseline) {
-    const cost::Comparison comparison = baseline->compare(card, arguments.tolerance);
+    const cost::Comparison comparison = baseline->compare(card, arguments.gate.tolerance);
     for (const std::string& line : comparison.changes) monitor.note(at_location(where, line));
     notes.insert(notes.end(), comparison.changes.begin(), comparison.changes.end());
     failures.insert(failures.end(), comparison.failures.begin(), comparison.failures.end());
@@ -94,15 +93,7 @@ int main(int argc, char** argv) {
   command.output(arguments.output, "the scores");
   command.flag("--json", arguments.json, "write one JSON object a line instead of a table");
   command.flag("--check", arguments.check, "exit 1 if a placement is not legal");
-  command.option("--baseline FILE", arguments.baseline, "exit 1 if worse than this --json output");
-  command.custom("--tolerance T", "allowed rise of the proxy cost: 0.001 or 0.5% (default: 0)",
-                 [&](std::string_view text) {
-                   const bool percent = text.ends_with('%');
-                   text.remove_suffix(percent ? 1 : 0);
-                   const auto amount = cli::parse_value<double>(text, cli::kNotNegative);
-                   arguments.tolerance = {percent ? amount / 100 : amount, percent};
-                 });
-  command.option("--junit FILE", arguments.junit, "write the verdicts as JUnit XML");
+  arguments.gate.add_flags(command, "the proxy cost: 0.001 or 0.5%");
   tools::add_weight_flags(command, arguments.weights);
   tools::add_setting_flags(command, arguments.source.flags);
   tools::add_variant_flags(command, arguments.source);
@@ -110,14 +101,11 @@ int main(int argc, char** argv) {
   command.report();
 
   return command.run(argc, argv, [&] {
-    if (command.given("--tolerance") && !arguments.baseline) {
-      throw UsageError("--tolerance needs --baseline");
-    }
     std::optional<cost::Baseline> baseline;
-    if (arguments.baseline) baseline.emplace(InputFile(*arguments.baseline, command.monitor()));
+    if (auto file = arguments.gate.open_baseline(command)) baseline.emplace(std::move(*file));
     Outputs outputs;
     OutputFile& out = outputs.open(arguments.output);
-    OutputFile* junit = outputs.open_side_file(arguments.junit);
+    OutputFile* junit = outputs.open_side_file(arguments.gate.junit);
     arguments.source.allow_cut_off = arguments.check || baseline;  // Then it fails the check.
     const std::vector<cost::Scorecard> cards = score_all(
         arguments, arguments.json || baseline || command.given("--report"), command.monitor());

@@ -1,0 +1,49 @@
+#include "wireloom/route/waves.h"
+
+#include <bit>
+
+#include "wireloom/route/tune.h"
+
+namespace wireloom::route {
+namespace {
+
+// Tiles of 16 gcells or more hold enough work to be worth a task.
+constexpr unsigned kLeastTileBits = 4;
+constexpr unsigned kTileKeyBits = 20;
+
+// A job belongs to the tile of its low corner, among tiles no smaller than itself. It then reaches
+// at most into the next tile, so every second tile of every second row can work at once.
+std::uint32_t wave_and_tile(const GcellBox& reach) {
+  const auto size = static_cast<unsigned>(std::max(reach.width(), reach.height()));
+  const unsigned bits = std::max<unsigned>(std::bit_width(size), kLeastTileBits);
+  const unsigned x = reach.low.x >> bits;
+  const unsigned y = reach.low.y >> bits;
+  const unsigned wave = (TUNE("BIGFIRST", 0) ? 20 - bits : bits) << 2U | (y & 1U) << 1U | (x & 1U);
+  return wave << kTileKeyBits | y << kTileKeyBits / 2 | x;
+}
+
+}  // namespace
+
+std::vector<Wave> make_waves(std::vector<Job>& jobs) {
+  std::vector<std::uint64_t> keys(jobs.size());
+  for (std::uint32_t job = 0; job < jobs.size(); ++job)
+    keys[job] = std::uint64_t{wave_and_tile(jobs[job].reach)} << 32U | job;
+  std::ranges::sort(keys);
+  const std::vector<Job> unsorted = jobs;
+  std::vector<Wave> waves;
+  const auto differ = [&](std::size_t a, std::size_t b, unsigned low_bits) {
+    return (keys[a] ^ keys[b]) >> low_bits != 0;
+  };
+  for (std::size_t job = 0, begin = 0; job < jobs.size(); ++job) {
+    jobs[job] = unsorted[static_cast<std::uint32_t>(keys[job])];
+    if (job == 0 || differ(job - 1, job, 32 + kTileKeyBits)) waves.emplace_back();
+    if (job + 1 < jobs.size() && !differ(job, job + 1, 32)) continue;
+    waves.back().emplace_back(jobs.data() + begin, jobs.data() + job + 1);
+    begin = job + 1;
+  }
+  // Threads end together if the longest tasks start first.
+  for (Wave& wave : waves) std::ranges::stable_sort(wave, std::greater(), &Task::size);
+  return waves;
+}
+
+}  // namespace wireloom::route

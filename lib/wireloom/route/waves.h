@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "wireloom/route/grid.h"
+
+namespace wireloom::route {
+
+/// A net, and the gcells that work on it may read and change.
+struct Job {
+  std::uint32_t net = 0;
+  GcellBox reach;
+};
+
+/// Jobs to do one after the other.
+using Task = std::span<const Job>;
+
+/// Tasks that share no gcell. Threads can do them at once on the same maps, with the result that
+/// one thread would have.
+using Wave = std::vector<Task>;
+
+/// Sorts the jobs, small ones first, and cuts them into waves that point into them.
+std::vector<Wave> make_waves(std::vector<Job>& jobs);
+
+}  // namespace wireloom::route
