@@ -257,6 +257,12 @@ struct Chip {
     return style.plain(instance_names[id]);
   }
 
+  /// "instance/pin", or a port's name.
+  [[nodiscard]] std::string plain_name(Connection connection) const {
+    if (connection.is_port()) return style.plain(port_names[connection.pin]);
+    return (plain_name(connection.instance) + '/').append(library.pin_names[connection.pin]);
+  }
+
   [[nodiscard]] Rect rect(InstanceId id, const Pose& pose) const {
     return Rect::at(pose.corner, turned_size(master_of(id).size, pose.orientation));
   }

@@ -3,11 +3,14 @@
 #include <filesystem>
 #include <utility>
 
+#include "wireloom/base/threads.h"
 #include "wireloom/convert/classify.h"
 #include "wireloom/convert/rules.h"
 #include "wireloom/flow/verilog_floorplan.h"
 #include "wireloom/formats/floorplan_file.h"
 #include "wireloom/formats/lefdef/lef.h"
+#include "wireloom/formats/liberty/liberty.h"
+#include "wireloom/formats/tcl/sdc.h"
 #include "wireloom/formats/tcl/settings.h"
 #include "wireloom/formats/verilog/verilog.h"
 
@@ -53,17 +56,16 @@ class InputReader {
     if (aux_ && (def_ || !verilog_.empty()))
       throw UsageError("name one design: Bookshelf, or DEF and Verilog");
     refuse_idle_flags();
-    if (netlist_) read_design();
-    if (aux_) {
-      read_bookshelf();
-    } else if (def_ || !verilog_.empty()) {
-      read_lef_design();
-    } else if (!netlist_) {
-      throw UsageError("no design: name a DEF, Verilog, an .aux or a netlist");
-    }
+    if (!options_.for_timing) liberty_.clear();
+    std::vector<chip::Liberty> libraries(liberty_.size());
+    parallel_for(1 + liberty_.size(), options_.threads, [&](std::size_t task, int) {
+      if (task == 0) return read_designs();
+      libraries[task - 1] = formats::read_liberty(std::move(liberty_[task - 1]), monitor_);
+    });
+    inputs_.liberty = formats::merge_liberty(std::move(libraries), monitor_);
     if (inputs_.chip) {
       apply_rules(*inputs_.chip);
-    } else if (options_.rules || !floorplans_.empty() || !settings_.empty()) {
+    } else if (options_.rules || !floorplans_.empty() || !scripts_.empty()) {
       throw UsageError("rules and settings are for a DEF, Verilog or Bookshelf design");
     }
     return std::move(inputs_);
@@ -89,9 +91,8 @@ class InputReader {
       case InputFormat::kLef: return formats::read_lef(std::move(file), library_, monitor_);
       case InputFormat::kNetlist: return set_netlist(formats::read_netlist(std::move(file)));
       case InputFormat::kVerilog: return verilog_.push_back(std::move(file));
-      case InputFormat::kTcl: return settings_.push_back(std::move(file));
-      case InputFormat::kSdc: return inputs_.constraints.push_back(std::move(file));
-      case InputFormat::kLiberty: return inputs_.liberty.push_back(std::move(file));
+      case InputFormat::kTcl: return scripts_.push_back(std::move(file));
+      case InputFormat::kLiberty: return liberty_.push_back(std::move(file));
       case InputFormat::kFloorplan:
         return floorplans_.push_back(
             formats::read_floorplan(std::move(file), formats::FloorplanNets::kSkip));
@@ -115,6 +116,17 @@ class InputReader {
   void set_netlist(formats::NetlistFile file) {
     if (netlist_) refuse_both(netlist_->name, file.name);
     netlist_ = std::move(file);
+  }
+
+  void read_designs() {
+    if (netlist_) read_design();
+    if (aux_) {
+      read_bookshelf();
+    } else if (def_ || !verilog_.empty()) {
+      read_lef_design();
+    } else if (!netlist_) {
+      throw UsageError("no design: name a DEF, Verilog, an .aux or a netlist");
+    }
   }
 
   void read_design() {
@@ -194,12 +206,21 @@ class InputReader {
     chip::make_floorplan(chip, core);
   }
 
+  void run_scripts(Chip& chip) {
+    using Purpose = formats::SdcReader::Purpose;
+    const bool is_timed = !inputs_.liberty.libraries.empty();
+    formats::SettingsReader settings(chip, opener(), monitor_);
+    formats::SdcReader sdc(settings.interpreter(), chip, inputs_.liberty,
+                           is_timed ? Purpose::kTiming : Purpose::kSettings, monitor_);
+    for (InputFile& file : scripts_) settings.read(std::move(file));
+    settings.finish();
+    if (is_timed) inputs_.constraints = sdc.finish();
+  }
+
   // Halos come first, since a core that we make must have room for them.
   void apply_rules(Chip& chip) {
     if (options_.rules) floorplans_.push_back(*options_.rules);
-    formats::SettingsReader settings(chip, opener(), monitor_);
-    for (InputFile& file : settings_) settings.read(std::move(file));
-    settings.finish();
+    if (!scripts_.empty()) run_scripts(chip);
     if (!aux_ && !def_) make_floorplan(chip);
     if (!options_.freed.empty())
       convert::free_macros(chip, options_.freed, convert::canvas_of(chip, options_.canvas_from),
@@ -235,7 +256,8 @@ class InputReader {
   std::optional<Opened> pl_;
   std::optional<Opened> plc_;
   std::vector<InputFile> verilog_;
-  std::vector<InputFile> settings_;
+  std::vector<InputFile> liberty_;
+  std::vector<InputFile> scripts_;
   std::vector<Floorplan> floorplans_;
 };
 

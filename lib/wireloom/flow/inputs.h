@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "wireloom/chip/constraints.h"
 #include "wireloom/chip/new_floorplan.h"
 #include "wireloom/convert/import.h"
 #include "wireloom/flow/chip_names.h"
@@ -23,8 +24,7 @@ enum class InputFormat : std::uint8_t {
   kPlc,
   kFloorplan,
   kLiberty,
-  kSdc,
-  kTcl
+  kTcl  ///< SDC, settings or both.
 };
 
 /// By content, else by the name's extension. Consumes nothing.
@@ -50,6 +50,9 @@ struct ReadOptions {
   chip::CoreOptions core;
   convert::CanvasFrom canvas_from = convert::CanvasFrom::kCore;
   std::optional<Floorplan> rules;  ///< Of flags; they add to those of any files.
+
+  bool for_timing = false;  ///< Else Liberty files stay unread, and only the settings of SDC count.
+  int threads = 1;
 
   bool will_copy = false;  ///< Keep a DEF or .pl that cannot be opened twice, such as a pipe.
 };
@@ -84,9 +87,9 @@ struct Inputs {
   std::size_t listed_pins = 0;  ///< As in NetlistFile.
   std::size_t largest_listed_net = 0;
 
-  // Not read yet.
-  std::vector<InputFile> liberty;
-  std::vector<InputFile> constraints;
+  // Empty without ReadOptions::for_timing.
+  chip::Liberty liberty;
+  chip::Constraints constraints;
 };
 
 InputFile open_bookshelf_part(const std::string& path, Monitor& monitor = Monitor::silent());

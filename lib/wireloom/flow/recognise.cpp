@@ -33,19 +33,10 @@ bool is_liberty(std::string_view text) {
   return text.starts_with("library") && trim(text.substr(7)).starts_with('(');
 }
 
-// Both are Tcl. Constraints are told by the commands that make a clock or refer to one.
-std::optional<InputFormat> script_format(std::span<const std::string_view> words) {
-  const std::string_view first = words[0];
-  const bool is_command =
-      first == "set" || first == "source" || first == "proc" || first == "if" ||
-      first == "foreach" || first == "puts" || first.starts_with("[[") ||
-      (first.find('_') != std::string_view::npos && first[0] >= 'a' && first[0] <= 'z');
-  if (!is_command) return std::nullopt;
-  const bool has_clocks = std::ranges::any_of(words, [](std::string_view word) {
-    return word == "current_design" || word == "create_clock" || word == "set_input_delay" ||
-           word == "set_output_delay" || word == "set_max_delay";
-  });
-  return has_clocks ? InputFormat::kSdc : InputFormat::kTcl;
+bool is_tcl_command(std::string_view first) {
+  return first == "set" || first == "source" || first == "proc" || first == "if" ||
+         first == "foreach" || first == "puts" || first.starts_with("[[") ||
+         (first.find('_') != std::string_view::npos && first[0] >= 'a' && first[0] <= 'z');
 }
 
 std::optional<InputFormat> by_content(std::string_view text) {
@@ -57,7 +48,7 @@ std::optional<InputFormat> by_content(std::string_view text) {
   if (is_digit(first[0])) return InputFormat::kPlc;
   if (first == "wireloom-floorplan") return InputFormat::kFloorplan;
   if (is_liberty(text)) return InputFormat::kLiberty;
-  if (const auto script = script_format(words)) return script;
+  if (is_tcl_command(first)) return InputFormat::kTcl;
   if (first == "module" || first[0] == '`' || is_any(first.substr(0, 2), {"//", "/*", "(*"})) {
     return InputFormat::kVerilog;
   }
@@ -79,8 +70,7 @@ std::optional<InputFormat> by_name(std::string_view name) {
   if (is(extension, ".AUX")) return InputFormat::kBookshelf;
   if (is(extension, ".PL")) return InputFormat::kPl;
   if (is(extension, ".LIB")) return InputFormat::kLiberty;
-  if (is(extension, ".SDC")) return InputFormat::kSdc;
-  if (is(extension, ".TCL")) return InputFormat::kTcl;
+  if (is_any(extension, {".TCL", ".SDC"})) return InputFormat::kTcl;
   if (is(extension, ".PLC")) return InputFormat::kPlc;
   if (is_any(extension, {".PB", ".PBTXT"}) || name.ends_with(".pb.txt"))
     return InputFormat::kNetlist;
@@ -97,10 +87,7 @@ std::optional<InputFormat> recognise(InputFile& file) {
                    [](char c) { return c >= 0 && c < ' ' && !is_blank(c); });
   const std::vector<std::string_view> words = opening_words(start);
   if (text && !words.empty() && !words[0].starts_with("node")) {
-    const std::optional<InputFormat> format = by_content(start);
-    if (format == InputFormat::kTcl && by_name(file.name()) == InputFormat::kSdc)
-      return InputFormat::kSdc;
-    if (format) return format;
+    if (const std::optional<InputFormat> format = by_content(start)) return format;
   }
   if (formats::looks_like_netlist(file)) return InputFormat::kNetlist;
   return by_name(file.name());

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <filesystem>
 #include <mutex>
@@ -54,27 +55,38 @@ TclOptions::TclOptions(const TclCall& call, std::initializer_list<std::string_vi
   for (auto word = call.words.begin(); word != call.words.end(); ++word) {
     if (word->size() < 2 || (*word)[0] != '-' || !is_letter((*word)[1])) {
       rest_.push_back(*word);
-    } else if (std::ranges::count(flags, *word) > 0) {
-      values_.emplace(*word, "");
-    } else if (std::ranges::count(keys, *word) == 0) {
+      continue;
+    }
+    std::vector<std::string_view> meant(keys);
+    meant.insert(meant.end(), flags);
+    const bool is_whole = std::ranges::count(meant, *word) > 0;
+    std::erase_if(meant,
+                  [&](auto name) { return is_whole ? name != *word : !name.starts_with(*word); });
+    if (meant.size() != 1) {
       call.fail(fmt::format("the option {} is not supported", quote_excerpt(*word)));
+    } else if (std::ranges::count(flags, meant[0]) > 0) {
+      values_.emplace_back(meant[0], "");
     } else if (word + 1 == call.words.end()) {
       call.fail(*word + " needs a value");
     } else {
-      values_.emplace(*word, *(word + 1));
+      values_.emplace_back(meant[0], *(word + 1));
       ++word;
     }
   }
 }
 
 const std::string& TclOptions::operator[](std::string_view key) const {
-  if (!has(key)) call_.fail(fmt::format("{} is missing", key));
-  return std::prev(values_.upper_bound(key))->second;
+  for (auto given = values_.rbegin(); given != values_.rend(); ++given) {
+    if (given->first == key) return given->second;
+  }
+  call_.fail(fmt::format("{} is missing", key));
 }
 
 std::vector<std::string> TclOptions::all(std::string_view key) const {
   std::vector<std::string> values;
-  for (auto [at, end] = values_.equal_range(key); at != end; ++at) values.push_back(at->second);
+  for (const auto& [name, value] : values_) {
+    if (name == key) values.push_back(value);
+  }
   return values;
 }
 
@@ -86,8 +98,6 @@ const std::vector<std::string>& TclOptions::rest(std::size_t least, std::size_t 
 }
 
 struct TclInterpreter::Impl {
-  // Its result is one word, not a list.
-  using Word = std::function<std::string(const TclCall&)>;
   struct Defined {
     Impl* owner;
     std::function<Tcl_Obj*(const TclCall&)> body;
@@ -98,6 +108,7 @@ struct TclInterpreter::Impl {
 
   FileOpener open;
   Monitor& monitor;
+  double max_seconds;
   Tcl_Interp* tcl = nullptr;
   std::deque<Defined> commands = {};
   std::vector<Location> scripts = {};  // The innermost last.
@@ -122,7 +133,7 @@ struct TclInterpreter::Impl {
                          &commands.emplace_back(Defined{this, std::move(body)}), nullptr);
   }
 
-  void add_word(const std::string& name, Word body) {
+  void add_word(const std::string& name, WordCommand body) {
     add(name, [body = std::move(body)](const TclCall& call) { return tcl_text(body(call)); });
   }
 
@@ -131,7 +142,7 @@ struct TclInterpreter::Impl {
     if (Tcl_LimitExceeded(tcl) != 0)
       throw InputError(
           scripts.back(),
-          fmt::format("stopped after {} seconds; does the script loop for ever?", kMaxSeconds));
+          fmt::format("stopped after {} seconds; does the script loop for ever?", max_seconds));
     std::string message = printable(Tcl_GetStringResult(tcl));
     if (message.find("env(") != std::string::npos)
       message += "; set it in the environment, as the flow does";
@@ -212,8 +223,8 @@ struct TclInterpreter::Impl {
   }
 };
 
-TclInterpreter::TclInterpreter(FileOpener open, Monitor& monitor)
-    : impl_(new Impl{std::move(open), monitor}) {
+TclInterpreter::TclInterpreter(FileOpener open, Monitor& monitor, double max_seconds)
+    : impl_(new Impl{std::move(open), monitor, max_seconds}) {
   start_tcl();
   Impl& self = *impl_;
   self.tcl = Tcl_CreateInterp();
@@ -249,10 +260,28 @@ void TclInterpreter::define(const std::string& name, Command command) {
   });
 }
 
+void TclInterpreter::define_word(const std::string& name, WordCommand command) {
+  impl_->add_word(name, std::move(command));
+}
+
+void TclInterpreter::alias(const std::string& name, const std::string& existing) {
+  Tcl_CreateAlias(impl_->tcl, name.c_str(), impl_->tcl, existing.c_str(), 0, nullptr);
+}
+
+bool TclInterpreter::matches(const TclCall& call, const std::string& expression,
+                             const std::string& text, bool any_case) const {
+  const std::string whole = fmt::format("{}^(?:{})$", any_case ? "(?i)" : "", expression);
+  const int found = Tcl_RegExpMatch(impl_->tcl, text.c_str(), whole.c_str());
+  if (found < 0) call.fail("expected a regular expression, found " + quote_excerpt(expression));
+  return found > 0;
+}
+
 void TclInterpreter::run(InputFile file) {
   Tcl_Time limit;
   Tcl_GetTime(&limit);
-  limit.sec += kMaxSeconds;
+  constexpr long kMicroseconds = 1'000'000;
+  const long end = limit.usec + std::lround(impl_->max_seconds * kMicroseconds);
+  limit = {limit.sec + end / kMicroseconds, end % kMicroseconds};
   Tcl_LimitSetTime(impl_->tcl, &limit);
   Tcl_LimitTypeSet(impl_->tcl, TCL_LIMIT_TIME);
   impl_->evaluate(std::move(file));

@@ -27,26 +27,32 @@ struct TclCall {
   [[nodiscard]] double number(const std::string& text, double min, double max) const;
 };
 
-/// A call's words, sorted into options and the rest. It refuses an option that is not listed.
+/// A call's words, sorted into options and the rest. It refuses an option that is not listed. As in
+/// OpenROAD, an option may be cut short if that leaves no doubt.
 class TclOptions {
  public:
   /// `keys` take a value, and `flags` do not. Borrows `call`.
   TclOptions(const TclCall& call, std::initializer_list<std::string_view> keys,
              std::initializer_list<std::string_view> flags = {});
 
-  [[nodiscard]] bool has(std::string_view option) const { return values_.contains(option); }
+  [[nodiscard]] bool has(std::string_view option) const { return !all(option).empty(); }
 
   /// The last one. Fails if there is none.
   [[nodiscard]] const std::string& operator[](std::string_view key) const;
 
   [[nodiscard]] std::vector<std::string> all(std::string_view key) const;
 
+  /// Each option with its value, in the order of the call.
+  [[nodiscard]] const std::vector<std::pair<std::string, std::string>>& given() const {
+    return values_;
+  }
+
   /// The words that are no options. Fails unless there are from `least` to `most`.
   [[nodiscard]] const std::vector<std::string>& rest(std::size_t least, std::size_t most) const;
 
  private:
   const TclCall& call_;
-  std::multimap<std::string, std::string, std::less<>> values_;
+  std::vector<std::pair<std::string, std::string>> values_;
   std::vector<std::string> rest_;
 };
 
@@ -57,14 +63,23 @@ class TclInterpreter {
   /// The result is a Tcl list. An exception ends the script, whatever that catches.
   using Command = std::function<std::vector<std::string>(const TclCall&)>;
 
-  static constexpr int kMaxSeconds = 20;  ///< For one file, with all that it sources.
+  /// The result is one word.
+  using WordCommand = std::function<std::string(const TclCall&)>;
 
-  TclInterpreter(FileOpener open, Monitor& monitor);
+  static constexpr double kMaxSeconds = 20;  ///< For one file, with all that it sources.
+
+  TclInterpreter(FileOpener open, Monitor& monitor, double max_seconds = kMaxSeconds);
   TclInterpreter(const TclInterpreter&) = delete;
   TclInterpreter& operator=(const TclInterpreter&) = delete;
   ~TclInterpreter();
 
   void define(const std::string& name, Command command);
+  void define_word(const std::string& name, WordCommand command);
+  void alias(const std::string& name, const std::string& existing);
+
+  /// Whether all of `text` matches one of Tcl's regular expressions. For use inside a command.
+  [[nodiscard]] bool matches(const TclCall& call, const std::string& expression,
+                             const std::string& text, bool any_case) const;
 
   /// Throws an InputError with the line of the command that failed. Variables last to the next
   /// file.

@@ -8,7 +8,7 @@ namespace wireloom::formats {
 
 TclInterpreter& SettingsReader::interpreter() {
   if (interpreter_) return *interpreter_;
-  interpreter_.emplace(open_, monitor_);
+  interpreter_.emplace(open_, monitor_, max_seconds_);
   define_routing_commands();
   define_placement_commands();
   define_power_commands();

@@ -13,8 +13,9 @@ namespace wireloom::formats {
 /// read. Borrows the chip and the monitor.
 class SettingsReader {
  public:
-  SettingsReader(Chip& chip, FileOpener open, Monitor& monitor)
-      : chip_(chip), open_(std::move(open)), monitor_(monitor) {}
+  SettingsReader(Chip& chip, FileOpener open, Monitor& monitor,
+                 double max_seconds = TclInterpreter::kMaxSeconds)
+      : chip_(chip), open_(std::move(open)), monitor_(monitor), max_seconds_(max_seconds) {}
 
   void read(InputFile file) { interpreter().run(std::move(file)); }
 
@@ -45,6 +46,7 @@ class SettingsReader {
   Chip& chip_;
   FileOpener open_;
   Monitor& monitor_;
+  double max_seconds_;
   std::optional<TclInterpreter> interpreter_;
   chip::Halo base_halo_;
   std::map<InstanceId, chip::Halo> halos_;
