@@ -72,9 +72,11 @@ struct PortDelay {
 
 struct DrivingCell {
   std::uint32_t cell = 0;  ///< Into Liberty::cells.
-  std::optional<std::uint32_t> from;
+  std::uint32_t from = 0;  ///< Into Cell::pins.
   std::uint32_t to = 0;
   ByEdge<double> input_slew_ns = {};
+
+  auto operator<=>(const DrivingCell&) const = default;
 };
 
 struct PortConstraints {

@@ -57,8 +57,6 @@ class ChipPlacement {
     if (chip().nets.count() == 0)
       throw InputError({chip().file},
                        "the design has no nets; if this is a floorplan, add the Verilog");
-    if (!inputs_.liberty.empty() || !inputs_.constraints.empty())
-      monitor_.note("Liberty and SDC are not used yet");
     std::erase_if(chip().blockages, [&](const chip::Blockage& one) {
       using Kind = chip::Blockage::Kind;
       return options_.drop_soft_blockages &&

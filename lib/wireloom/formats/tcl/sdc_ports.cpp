@@ -87,8 +87,7 @@ void SdcReader::set_driving_cell(const TclCall& call) {
   });
   if (arc == cell.arcs.end())
     return warn(call, "the cell has no such arc, so the ports keep their drive");
-  chip::DrivingCell driver{*id, options.has("-from_pin") ? std::optional(arc->from) : std::nullopt,
-                           arc->to};
+  chip::DrivingCell driver{*id, arc->from, arc->to};
   for (const chip::Edge edge : chip::kEdges) {
     const char* key = edge == chip::kRise ? "-input_transition_rise" : "-input_transition_fall";
     if (options.has(key)) driver.input_slew_ns[edge] = time_ns(call, options[key], 0);

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "wireloom/timing/names.h"
+
+// Liberty's tables, laid out for many look-ups. Libraries measure slews between different
+// thresholds, so here each is a swing: the time that its slope takes from one rail to the other.
+// Likewise every delay runs from half the supply to half the supply.
+
+namespace wireloom::timing {
+
+/// The worst of all the arcs from one edge of a pin to one edge of another.
+struct Transition {
+  Edge in = kRise;
+  Edge out = kRise;
+  std::uint8_t row_count = 0;
+  std::uint8_t column_count = 0;
+  std::uint32_t layers = 0;       ///< Tables of which each is the worst somewhere.
+  std::uint32_t near_layers = 0;  ///< The first so many are enough up to the ends of the axes.
+  std::uint32_t rows = 0;         ///< Like the next two, into the numbers of DelayTables.
+  std::uint32_t columns = 0;
+  std::uint32_t values = 0;
+};
+
+struct GateDelay {
+  float delay_ns = kNever;
+  float swing_ns = 0;
+  float kohm = 0;  ///< The slope of the delay in the load.
+};
+
+class DelayTables {
+ public:
+  /// One arc's tables; `slew` may be null. They are borrowed for the call only.
+  struct Source {
+    const chip::Table* delay;
+    const chip::Table* slew;
+  };
+
+  /// How a library's numbers become ours.
+  struct Scales {
+    double row_swing = 1;     ///< For a slew of 1 on that axis.
+    double column_swing = 1;  ///< 1 if the columns are loads.
+    double out_swing = 1;
+    double row_delay = 0;  ///< Added to the delay for each nanosecond of swing on that axis.
+    double column_delay = 0;
+    double out_delay = 0;
+  };
+
+  Transition add(Edge in, Edge out, std::span<const Source> sources, const Scales& scales);
+
+  [[nodiscard]] chip::AxisPlace row(const Transition& t, float swing_ns) const {
+    return chip::locate({&numbers_[t.rows], t.row_count}, swing_ns);
+  }
+  [[nodiscard]] chip::AxisPlace column(const Transition& t, float value) const {
+    return chip::locate({&numbers_[t.columns], t.column_count}, value);
+  }
+
+  [[nodiscard]] GateDelay at(const Transition& t, chip::AxisPlace row,
+                             chip::AxisPlace column) const {
+    const std::size_t row_size = std::size_t{2} * t.column_count;
+    const float* upper = &numbers_[t.values + row.index * row_size + 2 * column.index];
+    GateDelay worst;
+    const std::uint32_t layers = row.share > 1 || column.share > 1 ? t.layers : t.near_layers;
+    for (std::uint32_t layer = 0; layer < layers; ++layer, upper += t.row_count * row_size) {
+      std::array<float, 4> line;  // The delay and the swing at this column, and at the next.
+      for (std::size_t i = 0; i < line.size(); ++i)
+        line[i] = upper[i] + row.share * (upper[i + row_size] - upper[i]);
+      const float delay = line[0] + column.share * (line[2] - line[0]);
+      worst.kohm = delay > worst.delay_ns ? line[2] - line[0] : worst.kohm;
+      worst.delay_ns = std::max(worst.delay_ns, delay);
+      worst.swing_ns = std::max(worst.swing_ns, line[1] + column.share * (line[3] - line[1]));
+    }
+    worst.kohm /= numbers_[t.columns + column.index + 1] - numbers_[t.columns + column.index];
+    return worst;
+  }
+
+  [[nodiscard]] GateDelay at(const Transition& t, float swing_ns, float column_value) const {
+    return at(t, row(t, swing_ns), column(t, column_value));
+  }
+
+ private:
+  std::uint32_t add_axis(std::vector<float> points, double scale);
+
+  std::vector<float> numbers_;
+  std::map<std::vector<float>, std::uint32_t> axes_;
+};
+
+}  // namespace wireloom::timing

@@ -1,0 +1,99 @@
+#include "wireloom/timing/paths.h"
+
+#include <algorithm>
+
+namespace wireloom::timing {
+namespace {
+
+struct PathStep {
+  std::uint32_t input = kNone;
+  std::uint32_t slot = 0;
+  Edge edge = kRise;
+};
+
+// The link that set a slot's arrival.
+PathStep step_into(const Timer& timer, std::uint32_t id, std::uint32_t slot, Edge edge) {
+  const Graph& graph = timer.graph();
+  PathStep best;
+  float latest = kNever;
+  for (std::uint32_t input = graph.nodes[id].first_input; input < graph.nodes[id + 1].first_input;
+       ++input) {
+    for (std::uint32_t link = graph.inputs[input].first_link;
+         link < graph.inputs[input + 1].first_link; ++link) {
+      const auto [from, to, edges] = graph.links[link];
+      for (const Edge in : kEdges) {
+        const unsigned pair = 2 * in + edge;
+        const float arrival =
+            timer.state().arrivals_ns[from][in] + timer.state().delays_ns[input][pair];
+        if (graph.nodes[id].first_slot + to != slot || (edges >> pair & 1) == 0 ||
+            arrival <= latest)
+          continue;
+        latest = arrival;
+        best = {input, from, in};
+      }
+    }
+  }
+  return best;
+}
+
+std::vector<PathPoint> trace_back(const Timer& timer, ConnectionId endpoint,
+                                  const Graph::Check& check, Edge edge) {
+  const Graph& graph = timer.graph();
+  const Timer::State& state = timer.state();
+  std::vector<PathPoint> points;
+  const auto add = [&](ConnectionId pin, std::uint32_t tap, std::uint32_t slot) {
+    const Connection at = graph.chip.nets.connections[pin];
+    const ByEdge<float> scale = at.is_port()
+                                    ? graph.swing_per_slew.back()
+                                    : graph.swing_per_slew[graph.chip.masters[at.instance]];
+    const Timer::Signal& signal = state.signals[tap];
+    points.push_back({pin, edge, state.arrivals_ns[slot][edge] + signal.delay_ns[edge],
+                      signal.swing_ns[edge] / scale[edge]});
+  };
+  add(endpoint, check.tap, check.slot);
+  for (std::uint32_t slot = check.slot; slot < graph.first_seed();) {
+    const std::uint32_t id =
+        std::ranges::upper_bound(graph.nodes, slot, {}, &Graph::Node::first_slot) -
+        graph.nodes.begin() - 1;
+    const PathStep step = step_into(timer, id, slot, edge);
+    const auto [from, to] = graph.input_pins[step.input];
+    add(to, graph.nodes[id].first_tap, slot);
+    points.back().load_pf = state.loads[id].total_pf[edge];
+    points.back().fanout = graph.nodes[id + 1].first_tap - graph.nodes[id].first_tap - 1;
+    slot = step.slot;
+    edge = step.edge;
+    if (from != to) add(from, graph.inputs[step.input].tap, slot);
+  }
+  std::ranges::reverse(points);
+  return points;
+}
+
+}  // namespace
+
+std::vector<Path> worst_paths(const Timer& timer, std::size_t count) {
+  const Graph& graph = timer.graph();
+  const std::vector<Timer::Verdict>& verdicts = timer.state().verdicts;
+  std::vector<std::pair<float, std::uint32_t>> order;
+  for (std::uint32_t endpoint = 0; endpoint < verdicts.size(); ++endpoint) {
+    if (verdicts[endpoint].check != kNone)
+      order.emplace_back(verdicts[endpoint].slack_ns, endpoint);
+  }
+  count = std::min(count, order.size());
+  std::ranges::partial_sort(order, order.begin() + count);
+  std::vector<Path> paths;
+  for (const auto& [slack, endpoint] : std::span(order).first(count)) {
+    const Timer::Verdict& verdict = verdicts[endpoint];
+    const Graph::Check& check = graph.checks[verdict.check];
+    const Graph::CheckDetail& detail = graph.check_details[verdict.check];
+    const double launch = detail.launch.clock == kNone
+                              ? 0
+                              : graph.clocks[detail.launch.clock].edge_ns[detail.launch.edge];
+    const double at_pin = launch + detail.relation_ns + detail.latency_ns - detail.uncertainty_ns;
+    paths.push_back({trace_back(timer, graph.endpoints[endpoint].pin, check, verdict.edge), slack,
+                     timer.arrival_ns(check, verdict.edge) + slack,
+                     static_cast<float>(at_pin - timer.required_ns(check, verdict.edge)), detail});
+  }
+  return paths;
+}
+
+}  // namespace wireloom::timing
