@@ -224,8 +224,10 @@ void MacroRoom::bar_narrow_gaps(const Form& form, const Rect& other, Xy less,
   const Xy closed = closed_ - less;
   const Xy open = open_ - less;
   if (open.x > closed.x) {
-    barred.push_back({meet.x0 - open.x, meet.y0, meet.x0 - closed.x, meet.y1});
-    barred.push_back({meet.x1 + closed.x, meet.y0, meet.x1 + open.x, meet.y1});
+    // Two corners also pinch the rows between them, unless enough rows pass above the one.
+    const Length near = less == Xy{} ? closed.y : 0;
+    barred.push_back({meet.x0 - open.x, meet.y0 - near, meet.x0 - closed.x, meet.y1 + near});
+    barred.push_back({meet.x1 + closed.x, meet.y0 - near, meet.x1 + open.x, meet.y1 + near});
   }
   if (open.y > closed.y) {
     barred.push_back({meet.x0, meet.y0 - open.y, meet.x1, meet.y0 - closed.y});

@@ -27,7 +27,8 @@ class Descent {
         overflow_(host_.measure_overflow()) {
     set_gamma();
     length_ = host_.measure_length(gamma_);
-    const double share = options.start == GlobalStart::kCentre ? 8e-5 : 0.01;
+    const double share =
+        options.first_share.value_or(options.start == GlobalStart::kCentre ? 8e-5 : 0.01);
     weight_ = share * host_.balancing_weight();
     start_stepping();
     try_step(0);

@@ -38,6 +38,7 @@ struct GlobalOptions {
   std::optional<GridSize> bins = {};  ///< Rounded up to counts that transform fast.
   GlobalStart start = GlobalStart::kCentre;
   double pace = 1;  ///< How fast the density gains weight; the steps taken are inverse to it.
+  std::optional<double> first_share = {};
   FeedbackSource feedback = {};
   int feedback_steps = 10;  ///< From one call to the next.
   std::uint64_t seed = 1;

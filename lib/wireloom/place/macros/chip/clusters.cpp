@@ -59,6 +59,28 @@ class NetMerger {
   std::unordered_map<std::uint64_t, NetId> known_;
 };
 
+std::vector<Xy> offsets_in_clusters(const Chip& chip, const Poses& poses,
+                                    std::span<const std::uint32_t> cluster_of,
+                                    std::size_t clusters) {
+  std::vector<std::pair<Point, double>> sums(clusters);
+  const auto centre_um = [&](InstanceId id) {
+    return has_position(poses[id].status) ? to_um(chip.rect(id, poses[id]).centre()) : Point{};
+  };
+  for (InstanceId id = 0; id < chip.instance_count(); ++id) {
+    if (cluster_of[id] == chip::kNone) continue;
+    auto& [sum, count] = sums[cluster_of[id]];
+    sum = sum + centre_um(id);
+    ++count;
+  }
+  std::vector<Xy> offsets(chip.instance_count());
+  for (InstanceId id = 0; id < chip.instance_count(); ++id) {
+    if (cluster_of[id] == chip::kNone) continue;
+    const auto& [sum, count] = sums[cluster_of[id]];
+    offsets[id] = chip::from_um(centre_um(id) - sum * (1 / count)) - chip.master_of(id).size.half();
+  }
+  return offsets;
+}
+
 }  // namespace
 
 std::vector<std::uint32_t> cluster_cells(const Chip& chip, const Poses& poses, const PinNets& nets,
@@ -78,6 +100,7 @@ std::vector<std::uint32_t> cluster_cells(const Chip& chip, const Poses& poses, c
 
   // Weights are whole numbers, in hundredths of the mean.
   constexpr double kMean = 100;
+  const double side_um = std::sqrt(area_um2 / count);
   partition::Hypergraph graph;
   for (InstanceId id = 0; id < chip.instance_count(); ++id) {
     if (vertex_of[id] == chip::kNone) continue;
@@ -86,19 +109,24 @@ std::vector<std::uint32_t> cluster_cells(const Chip& chip, const Poses& poses, c
   }
   for (NetId net = 0; net < nets.net_count(); ++net) {
     if (nets.start[net + 1] - nets.start[net] > kMaxPins) continue;
+    std::optional<Rect> box;
     for (std::uint32_t pin = nets.start[net]; pin < nets.start[net + 1]; ++pin) {
       const NodeId node = nets.node[pin];
-      if (node < vertex_of.size() && vertex_of[node] != chip::kNone)
-        graph.pins.push_back(vertex_of[node]);
+      if (node >= vertex_of.size()) continue;
+      if (vertex_of[node] != chip::kNone) graph.pins.push_back(vertex_of[node]);
+      if (has_position(poses[node].status)) extend(box, Rect::at(poses[node].corner));
     }
-    graph.close_net(std::llround(std::min(nets.weight[net], 1e6) * kMean));
+    // The third power did best: then clusters place within 2% of the cells that they stand for.
+    const double sides = box ? chip::to_um(box->size().x + box->size().y) / side_um : 0;
+    graph.close_net(
+        std::llround(std::min(nets.weight[net], 1e4) * kMean * kMean / std::pow(1 + sides, 3)));
   }
   const partition::Level level =
       contract(graph, {}, {partition::all_vertices(regions.size()), graph.vertex_count()});
   partition::Hierarchy hierarchy(level);
   const auto max_weight =
       static_cast<partition::Weight>(kMaxToMeanArea * level.total_weight / count);
-  hierarchy.coarsen(std::move(regions), {max_weight, count, true}, seed, threads);
+  hierarchy.coarsen(std::move(regions), {max_weight, count, false}, seed, threads);
   partition::Blocks clusters(hierarchy.coarsest().vertex_count());
   std::iota(clusters.begin(), clusters.end(), 0);
   while (!hierarchy.at_finest()) hierarchy.uncoarsen(clusters);
@@ -131,6 +159,7 @@ ClusteredChip::ClusteredChip(const Chip& chip, const Poses& poses, const ChipMod
     node_of[id] = first_cluster + cluster_of[id];
   }
   for (const double area : area_um2) size_um.push_back({std::sqrt(area), std::sqrt(area)});
+  offset = offsets_in_clusters(chip, poses, cluster_of, area_um2.size());
   anchor = size_um.size();
   size_um.emplace_back();
   std::ranges::replace(node_of, chip::kNone, anchor);

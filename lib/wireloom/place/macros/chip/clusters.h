@@ -7,8 +7,8 @@
 
 namespace wireloom::place {
 
-/// Sorts the loose cells into about `count` clusters of tightly connected ones. Returns the cluster
-/// by instance, or kNone.
+/// Sorts the loose cells into about `count` clusters of tightly connected ones. If they are
+/// placed, short nets tie them more than long ones. Returns the cluster by instance, or kNone.
 std::vector<std::uint32_t> cluster_cells(const Chip& chip, const Poses& poses, const PinNets& nets,
                                          std::uint32_t count, std::uint64_t seed, int threads);
 
@@ -21,9 +21,11 @@ struct ClusteredChip {
   NodeId anchor = 0;
   std::vector<Size> size_um;
   std::vector<NodeId> node_of;  ///< By node of the ChipModel.
+  std::vector<Xy> offset;       ///< By instance: of a cell's corner from its cluster's centre.
   PinNets nets;                 ///< Those that run alike are merged.
 
-  /// `flat` is over the nodes of `model`.
+  /// Cells that `poses` has placed keep their arrangement within their cluster. `flat` is over the
+  /// nodes of `model`.
   ClusteredChip(const Chip& chip, const Poses& poses, const ChipModel& model, const PinNets& flat,
                 std::span<const InstanceId> macros, std::span<const std::uint32_t> cluster_of);
 };

@@ -154,9 +154,8 @@ Poses CoarsePlacer::poses_of(const MacroCandidate& candidate) const {
     if (node < clustered_.first_port) {
       poses[id] = candidate.macros[node];
     } else if (node != clustered_.anchor) {
-      poses[id] = {
-          chip::from_um(candidate.placement.centre_um[node]) - chip_.master_of(id).size.half(),
-          Orientation::kN, Status::kPlaced};
+      poses[id] = {chip::from_um(candidate.placement.centre_um[node]) + clustered_.offset[id],
+                   Orientation::kN, Status::kPlaced};
     }
   }
   for (std::size_t i = 0; i < candidate.ports.size(); ++i)

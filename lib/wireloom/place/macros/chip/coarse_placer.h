@@ -13,8 +13,10 @@ namespace wireloom::place {
 struct MacroCandidate {
   MacroPoses macros;
   std::vector<chip::PortPose> ports =
-      {};                    ///< Those of the ClusteredChip; empty until they are placed.
-  Placement placement = {};  ///< Over its nodes.
+      {};                              ///< Those of the ClusteredChip; empty until they are placed.
+  Placement placement = {};            ///< Over its nodes.
+  std::size_t least_array = SIZE_MAX;  ///< So many like macros, or more, lie in slots of a grid.
+  Xy seam = {};                        ///< Of those grids.
   double cost = INFINITY;
 };
 
@@ -39,7 +41,7 @@ class CoarsePlacer {
   /// Copies the candidate's macros into its placement.
   void sync(MacroCandidate& candidate) const;
 
-  /// With each cell at the centre of its cluster.
+  /// With each cell where its cluster puts it.
   [[nodiscard]] Poses poses_of(const MacroCandidate& candidate) const;
 
  private:

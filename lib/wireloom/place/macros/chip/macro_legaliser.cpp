@@ -45,6 +45,22 @@ Pose MacroLegaliser::centred(std::size_t macro, Orientation orientation, Xy cent
   return {centre - claim(macro, {{}, orientation}).centre(), orientation, Status::kPlaced};
 }
 
+Xy MacroLegaliser::slot_size(std::size_t macro, Orientation orientation) const {
+  const chip::MacroRoom::Form& form = room_->form(macro, orientation);
+  const Xy size = form.claim().size();
+  const Xy pitch = form.lattice.pitch;
+  return {chip::ceil_div(size.x, pitch.x) * pitch.x, chip::ceil_div(size.y, pitch.y) * pitch.y};
+}
+
+Rect MacroLegaliser::slot_range(std::size_t macro, Orientation orientation) const {
+  const chip::MacroRoom::Form& form = room_->form(macro, orientation);
+  const Rect corners = intersection(
+      Rect::at(bounds().low() - form.in_core.low(), bounds().size() - form.in_core.size()),
+      Rect::at(ranges_[macro].low(), ranges_[macro].size() - form.size));
+  return Rect::at(corners.low() + form.claim().low(),
+                  corners.size() + slot_size(macro, orientation));
+}
+
 chip::MacroRoom MacroLegaliser::room_with(const MacroPoses& poses) const {
   chip::MacroRoom room = *room_;
   for (std::size_t macro = 0; macro < poses.size(); ++macro) room.put(macro, poses[macro]);
@@ -55,20 +71,10 @@ MacroPoses MacroLegaliser::separated(const MacroPoses& wanted,
                                      std::span<const double> weights) const {
   std::vector<Slider> sliders;
   for (std::size_t macro = 0; macro < wanted.size(); ++macro) {
-    const chip::MacroRoom::Form& form = room_->form(macro, wanted[macro].orientation);
-    const Rect own = claim(macro, {{}, wanted[macro].orientation});
-    // Whole pitches, so that a row of like macros stays on its tracks.
-    const Xy pitch = form.lattice.pitch;
-    const Xy size{chip::ceil_div(own.size().x, pitch.x) * pitch.x,
-                  chip::ceil_div(own.size().y, pitch.y) * pitch.y};
-    const Rect box = Rect::at(own.low(), size);
-    const Rect corners =
-        intersection(Rect{bounds().x0 - form.in_core.x0, bounds().y0 - form.in_core.y0,
-                          bounds().x1 - form.in_core.x1, bounds().y1 - form.in_core.y1},
-                     Rect::at(ranges_[macro].low(), ranges_[macro].size() - form.size));
-    sliders.push_back({to_um(box.moved(wanted[macro].corner)),
-                       to_um(Rect::at(corners.low() + box.low(), corners.size() + size)),
-                       size.area_um2() * (weights.empty() ? 1 : weights[macro])});
+    const Orientation o = wanted[macro].orientation;
+    const Rect slot = Rect::at(claim(macro, wanted[macro]).low(), slot_size(macro, o));
+    sliders.push_back({to_um(slot), to_um(slot_range(macro, o)),
+                       slot.area_um2() * (weights.empty() ? 1 : weights[macro])});
   }
   const double heaviest = std::ranges::max(sliders, {}, &Slider::weight).weight;
   for (const Rect& obstacle : obstacles_)
@@ -89,7 +95,7 @@ std::optional<MacroPoses> MacroLegaliser::legalise(const MacroPoses& wanted,
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t macro) {
     const Xy off = claim(macro, poses[macro]).centre() - bounds().centre();
-    return std::pair(ranges_[macro] == bounds(), -std::abs(off.x) - std::abs(off.y));
+    return std::pair(!has_region(macro), -std::abs(off.x) - std::abs(off.y));
   });
   chip::MacroRoom room = *room_;
   constexpr int kAttempts = 4;

@@ -36,6 +36,14 @@ class MacroLegaliser {
   /// The pose in which claim() has this centre.
   [[nodiscard]] Pose centred(std::size_t macro, Orientation orientation, Xy centre) const;
 
+  /// The claim in whole pitches of the macro's lattice, so that a row of them stays on its tracks.
+  [[nodiscard]] Xy slot_size(std::size_t macro, Orientation orientation) const;
+
+  /// What such a slot must lie in, given the core and the box around the macro's regions.
+  [[nodiscard]] Rect slot_range(std::size_t macro, Orientation orientation) const;
+
+  [[nodiscard]] bool has_region(std::size_t macro) const { return ranges_[macro] != bounds(); }
+  [[nodiscard]] const std::vector<Rect>& obstacles() const { return obstacles_; }
   [[nodiscard]] const Rect& bounds() const { return room_->bounds(); }
   [[nodiscard]] chip::MacroRoom room_with(const MacroPoses& poses) const;
 

@@ -1,5 +1,8 @@
 #include "wireloom/place/macros/chip/macro_search.h"
 
+#include <array>
+#include <numeric>
+
 #include <fmt/format.h>
 
 #include "wireloom/base/threads.h"
@@ -8,6 +11,12 @@
 
 namespace wireloom::place {
 namespace {
+
+std::array<double, kVariations> filled(double value) {
+  std::array<double, kVariations> values{};
+  values.fill(value);
+  return values;
+}
 
 class MacroSearch {
  public:
@@ -87,6 +96,16 @@ class MacroSearch {
     alive_.resize(std::min(alive_.size(), count));
   }
 
+  // What has paid of late is tried more often. A few macros gain most by leaps, and many by
+  // following their nets.
+  [[nodiscard]] int draw_kind(RandomStream& random) const {
+    const double floor = std::accumulate(gains_.begin(), gains_.end(), 1e-9) / kVariations / 2;
+    double left = random.uniform() * 3 * floor * kVariations;
+    int kind = 0;
+    while (kind + 1 < kVariations && (left -= gains_[kind] + floor) > 0) ++kind;
+    return kind;
+  }
+
   // A child takes its parent's place if it is better.
   void improve() {
     const std::size_t first = done_;
@@ -94,7 +113,8 @@ class MacroSearch {
     auto children = evaluate_batch([&](std::size_t turn, RandomStream& random) {
       const MacroCandidate& parent = alive_[turn % alive_.size()];
       for (int attempt = 0; attempt < 5; ++attempt) {
-        std::optional<MacroCandidate> child = vary(placer_, parent, random, kinds[turn - first]);
+        std::optional<MacroCandidate> child =
+            vary(placer_, parent, random, kinds[turn - first] = draw_kind(random));
         if (child && child->macros != parent.macros) return child;
       }
       return std::optional<MacroCandidate>();
@@ -104,7 +124,9 @@ class MacroSearch {
       if (tune("LOG", 0) && children[i])
         fmt::print(stderr, "move {} {:.4f} best {:.0f} t={:.1f}\n", kinds[i],
                    children[i]->cost / parent.cost, alive_[0].cost, clock_.seconds());
-      if (children[i] && children[i]->cost < parent.cost) parent = std::move(*children[i]);
+      const double gain = children[i] ? std::max(0.0, 1 - children[i]->cost / parent.cost) : 0;
+      gains_[kinds[i]] += (gain - gains_[kinds[i]]) / 8;
+      if (gain > 0) parent = std::move(*children[i]);
     }
   }
 
@@ -113,6 +135,7 @@ class MacroSearch {
   Monitor& monitor_;
   std::size_t batch_;
   std::size_t done_ = 0;
+  std::array<double, kVariations> gains_ = filled(0.003);
   Stopwatch clock_;
   std::vector<MacroCandidate> alive_;
 };

@@ -56,17 +56,25 @@ double affordable_share(const Chip& chip, std::span<const InstanceId> macros) {
   return wanted_um2 > 0 ? std::clamp(free_um2 / 4 / wanted_um2, 0.0, 1.0) : 1;
 }
 
-// Rows that are left between two macros need a pair of straps across them.
+// Rows that are left between two macros need a pair of straps across them. Between two that lie
+// above each other those straps are cut short, and a pair of the next layer must cross them in
+// turn.
 void add_strap_gaps(const Chip& chip, chip::MacroWishes& wishes) {
   const chip::FlowSettings& settings = chip.settings;
-  Length pair = chip::kRowsInChannel / 2 * chip.row_height();
+  Xy needed;
   for (const chip::Straps& straps : settings.straps) {
     const chip::Layer& layer = chip.library.layers[straps.layer];
-    if (layer.vertical && !straps.follows_rails && !straps.over_macros)
-      pair = std::max(pair, 2 * (straps.width + layer.widest_spacing + layer.pitch));
+    if (straps.follows_rails || straps.over_macros) continue;
+    if (layer.vertical && needed.x == 0)
+      needed.x = 2 * (straps.width + std::min(layer.widest_spacing, straps.width) + layer.pitch);
+    if (!layer.vertical && needed.y == 0) needed.y = straps.pitch;
   }
-  wishes.closed = settings.row_halo + settings.row_halo;
-  wishes.open = {2 * std::max(settings.row_halo.x, settings.strap_halo.x) + pair, 0};
+  if (needed.x == 0) needed.x = chip::kRowsInChannel / 2 * chip.row_height();
+  if (needed.y == 0) needed.y = needed.x;
+  const Xy halo{std::max(settings.row_halo.x, settings.strap_halo.x),
+                std::max(settings.row_halo.y, settings.strap_halo.y)};
+  wishes.closed = settings.row_halo + settings.row_halo + Xy{0, chip.row_height() - 1};
+  wishes.open = halo + halo + needed;
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "wireloom/place/macros/chip/polish.h"
 
+#include <array>
 #include <map>
 
 namespace wireloom::place {
@@ -90,7 +91,8 @@ class Polisher {
         poses_(candidate.macros),
         placement_(candidate.placement),
         nets_(placer.clustered(), placement_),
-        room_(legaliser_.room_with(poses_)) {
+        room_(legaliser_.room_with(poses_)),
+        locked_(poses_.size()) {
     for (std::size_t macro = 0; macro < poses_.size(); ++macro)
       alike_[slot(macro).size()].push_back(macro);
   }
@@ -111,7 +113,7 @@ class Polisher {
     }
     std::vector<std::pair<double, std::size_t>> better;
     for (const std::size_t other : others) {
-      if (const double length = best_in(macro, tethers, slot(other)).first; length < now)
+      if (const double length = best_in(macro, tethers, other).first; length < now)
         better.emplace_back(length, other);
     }
     std::ranges::sort(better);
@@ -121,7 +123,66 @@ class Polisher {
            exchange(macro, tethers, macro);
   }
 
+  // Macros that abut in a column or row turn their pins the same way, so that these share one
+  // channel and none faces a closed pocket. From here on a place keeps that side.
+  void align_stacks() {
+    for (const auto& [size, members] : alike_) {
+      const chip::MacroRoom::Form& form = room_.form(members[0], poses_[members[0]].orientation);
+      const Xy lopsided = form.claim().centre() - form.size.half();
+      if (lopsided == Xy{}) continue;
+      const bool upright = std::abs(lopsided.x) >= std::abs(lopsided.y);
+      const auto across = [&](Xy at) { return upright ? at.x : at.y; };
+      const auto along = [&](Xy at) { return upright ? at.y : at.x; };
+      std::vector<std::size_t> left = members;
+      std::ranges::stable_sort(left, {},
+                               [&](std::size_t macro) { return along(slot(macro).low()); });
+      while (!left.empty()) {
+        std::vector<std::size_t> stack;
+        std::erase_if(left, [&](std::size_t macro) {
+          const Xy step = stack.empty() ? Xy{} : slot(macro).low() - slot(stack.back()).low();
+          if (std::abs(across(step)) > std::abs(across(lopsided)) ||
+              along(step) > along(size) * 9 / 8)
+            return false;
+          stack.push_back(macro);
+          return true;
+        });
+        if (stack.size() > 1) align(stack, upright ? 1 : 2);
+      }
+    }
+  }
+
  private:
+  void align(std::span<const std::size_t> stack, unsigned axis) {
+    std::array<std::pair<double, MacroPoses>, 2> ways;
+    MacroPoses before;
+    for (const std::size_t macro : stack) {
+      before.push_back(poses_[macro]);
+      locked_[macro] = axis;
+      const std::vector<Tether> tethers = nets_.tethers(macro);
+      for (const Orientation o :
+           {poses_[macro].orientation, flipped(poses_[macro].orientation, axis)}) {
+        auto& [length, poses] = ways[(static_cast<unsigned>(o) & axis) != 0 ? 1 : 0];
+        poses.push_back(legaliser_.centred(macro, o, slot(macro).centre()));
+        length += legaliser_.flips(macro).has(o)
+                      ? length_at(tethers, centre_um(macro, poses.back()), o)
+                      : INFINITY;
+      }
+    }
+    const auto& [length, poses] = ways[ways[0].first <= ways[1].first ? 0 : 1];
+    if (poses == before || std::isinf(length)) return;
+    for (std::size_t i = 0; i < stack.size(); ++i) {
+      room_.lift(stack[i]);
+      set(stack[i], poses[i]);
+    }
+    if (std::ranges::all_of(stack, [&](std::size_t macro) { return settle(macro); })) return;
+    for (std::size_t i = 0; i < stack.size(); ++i) restore(stack[i], before[i]);
+  }
+
+  void restore(std::size_t macro, const Pose& pose) {
+    set(macro, pose);
+    room_.put(macro, pose);
+  }
+
   [[nodiscard]] Rect slot(std::size_t macro) const {
     return legaliser_.claim(macro, poses_[macro]);
   }
@@ -130,12 +191,14 @@ class Polisher {
   }
 
   [[nodiscard]] std::pair<double, Pose> best_in(std::size_t macro, std::span<const Tether> tethers,
-                                                const Rect& slot) const {
+                                                std::size_t place) const {
     std::pair<double, Pose> best = {INFINITY, poses_[macro]};
     for (unsigned flips = 0; flips < 4; ++flips) {
       const Orientation o = flipped(poses_[macro].orientation, flips);
-      if (!legaliser_.flips(macro).has(o)) continue;
-      const Pose pose = legaliser_.centred(macro, o, slot.centre());
+      const unsigned turned_from_place =
+          static_cast<unsigned>(o) ^ static_cast<unsigned>(poses_[place].orientation);
+      if (!legaliser_.flips(macro).has(o) || (turned_from_place & locked_[place]) != 0) continue;
+      const Pose pose = legaliser_.centred(macro, o, slot(place).centre());
       if (const double length = length_at(tethers, centre_um(macro, pose), o); length < best.first)
         best = {length, pose};
     }
@@ -164,21 +227,21 @@ class Polisher {
   bool exchange(std::size_t a, std::span<const Tether> tethers, std::size_t b) {
     const Pose old_a = poses_[a];
     const Pose old_b = poses_[b];
-    const Pose new_a = best_in(a, tethers, slot(b)).second;
-    const Pose new_b = a == b ? new_a : best_in(b, nets_.tethers(b), slot(a)).second;
-    if (new_a == old_a) return false;
+    const Pose new_a = best_in(a, tethers, b).second;
+    const Pose new_b = a == b ? new_a : best_in(b, nets_.tethers(b), a).second;
+    if (new_a == old_a || new_b == (a == b ? old_a : old_b)) return false;
     const double enough = nets_.length(a, b) * (1 - 1e-6);
     set(a, new_a);
     set(b, new_b);
     room_.lift(a);
     room_.lift(b);
     if (nets_.length(a, b) < enough && settle(a) && (a == b || settle(b)) &&
-        nets_.length(a, b) < enough)
+        nets_.length(a, b) < enough) {
+      std::swap(locked_[a], locked_[b]);
       return true;
-    set(a, old_a);
-    set(b, old_b);
-    room_.put(a, old_a);
-    room_.put(b, old_b);
+    }
+    restore(a, old_a);
+    restore(b, old_b);
     return false;
   }
 
@@ -187,6 +250,7 @@ class Polisher {
   Placement& placement_;
   MacroNets nets_;
   chip::MacroRoom room_;
+  std::vector<unsigned> locked_;  // By macro: the flips that its place does not allow.
   std::map<Xy, std::vector<std::size_t>> alike_;  // By the size of the claim.
 };
 
@@ -206,12 +270,17 @@ void polish_macros(const CoarsePlacer& placer, MacroCandidate& candidate) {
   constexpr int kMaxPasses = 4;
   placer.sync(candidate);
   Polisher polisher(placer, candidate);
-  bool changed = true;
-  for (int pass = 0; changed && pass < kMaxPasses; ++pass) {
-    changed = false;
-    for (std::size_t macro = 0; macro < candidate.macros.size(); ++macro)
-      changed |= polisher.improve(macro);
-  }
+  const auto improve = [&] {
+    bool changed = true;
+    for (int pass = 0; changed && pass < kMaxPasses; ++pass) {
+      changed = false;
+      for (std::size_t macro = 0; macro < candidate.macros.size(); ++macro)
+        changed |= polisher.improve(macro);
+    }
+  };
+  improve();
+  polisher.align_stacks();
+  improve();
 }
 
 std::vector<Point> best_centres(const ClusteredChip& clustered, const Placement& placement) {

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "wireloom/place/macros/chip/arrays.h"
 #include "wireloom/place/macros/chip/polish.h"
 
 namespace wireloom::place {
@@ -28,6 +29,8 @@ class Variation {
                    .pace = tune("PPACE", 2),
                    .seed = random_.next()});
     kind = scattered ? 10 : 0;
+    child_.least_array = random_.chance(0.5) ? 4 : tune("ARR", 16);
+    child_.seam = chip::from_um(middle_of_cells());
     if (random_.chance(0.5)) {
       move_outward(all(), std::pow(random_.uniform(1, 2), 2));
       kind += 1;
@@ -46,16 +49,20 @@ class Variation {
                    .seed = random_.next()});
   }
 
-  // Away from the middle of the cells, which leaves them one open region.
-  void move_outward(std::span<const std::size_t> group, double factor) {
+  [[nodiscard]] Point middle_of_cells() const {
     const ClusteredChip& clustered = placer_.clustered();
-    Point middle;
+    Point sum;
     double area = 0;
     for (NodeId node = clustered.first_cluster; node < clustered.anchor; ++node) {
-      middle = middle + child_.placement.centre_um[node] * clustered.size_um[node].area();
+      sum = sum + child_.placement.centre_um[node] * clustered.size_um[node].area();
       area += clustered.size_um[node].area();
     }
-    middle = area > 0 ? middle * (1 / area) : to_um(legaliser_.bounds().centre());
+    return area > 0 ? sum * (1 / area) : to_um(legaliser_.bounds().centre());
+  }
+
+  // Away from the middle of the cells, which leaves them one open region.
+  void move_outward(std::span<const std::size_t> group, double factor) {
+    const Point middle = middle_of_cells();
     for (const std::size_t macro : group) shift(macro, (centre(macro) - middle) * (factor - 1));
   }
 
@@ -166,6 +173,7 @@ class Variation {
   }
 
   std::optional<MacroCandidate> finish(bool polish) {
+    form_arrays(legaliser_, child_.least_array, child_.seam, macros_);
     std::optional<MacroPoses> legal = legaliser_.legalise(macros_, weights_);
     if (!legal) return std::nullopt;
     macros_ = std::move(*legal);
@@ -217,9 +225,8 @@ std::optional<MacroCandidate> make_prototype(const CoarsePlacer& placer, RandomS
 }
 
 std::optional<MacroCandidate> vary(const CoarsePlacer& placer, const MacroCandidate& parent,
-                                   RandomStream& random, int& kind) {
+                                   RandomStream& random, int kind) {
   Variation variation(placer, parent, random);
-  kind = random.below(11);
   bool polish = true;
   switch (kind) {
     case 0: break;

@@ -14,8 +14,10 @@ namespace wireloom::place {
 std::optional<MacroCandidate> make_prototype(const CoarsePlacer& placer, RandomStream& random,
                                              int& kind);
 
-/// By one random change.
+constexpr int kVariations = 11;
+
+/// By one random change, of a kind below kVariations.
 std::optional<MacroCandidate> vary(const CoarsePlacer& placer, const MacroCandidate& parent,
-                                   RandomStream& random, int& kind);
+                                   RandomStream& random, int kind);
 
 }  // namespace wireloom::place
