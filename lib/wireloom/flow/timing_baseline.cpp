@@ -32,7 +32,7 @@ TimingBaseline::TimingBaseline(InputFile file)
 
 cost::Comparison TimingBaseline::compare(const Json& figures, cost::Tolerance tolerance) const {
   cost::Comparison result;
-  for (const std::string_view key : {"design", "wires", "buffered"})
+  for (const std::string_view key : {"design", "wires", "netlist"})
     require_same(result, key, before_[key].dump(), figures[key].dump());
   require_same(result, "clocks", clock_periods(before_), clock_periods(figures));
   if (!result.failures.empty()) return result;

@@ -56,6 +56,12 @@ PiLoad TreeReducer::reduce(const RcTree& tree, std::span<const chip::ByEdge<floa
       parent.value[edge] += sums_[node].value[edge];
     }
   }
+  paths_um_.assign(nodes.size(), 0);
+  length_um_ = 0;
+  for (std::size_t node = 1; node < nodes.size(); ++node) {
+    paths_um_[node] = paths_um_[nodes[node].parent] + nodes[node].length_um;
+    length_um_ += nodes[node].length_um;
+  }
   PiLoad load;
   for (const chip::Edge edge : chip::kEdges) {
     const float behind = sums_[0].value[edge] + sums_[0].own_pf;

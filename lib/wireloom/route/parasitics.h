@@ -19,6 +19,13 @@ struct WireRc {
   float pf = 0;
 };
 
+/// The slope of a sink's Elmore delay in the length of its path, as that stretches evenly.
+inline float elmore_slope(WireRc wire, float elmore_ns, float path_um, float net_pf) {
+  // The first bound holds where vias make up most of the delay.
+  return std::min(wire.kohm * net_pf,
+                  elmore_ns / std::max(path_um, 1e-6F) + wire.kohm * wire.pf * path_um / 2);
+}
+
 /// A net's wire as a tree of resistors, with its pins hanging off the nodes.
 struct RcTree {
   struct Node {
@@ -51,12 +58,18 @@ class TreeReducer {
   PiLoad reduce(const RcTree& tree, std::span<const chip::ByEdge<float>> pin_pf,
                 std::span<chip::ByEdge<float>> elmore_ns);
 
+  // Of the last tree.
+  [[nodiscard]] float length_um() const { return length_um_; }
+  [[nodiscard]] std::span<const float> paths_um() const { return paths_um_; }  ///< To each node.
+
  private:
   struct Sums {
     float own_pf;
     chip::ByEdge<float> value;  // What lies downstream, and then the Elmore delay.
   };
   std::vector<Sums> sums_;
+  std::vector<float> paths_um_;
+  float length_um_ = 0;
 };
 
 /// The wires of a chip as its settings describe them, else as its LEFs do. It never changes, so

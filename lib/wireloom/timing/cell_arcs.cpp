@@ -5,8 +5,6 @@
 namespace wireloom::timing {
 namespace {
 
-constexpr unsigned pair_bit(Edge in, Edge out) { return 1U << (2 * in + out); }
-
 // The pairs of edges that the arc joins while the constants hold.
 unsigned active_pairs(const chip::Cell& cell, const chip::Arc& arc, std::span<const Logic> values) {
   const chip::Timing& timing = cell.timings[arc.timing];

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "wireloom/base/text.h"
 #include "wireloom/timing/graph_builder.h"
 
@@ -27,9 +29,9 @@ GraphBuilder::GraphBuilder(Graph& graph, const chip::Liberty& liberty,
       arcs_(binding_, graph.models),
       clocks_(binding_, arcs_, monitor),
       rules_(binding_),
-      topology_(binding_, arcs_, clocks_, rules_, mode == Mode::kBuffered, monitor) {
-  if (mode == Mode::kBuffered)
-    graph.buffers.emplace(binding_, arcs_, graph.models, graph.wires.mean_wire(), monitor);
+      topology_(binding_, arcs_, clocks_, rules_, mode != Mode::kAsBuilt, monitor) {
+  if (mode != Mode::kAsBuilt)
+    graph.buffers = buffer_constants(binding_, arcs_, graph.models, graph.wires.mean_wire(), mode);
 }
 
 void GraphBuilder::build() {
@@ -54,11 +56,18 @@ void GraphBuilder::build() {
       if (!arc.is_cut) add_input(arc);
     }
     node[1].first_input = graph_.inputs.size();
+    for (Graph::Input& input : std::span(graph_.inputs).subspan(node->first_input)) {
+      input.node = nodes_[driver];
+      if (node->may_buffer)
+        node->drive_kohm =
+            std::max(node->drive_kohm, drive_kohm(graph_.models, input.model, *graph_.buffers));
+    }
     node[1].first_slot = slot_tags_.size();
   }
   graph_.inputs.push_back({0, 0, static_cast<std::uint32_t>(graph_.links.size())});
   add_endpoints();
   number_seeds();
+  list_uses();
 }
 
 // A maximum delay from or to a pin inside a path would cut that path in two.
@@ -156,6 +165,7 @@ void GraphBuilder::add_taps() {
 }
 
 std::uint32_t GraphBuilder::tap_of(std::uint32_t driver, ConnectionId sink) const {
+  if (sink == topology_.pin(driver)) return graph_.nodes[nodes_[driver]].first_tap;
   return taps_[sink] != kNone ? taps_[sink] : further_taps_.at({driver, sink});
 }
 
@@ -223,10 +233,11 @@ void GraphBuilder::link(Source from, const Topology::Arc& arc, unsigned edges) {
     const auto open = slot_tags_.begin() + first_open_slot_;
     const auto slot = static_cast<std::uint32_t>(std::find(open, slot_tags_.end(), tag) - open);
     if (first_open_slot_ + slot == slot_tags_.size()) slot_tags_.push_back(tag);
-    graph_.links.push_back({from.slot, slot, own_edges});
+    graph_.links.push_back({from.slot, first_open_slot_ + slot, own_edges});
     // Each -through can double the kinds of paths.
     constexpr std::size_t kMostSlots = 4096;
-    if (slot >= kMostSlots || graph_.links.size() >= INT32_MAX) {
+    constexpr std::size_t kMostLinks = 1 << 28;
+    if (slot >= kMostSlots || graph_.links.size() >= kMostLinks) {
       throw UsageError(fmt::format("the clocks and exceptions make too many kinds of paths at {}",
                                    quote_excerpt(graph_.chip.plain_name(binding_.pin(arc.to)))));
     }
@@ -235,7 +246,7 @@ void GraphBuilder::link(Source from, const Topology::Arc& arc, unsigned edges) {
   if (!rules_.is_through(arc.to) && !(enters && rules_.is_through(arc.from)))
     return add(from.tag, edges);
   for (const Transition& step : graph_.models.arcs[graph_.inputs.back().model].transitions()) {
-    const unsigned pair = 1U << (2 * step.in + step.out);
+    const unsigned pair = pair_bit(step.in, step.out);
     if ((edges & pair) == 0) continue;
     const TagId entered = enters ? rules_.pass(from.tag, {arc.from, step.in}) : from.tag;
     add(rules_.pass(entered, {arc.to, step.out}), pair);
@@ -283,7 +294,7 @@ void GraphBuilder::link_launch(const Topology::Arc& arc) {
     const auto launch = [&](ClockEdge edge, double latency) {
       const double time = clocks_.time_ns(edge) + latency;
       const TagId tag = rules_.start(edge, latency, {{arc.from, step.in}, {arc.to, step.out}});
-      link(seed(tag, {time, time}), arc, 1U << (2 * step.in + step.out));
+      link(seed(tag, {time, time}), arc, pair_bit(step.in, step.out));
     };
     for (const ClockArrival& arrival : clocks_.at(arc.from)) {
       if (arrival.pin_edge == step.in) launch(arrival.edge, clocks_.latency_ns(arrival, true));
@@ -331,6 +342,22 @@ void GraphBuilder::add_input(const Topology::Arc& arc) {
   if (arc.active->kind == ArcKind::kLaunch) return link_launch(arc);
   if (arc.active->kind == ArcKind::kLatchData) return link_latch(arc);
   for (const Source source : sources(arc.source, arc.from)) link(source, arc, kAllPairs);
+}
+
+void GraphBuilder::list_uses() {
+  const auto for_each_use = [&](const auto& visit) {
+    for (std::uint32_t input = 0; input + 1 < graph_.inputs.size(); ++input)
+      visit(graph_.inputs[input].tap, Graph::Use{input, 0});
+    for (std::uint32_t check = 0; check < graph_.checks.size(); ++check)
+      visit(graph_.checks[check].tap, Graph::Use{check, 1});
+  };
+  std::vector<std::uint32_t>& start = graph_.use_start;
+  start.assign(graph_.tap_ids.size() + graph_.fixed_swings_ns.size() + 2, 0);
+  for_each_use([&](std::uint32_t tap, Graph::Use) { ++start[tap + 2]; });
+  std::partial_sum(start.begin(), start.end(), start.begin());
+  graph_.uses.resize(start.back());
+  for_each_use([&](std::uint32_t tap, Graph::Use use) { graph_.uses[start[tap + 1]++] = use; });
+  start.pop_back();
 }
 
 void GraphBuilder::number_seeds() {

@@ -10,11 +10,6 @@
 
 namespace wireloom::timing {
 
-enum class Mode : std::uint8_t {
-  kAsBuilt,   ///< The netlist as it stands.
-  kBuffered,  ///< As it will be once a flow has removed its buffers and built new ones.
-};
-
 /// All about a design's timing that does not depend on its placement, in flat arrays. It never
 /// changes, so any number of timers on any threads may share one. See timer.h for its use.
 ///
@@ -40,18 +35,28 @@ struct Graph {
     ByEdge<std::uint8_t> waveform = {};
     Drive drive = Drive::kGate;
     bool may_buffer = false;
+    float drive_kohm = 0;  ///< If it may.
   };
 
   struct Input {
     std::uint32_t tap = 0;
     std::uint32_t model = 0;
     std::uint32_t first_link = 0;
+    std::uint32_t node = 0;
   };
 
   struct Link {
     std::uint32_t from = 0;
-    std::uint32_t to : 28 = 0;    ///< Among the slots of the node.
-    std::uint32_t edges : 4 = 0;  ///< Bit 2 * in + out is set if that pair of edges passes.
+    std::uint32_t to : 28 = 0;
+    std::uint32_t edges : 4 = 0;
+
+    [[nodiscard]] bool passes(Edge in, Edge out) const { return (edges & pair_bit(in, out)) != 0; }
+  };
+
+  /// An input or a check that reads a tap.
+  struct Use {
+    std::uint32_t index : 31 = 0;
+    std::uint32_t is_check : 1 = 0;
   };
 
   /// One capturing edge against the arrivals of one slot.
@@ -94,11 +99,18 @@ struct Graph {
   [[nodiscard]] std::uint32_t endpoint_count() const { return endpoints.size() - 1; }
   [[nodiscard]] std::uint32_t first_seed() const { return nodes.back().first_slot; }
 
+  [[nodiscard]] std::span<const Link> links_of(std::uint32_t input) const {
+    return {links.data() + inputs[input].first_link, links.data() + inputs[input + 1].first_link};
+  }
+  [[nodiscard]] std::span<const Use> uses_of(std::uint32_t tap) const {
+    return {uses.data() + use_start[tap], uses.data() + use_start[tap + 1]};
+  }
+
   const Chip& chip;
   Models models;
   std::vector<WaveformTable> waveforms;
   route::WireModel wires;
-  std::optional<BufferModel> buffers;  ///< In Mode::kBuffered.
+  std::optional<BufferConstants> buffers;  ///< Unless it is as built.
   chip::Derates derates;
 
   std::vector<Node> nodes;  ///< By level, and one more. So are `inputs` and `endpoints`.
@@ -108,6 +120,8 @@ struct Graph {
   std::vector<ConnectionId> tap_ids;
   std::vector<Connection> tap_pins;
   std::vector<ByEdge<float>> tap_pf;
+  std::vector<std::uint32_t> use_start;
+  std::vector<Use> uses;
 
   /// The swings of taps that follow those of the nodes: ideal clocks, and pins that nothing drives.
   std::vector<ByEdge<float>> fixed_swings_ns;

@@ -56,6 +56,7 @@ class GraphBuilder {
   [[nodiscard]] double port_latency_ns(const chip::PortDelay& delay, bool late) const;
   void check_exception_ends() const;
   void number_seeds();
+  void list_uses();
 
   // checks.cpp
   void add_endpoints();

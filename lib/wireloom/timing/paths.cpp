@@ -18,18 +18,13 @@ PathStep step_into(const Timer& timer, std::uint32_t id, std::uint32_t slot, Edg
   float latest = kNever;
   for (std::uint32_t input = graph.nodes[id].first_input; input < graph.nodes[id + 1].first_input;
        ++input) {
-    for (std::uint32_t link = graph.inputs[input].first_link;
-         link < graph.inputs[input + 1].first_link; ++link) {
-      const auto [from, to, edges] = graph.links[link];
+    for (const Graph::Link link : graph.links_of(input)) {
       for (const Edge in : kEdges) {
-        const unsigned pair = 2 * in + edge;
-        const float arrival =
-            timer.state().arrivals_ns[from][in] + timer.state().delays_ns[input][pair];
-        if (graph.nodes[id].first_slot + to != slot || (edges >> pair & 1) == 0 ||
-            arrival <= latest)
-          continue;
+        const float arrival = timer.state().arrivals_ns[link.from][in] +
+                              timer.state().delays_ns[input][2 * in + edge];
+        if (link.to != slot || !link.passes(in, edge) || arrival <= latest) continue;
         latest = arrival;
-        best = {input, from, in};
+        best = {input, link.from, in};
       }
     }
   }
@@ -39,14 +34,14 @@ PathStep step_into(const Timer& timer, std::uint32_t id, std::uint32_t slot, Edg
 std::vector<PathPoint> trace_back(const Timer& timer, ConnectionId endpoint,
                                   const Graph::Check& check, Edge edge) {
   const Graph& graph = timer.graph();
-  const Timer::State& state = timer.state();
+  const State& state = timer.state();
   std::vector<PathPoint> points;
   const auto add = [&](ConnectionId pin, std::uint32_t tap, std::uint32_t slot) {
     const Connection at = graph.chip.nets.connections[pin];
     const ByEdge<float> scale = at.is_port()
                                     ? graph.swing_per_slew.back()
                                     : graph.swing_per_slew[graph.chip.masters[at.instance]];
-    const Timer::Signal& signal = state.signals[tap];
+    const State::Signal& signal = state.signals[tap];
     points.push_back({pin, edge, state.arrivals_ns[slot][edge] + signal.delay_ns[edge],
                       signal.swing_ns[edge] / scale[edge]});
   };
@@ -57,7 +52,7 @@ std::vector<PathPoint> trace_back(const Timer& timer, ConnectionId endpoint,
         graph.nodes.begin() - 1;
     const PathStep step = step_into(timer, id, slot, edge);
     const auto [from, to] = graph.input_pins[step.input];
-    add(to, graph.nodes[id].first_tap, slot);
+    if (points.back().pin != to) add(to, graph.nodes[id].first_tap, slot);
     points.back().load_pf = state.loads[id].total_pf[edge];
     points.back().fanout = graph.nodes[id + 1].first_tap - graph.nodes[id].first_tap - 1;
     slot = step.slot;
@@ -72,7 +67,7 @@ std::vector<PathPoint> trace_back(const Timer& timer, ConnectionId endpoint,
 
 std::vector<Path> worst_paths(const Timer& timer, std::size_t count) {
   const Graph& graph = timer.graph();
-  const std::vector<Timer::Verdict>& verdicts = timer.state().verdicts;
+  const std::vector<State::Verdict>& verdicts = timer.state().verdicts;
   std::vector<std::pair<float, std::uint32_t>> order;
   for (std::uint32_t endpoint = 0; endpoint < verdicts.size(); ++endpoint) {
     if (verdicts[endpoint].check != kNone)
@@ -82,7 +77,7 @@ std::vector<Path> worst_paths(const Timer& timer, std::size_t count) {
   std::ranges::partial_sort(order, order.begin() + count);
   std::vector<Path> paths;
   for (const auto& [slack, endpoint] : std::span(order).first(count)) {
-    const Timer::Verdict& verdict = verdicts[endpoint];
+    const State::Verdict& verdict = verdicts[endpoint];
     const Graph::Check& check = graph.checks[verdict.check];
     const Graph::CheckDetail& detail = graph.check_details[verdict.check];
     const double launch = detail.launch.clock == kNone
@@ -90,8 +85,9 @@ std::vector<Path> worst_paths(const Timer& timer, std::size_t count) {
                               : graph.clocks[detail.launch.clock].edge_ns[detail.launch.edge];
     const double at_pin = launch + detail.relation_ns + detail.latency_ns - detail.uncertainty_ns;
     paths.push_back({trace_back(timer, graph.endpoints[endpoint].pin, check, verdict.edge), slack,
-                     timer.arrival_ns(check, verdict.edge) + slack,
-                     static_cast<float>(at_pin - timer.required_ns(check, verdict.edge)), detail});
+                     timer.state().arrival_ns(check, verdict.edge) + slack,
+                     static_cast<float>(at_pin - timer.state().required_ns(check, verdict.edge)),
+                     detail});
   }
   return paths;
 }

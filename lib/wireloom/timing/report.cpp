@@ -43,7 +43,7 @@ struct SlackBin {
 // Ten to twenty-five bins of a round width, with zero on a border.
 std::vector<SlackBin> slack_histogram(const Timer& timer) {
   std::vector<double> slacks;
-  for (const Timer::Verdict& verdict : timer.state().verdicts) {
+  for (const State::Verdict& verdict : timer.state().verdicts) {
     if (verdict.check != kNone) slacks.push_back(verdict.slack_ns);
   }
   if (slacks.empty()) return {};
@@ -120,7 +120,8 @@ std::vector<std::optional<double>> least_periods_ns(const Timer& timer) {
     const Graph::CheckDetail& detail = graph.check_details[id];
     if (detail.is_max_delay || detail.relation_ns <= 0) continue;
     for (const Edge edge : kEdges) {
-      const double slack = timer.required_ns(check, edge) - timer.arrival_ns(check, edge);
+      const double slack =
+          timer.state().required_ns(check, edge) - timer.state().arrival_ns(check, edge);
       if (!std::isfinite(slack)) continue;
       std::optional<double>& period = periods[detail.capture.clock];
       period = std::max(period.value_or(0), graph.clocks[detail.capture.clock].period_ns *
@@ -161,7 +162,9 @@ Json timing_figures(const Timer& timer, std::string_view wires) {
   return Json::object({{"format_version", kFiguresVersion},
                        {"design", graph.chip.name},
                        {"wires", wires},
-                       {"buffered", graph.buffers.has_value()},
+                       {"netlist", !graph.buffers                 ? "as built"
+                                   : graph.buffers->follows_slack ? "buffered"
+                                                                  : "repaired"},
                        {"wns_ns", rounded(summary.wns_ns)},
                        {"tns_ns", rounded(summary.tns_ns)},
                        {"endpoints", summary.endpoints},
@@ -200,7 +203,7 @@ void write_slacks(OutputFile& out, const Timer& timer) {
   const Graph& graph = timer.graph();
   std::vector<std::pair<std::string, float>> rows;
   for (std::uint32_t endpoint = 0; endpoint < graph.endpoint_count(); ++endpoint) {
-    const Timer::Verdict& verdict = timer.state().verdicts[endpoint];
+    const State::Verdict& verdict = timer.state().verdicts[endpoint];
     if (verdict.check != kNone)
       rows.emplace_back(printable(pin_name(graph, graph.endpoints[endpoint].pin)),
                         verdict.slack_ns);

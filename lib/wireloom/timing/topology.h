@@ -46,6 +46,8 @@ class Topology {
   void for_each_source(ConnectionId sink, const Visit& visit) const {
     const NetId net = roots_[binding_.net(sink)];
     if (net == kNone) return;
+    // An arc may start at another output of its cell, which is among the first driver's pins.
+    if (!binding_.listens(sink)) return binding_.drives(sink) ? visit(net_start_[net]) : void();
     for (std::uint32_t driver = net_start_[net]; driver < net_start_[net + 1]; ++driver) {
       if (drivers_[driver].pin != sink) visit(driver);
     }

@@ -1,26 +1,54 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <vector>
 
 #include "wireloom/timing/names.h"
 
 namespace wireloom::timing {
 
+/// A wire's delay is all of its Elmore delay under a slow ramp, and ln 2 of it under a step.
+constexpr float kElmoreShare = 0.85F;
+
 /// How resistive wires shape a gate's output, after Dartu, Menezes and Pileggi (1996): the gate is
 /// a ramp behind a resistor, fitted to its tables at the capacitance that draws as much charge as
-/// the real load. OpenSTA solves that for each arc. It depends on three ratios only, so we solve it
-/// once on a grid.
+/// the real load, and each sink sees its output through one pole. OpenSTA solves that for each arc.
+/// It depends on three ratios only, so we solve it once on a grid.
 class WaveformTable {
  public:
+  /// A place in the grid.
+  struct Case {
+    std::uint32_t corner = 0;
+    std::array<float, 3> shares = {};
+  };
+
   struct AtDriver {
     float load_share = 1;   ///< The effective capacitance, of the total.
     float swing_ratio = 1;  ///< The waveform's, to the table's at that capacitance.
-    float tail = 0;         ///< From 0 for a ramp to 1 for an exponential.
   };
-  struct AtSink {
-    float delay_ratio = 1;  ///< To the Elmore delay.
-    float swing_ratio = 1;  ///< To the driver's.
+
+  /// For sinks whose Elmore delay is a third of the pi model's, the same, and three times it.
+  struct AtSinks {
+    struct Sink {
+      float delay_ns;
+      float swing_ns;
+    };
+
+    /// First the delay, then the growth of the squared swing, against the Elmore delay and its
+    /// square.
+    std::array<float, 8> ratios;
+
+    [[nodiscard]] Sink at(float swing_ns, float far_ns, float elmore_ns) const {
+      const float place = 4 * elmore_ns / (elmore_ns + far_ns) - 1;
+      const std::size_t index = place < 1 ? 0 : 1;
+      const auto between = [&](std::size_t at) {
+        return ratios[at] + (place - index) * (ratios[at + 1] - ratios[at]);
+      };
+      return {between(index) * elmore_ns,
+              std::sqrt(swing_ns * swing_ns +
+                        std::max(0.0F, between(4 + index)) * elmore_ns * elmore_ns)};
+    }
   };
 
   explicit WaveformTable(const chip::Thresholds& thresholds);
@@ -28,62 +56,56 @@ class WaveformTable {
   [[nodiscard]] const chip::Thresholds& thresholds() const { return thresholds_; }
 
   /// `gate_ns` is the slope of the gate's delay times the total load, and `far_ns` and `far_share`
-  /// describe the load's pi model. `swing_ns` is positive.
-  [[nodiscard]] AtDriver at_driver(float swing_ns, float gate_ns, float far_ns,
-                                   float far_share) const {
+  /// describe the load's pi model. `swing_ns` is that of the gate's table, and is positive.
+  static Case locate(float swing_ns, float gate_ns, float far_ns, float far_share) {
     const auto [i, di] = place<kGates>(gate_ns / (gate_ns + kGateScale * swing_ns));
     const auto [j, dj] = place<kWires>(far_ns / (far_ns + kWireScale * swing_ns));
     const auto [k, dk] = place<kShares>(far_share);
-    const Lanes* cell = &drivers_[(i * kWires + j) * kShares + k];
-    const auto plane = [&, dj = dj, dk = dk](const Lanes* at) {
-      return mix(mix(at[0], at[1], dk), mix(at[kShares], at[kShares + 1], dk), dj);
-    };
-    const Lanes value = mix(plane(cell), plane(cell + kWires * kShares), di);
-    return {value[0], value[1], value[2]};
+    return {(i * kWires + j) * kShares + k, {di, dj, dk}};
   }
 
-  [[nodiscard]] AtSink at_sink(float swing_ns, float tail, float elmore_ns) const {
-    const auto [i, di] = place<kTails>(tail);
-    const float share = elmore_ns / (elmore_ns + kWireScale * swing_ns);
-    const auto [j, dj] = place<kPoles>(share);
-    const Lanes* cell = &sinks_[i * kPoles + j];
-    const Lanes value = mix(mix(cell[0], cell[1], dj), mix(cell[kPoles], cell[kPoles + 1], dj), di);
-    return {value[0], value[1] * (1 + elmore_ns / (kWireScale * swing_ns))};
+  [[nodiscard]] AtDriver at_driver(const Case& where) const {
+    const auto [share, ratio] = interpolate(drivers_, where);
+    return {share, ratio};
   }
+  [[nodiscard]] AtSinks at_sinks(const Case& where) const { return {interpolate(sinks_, where)}; }
 
-  /// For a step through one pole of 1 ns.
+  /// Of a step through one pole of 1 ns.
   [[nodiscard]] float step_swing_ns() const { return step_swing_; }
 
  private:
-  using Lanes = std::array<float, 4>;
-
-  static constexpr std::size_t kGates = 25;
-  static constexpr std::size_t kWires = 17;
-  static constexpr std::size_t kShares = 7;
-  static constexpr std::size_t kTails = 17;
-  static constexpr std::size_t kPoles = 33;
+  static constexpr std::uint32_t kGates = 21;
+  static constexpr std::uint32_t kWires = 13;
+  static constexpr std::uint32_t kShares = 6;
   // The ratios to the swing that lie in the middle of their axes.
-  static constexpr float kGateScale = 0.5F;
+  static constexpr float kGateScale = 0.4F;
   static constexpr float kWireScale = 0.25F;
 
-  template <std::size_t kPoints>
+  template <std::uint32_t kPoints>
   static chip::AxisPlace place(float share) {
-    const float at = std::clamp(share, 0.0F, 1.0F) * (kPoints - 1);
-    const auto index = std::min(static_cast<std::uint32_t>(at), std::uint32_t{kPoints - 2});
+    const float at = std::min(1.0F, std::max(0.0F, share)) * (kPoints - 1);
+    const auto index = std::min(static_cast<std::uint32_t>(at), kPoints - 2);
     return {index, at - static_cast<float>(index)};
   }
 
-  static Lanes mix(const Lanes& a, const Lanes& b, float share) {
-    Lanes result;
-    for (std::size_t lane = 0; lane < result.size(); ++lane)
-      result[lane] = a[lane] + share * (b[lane] - a[lane]);
-    return result;
+  template <typename Lanes>
+  static Lanes interpolate(const std::vector<Lanes>& grid, const Case& where) {
+    const auto mix = [&](Lanes a, const Lanes& b, std::size_t axis) {
+      for (std::size_t lane = 0; lane < a.size(); ++lane)
+        a[lane] += where.shares[axis] * (b[lane] - a[lane]);
+      return a;
+    };
+    const auto line = [&](const Lanes* at) {
+      return mix(mix(at[0], at[kWires * kShares], 0),
+                 mix(at[kShares], at[(kWires + 1) * kShares], 0), 1);
+    };
+    return mix(line(&grid[where.corner]), line(&grid[where.corner + 1]), 2);
   }
 
   chip::Thresholds thresholds_;
   float step_swing_;
-  std::vector<Lanes> drivers_;
-  std::vector<Lanes> sinks_;
+  std::vector<std::array<float, 2>> drivers_;
+  std::vector<std::array<float, 8>> sinks_;
 };
 
 }  // namespace wireloom::timing
