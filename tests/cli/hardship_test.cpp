@@ -23,6 +23,7 @@ const std::vector<Job> kJobs = {
     {"netlist-convert --lef f/tech.lef --lef f/cells.lef f/chip.def", "netlist-convert huge.aux"},
     {"chip-check f/tech.lef f/cells.lef legal.def", "chip-check huge.aux"},
     {"place-chip f/tech.lef f/cells.lef f/chip.v --effort 0", "place-chip huge.aux"},
+    {"chip-route f/tech.lef f/cells.lef legal.def", "chip-route f/tech.lef f/cells.lef huge.def"},
     {"netlist-group flat", "netlist-group deep"},
     {"partition-graph g.graph", "partition-graph huge.hgr"},
     {"place-macros n p --effort 0",
@@ -111,6 +112,9 @@ TEST_CASE("an input past the limits is refused within two gigabytes and twenty s
   dir.write("huge.nodes", "UCLA nodes 1.0\nNumNodes : 90000000000\nNumTerminals : 0\n");
   dir.write("huge.nets", "UCLA nets 1.0\nNumNets : 90000000000\nNumPins : 90000000000\n");
   dir.write("huge.pl", "UCLA pl 1.0\n");
+  dir.write(
+      "huge.def",
+      "UNITS DISTANCE MICRONS 1000 ; DIEAREA ( 0 0 ) ( 2000000000 2000000000 ) ; END DESIGN\n");
   dir.write("huge.mdp",
             "state\taction\tprobability\tnext_state\treward\tterminal\n0\t0\t1e400\t0\t0\t1\n");
   dir.write("deep.json", std::string(1'000'000, '['));

@@ -46,7 +46,8 @@ class CapacityModel::LayerTracks {
                              : Grid{transposed(grid.die), grid.side, grid.rows, grid.columns}),
         lane_stride_(layer.vertical ? 1 : grid.columns),
         step_stride_(layer.vertical ? grid.columns : 1),
-        free_(grid.size()) {
+        free_(grid.size()),
+        latest_interval_(grid.size(), chip::kNone) {
     for (int lane = 0; lane < view_.columns; ++lane) {
       lane_tracks_.push_back(track_count(grid, layer, grid.cell(index(lane, 0))));
       for (int step = 0; step + 1 < view_.rows; ++step)
@@ -72,7 +73,7 @@ class CapacityModel::LayerTracks {
       if (is_macro && lane_tracks_[lane] - chip::ceil_div(part.size().x, pitch) == 1)
         part.x1 += pitch;
       for (int step = first.y; step < end; ++step)
-        intervals_.push_back({index(lane, step), part.x0, part.x1});
+        add_interval(index(lane, step), part.x0, part.x1);
     }
   }
 
@@ -102,23 +103,37 @@ class CapacityModel::LayerTracks {
 
  private:
   struct Interval {
-    std::uint32_t cell;
     chip::Length low;
     chip::Length high;
+    std::uint32_t earlier;  // Of the same gcell.
   };
 
   [[nodiscard]] std::uint32_t index(int lane, int step) const {
     return lane * lane_stride_ + step * step_stride_;
   }
 
+  void add_interval(std::uint32_t cell, chip::Length low, chip::Length high) {
+    std::uint32_t& latest = latest_interval_[cell];
+    // Most are vias on a strap.
+    if (latest != chip::kNone && intervals_[latest].low <= low && high <= intervals_[latest].high)
+      return;
+    intervals_.push_back({low, high, latest});
+    latest = intervals_.size() - 1;
+  }
+
   void subtract_intervals() {
-    std::ranges::sort(intervals_, {}, [](const Interval& i) { return std::pair(i.cell, i.low); });
-    for (auto at = intervals_.begin(); at != intervals_.end();) {
-      const std::uint32_t cell = at->cell;
+    std::vector<Interval> own;
+    for (std::size_t cell = 0; cell < free_.size(); ++cell) {
+      if (latest_interval_[cell] == chip::kNone || free_[cell] == 0) continue;
+      own.clear();
+      for (std::uint32_t at = latest_interval_[cell]; at != chip::kNone; at = own.back().earlier)
+        own.push_back(intervals_[at]);
+      std::ranges::sort(own, {}, &Interval::low);
       chip::Length blocked = 0;
-      for (chip::Length reached = at->low; at != intervals_.end() && at->cell == cell; ++at) {
-        blocked += std::max<chip::Length>(0, at->high - std::max(at->low, reached));
-        reached = std::max(reached, at->high);
+      chip::Length reached = own[0].low;
+      for (const Interval& interval : own) {
+        blocked += std::max<chip::Length>(0, interval.high - std::max(interval.low, reached));
+        reached = std::max(reached, interval.high);
       }
       free_[cell] -=
           std::min<chip::Length>(free_[cell], chip::ceil_div(blocked, layer_.tracks.step));
@@ -131,6 +146,7 @@ class CapacityModel::LayerTracks {
   int step_stride_;
   std::vector<int> lane_tracks_;
   std::vector<std::uint16_t> free_;
+  std::vector<std::uint32_t> latest_interval_;
   std::vector<std::uint8_t> halved_;
   std::vector<Interval> intervals_;
 };

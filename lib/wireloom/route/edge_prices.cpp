@@ -1,10 +1,18 @@
 #include "wireloom/route/edge_prices.h"
 
-#include <cmath>
-
-#include "wireloom/route/tune.h"
-
 namespace wireloom::route {
+namespace {
+
+// These were tuned for the least work near the limit of routability. The first three count in
+// edges of detour.
+constexpr double kFirstPenalty = 6;    // For a wire too many; each round adds 1.
+constexpr double kFurtherWire = 0.2;   // Of that, for each that is too many already.
+constexpr double kLastTrack = 1;       // For taking it. It falls off with the tracks left.
+constexpr int kFirstHistory = 16;      // What an edge that overflows gains in the first round,
+constexpr int kHistoryByRound = 4;     // more in each later one,
+constexpr int kHistoryByHalfWire = 4;  // and more the further it overflows.
+
+}  // namespace
 
 EdgePrices::EdgePrices(std::span<const std::int32_t> capacity, std::span<const float> demand)
     : spare_halves_(capacity.size()), history_(capacity.size()), price_(capacity.size()) {
@@ -14,23 +22,23 @@ EdgePrices::EdgePrices(std::span<const std::int32_t> capacity, std::span<const f
 }
 
 void EdgePrices::fill_table(int round) {
-  const double penalty = kLeast * (TUNE("P0", 3) + TUNE("P1", 1) * round);
   for (int halves = -kTableReach; halves <= kTableReach; ++halves) {
     const double left = halves / 2.0 - 1;  // Once the wire is there.
-    const double soft = TUNE("SOFT", 1) * kLeast / (1 + TUNE("SOFTK", 1) * std::max(left, 0.0));
-    const double hard =
-        left < 0 ? penalty * (std::min(-left, 1.0) + TUNE("SLOPE", 0.2) * std::max(-left - 1, 0.0))
-                 : 0;
-    by_spare_[halves + kTableReach] = kLeast + static_cast<int>(soft + hard);
+    const double too_many = std::clamp(-left, 0.0, 1.0) + kFurtherWire * std::max(-left - 1, 0.0);
+    const double detour =
+        kLastTrack / (1 + std::max(left, 0.0)) + (kFirstPenalty + round) * too_many;
+    by_spare_[halves + kTableReach] = static_cast<int>(kLeast * (1 + detour));
   }
 }
 
 void EdgePrices::start_round(int round) {
   fill_table(round);
-  const int h0 = TUNE("H0", 4), h1 = TUNE("H1", 1);
   for (std::uint32_t edge = 0; edge < price_.size(); ++edge) {
-    if (overflows(edge) && round > 1)
-      history_[edge] = std::min(history_[edge] + h0 - h1 * spare_halves_[edge] / 2, kMost);
+    if (overflows(edge)) {
+      const int gain =
+          kFirstHistory + kHistoryByRound * round - kHistoryByHalfWire * spare_halves_[edge];
+      history_[edge] = std::min(history_[edge] + gain, kMost);
+    }
     reprice(edge);
   }
 }

@@ -2,36 +2,35 @@
 
 #include <cstdlib>
 
-#include "wireloom/route/tune.h"
-
 namespace wireloom::route {
 namespace {
 
-// A ring that is longer than the dearest step.
-constexpr std::uint32_t kBuckets = 2048;
 constexpr std::uint32_t kNoEntry = UINT32_MAX;
+
+constexpr std::uint32_t kBendPrice = EdgePrices::kLeast / 2;
+// Of each step that remains. Where the maze is needed, few edges are at the least price.
+constexpr std::uint32_t kGuessPrice = EdgePrices::kLeast + 3;
 
 }  // namespace
 
 Maze::Maze(const Grid& grid, const EdgePrices& prices, GcellNotes& notes)
-    : grid_(grid), prices_(prices), notes_(notes), buckets_(kBuckets, kNoEntry) {}
+    : grid_(grid), prices_(prices), notes_(notes) {}
 
 // A gcell's note holds its cost, and in the two lowest bits the way by which it was reached.
 std::span<const Way> Maze::find_path(Gcell start, Gcell goal, std::uint32_t part, GcellBox window) {
-  const std::uint32_t kBendPrice = TUNE("BEND", 4);
-  const std::uint32_t kGuessPrice = TUNE("GUESS", 10);
   const auto guess = [&](Gcell cell) {
     return kGuessPrice * (std::abs(cell.x - goal.x) + std::abs(cell.y - goal.y));
   };
   std::uint32_t* const reached = notes_.reached.data();
   std::uint32_t now = guess(start);
-  std::uint32_t last = now;
   const auto offer = [&](Gcell cell, std::uint32_t index, std::uint32_t note) {
     if (note >> 2U >= reached[index] >> 2U) return;
     reached[index] = note;
-    const std::uint32_t total = std::max(now, (note >> 2U) + guess(cell));
-    last = std::max(last, std::min(total, now + kBuckets - 1));
-    std::uint32_t& bucket = buckets_[std::min(total, now + kBuckets - 1) % kBuckets];
+    // It can fall, since the guess is no lower bound.
+    const std::uint32_t total = (note >> 2U) + guess(cell);
+    now = std::min(now, total);
+    if (total >= buckets_.size()) buckets_.resize(2 * total + 1, kNoEntry);
+    std::uint32_t& bucket = buckets_[total];
     entries_.push_back({cell, note, bucket});
     bucket = entries_.size() - 1;
   };
@@ -39,9 +38,9 @@ std::span<const Way> Maze::find_path(Gcell start, Gcell goal, std::uint32_t part
   offer(start, grid_.index(start), 0);
   const std::uint32_t columns = grid_.columns;
   for (;;) {
-    while (buckets_[now % kBuckets] == kNoEntry) ++now;
-    const Entry entry = entries_[buckets_[now % kBuckets]];
-    buckets_[now % kBuckets] = entry.next;
+    while (buckets_[now] == kNoEntry) ++now;
+    const Entry entry = entries_[buckets_[now]];
+    buckets_[now] = entry.next;
     const Gcell cell = entry.cell;
     const std::uint32_t index = grid_.index(cell);
     if (entry.reached != reached[index]) continue;
@@ -62,8 +61,10 @@ std::span<const Way> Maze::find_path(Gcell start, Gcell goal, std::uint32_t part
     if (cell.y > window.low.y) step(3, index - columns, Grid::edge(index - columns, true));
     reached[index] &= 3U;  // Settled: no offer is cheaper than 0.
   }
-  for (const Entry& entry : entries_) reached[grid_.index(entry.cell)] = GcellNotes::kUnset;
-  for (; now <= last; ++now) buckets_[now % kBuckets] = kNoEntry;
+  for (const Entry& entry : entries_) {
+    reached[grid_.index(entry.cell)] = GcellNotes::kUnset;
+    buckets_[(entry.reached >> 2U) + guess(entry.cell)] = kNoEntry;
+  }
   work_ += entries_.size();
   return path_;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <memory>
 #include <numeric>
 
@@ -9,13 +10,58 @@
 #include "wireloom/base/threads.h"
 #include "wireloom/route/estimates.h"
 #include "wireloom/route/net_router.h"
-#include "wireloom/route/tune.h"
 #include "wireloom/route/waves.h"
 
 namespace wireloom::route {
 namespace {
 
 constexpr std::size_t kNetsInScan = 2048;
+constexpr int kMostRounds = 50;
+
+// Gcells by which a path may leave the box of its ends, before the first round. It grows fast, so
+// that the way round a large macro is soon within reach.
+constexpr double kFirstMargin = 20;
+constexpr double kMarginGrowth = 1.5;
+
+// When to give up: once a stint of work has not cut the overflow by enough, or after a few stints.
+// Work counts the gcells that the maze reaches, and not seconds, so every machine gives one answer.
+class WorkLimit {
+ public:
+  WorkLimit(const Grid& grid, const NetTrees& trees, double effort, std::int64_t overflow)
+      : size_(trees.edges + kEdgesOfNet * trees.by_net.size() + grid.size() / 2.0 + kLeastSize),
+        stint_(effort * kStint * size_),
+        stint_end_(stint_),
+        overflow_(overflow) {}
+
+  void spend(std::int64_t work) { spent_ += work; }
+  void spend_on_round() { spent_ += kRound * size_; }
+  [[nodiscard]] double most_left() const { return kMostStints * stint_ - spent_; }
+  [[nodiscard]] double share_spent() const { return spent_ / (kMostStints * stint_); }
+
+  bool allows_more(const EdgePrices& prices) {
+    if (spent_ < stint_end_) return true;
+    const std::int64_t overflow = prices.overflow();
+    if (most_left() <= 0 || overflow > kMostOverflowLeft * overflow_) return false;
+    overflow_ = overflow;
+    stint_end_ = spent_ + std::min(stint_, most_left());
+    return true;
+  }
+
+ private:
+  // A stint takes about half as long as the tool does for a design that routes at once.
+  static constexpr double kStint = 3;
+  static constexpr double kMostStints = 3;
+  static constexpr double kMostOverflowLeft = 0.6;
+  static constexpr double kRound = 1.0 / 16;  // For setting prices and finding what overflows.
+  static constexpr double kEdgesOfNet = 10;
+  static constexpr double kLeastSize = 30'000;
+
+  double size_;
+  double stint_;
+  double stint_end_;
+  std::int64_t overflow_;  // At the start of the stint.
+  double spent_ = 0;
+};
 
 class Negotiator {
  public:
@@ -46,32 +92,19 @@ class Negotiator {
     }
   }
 
-  // Returns the work done, which passes `allowance` by little.
-  std::int64_t reroute(int round, std::int64_t allowance) {
+  // False if it gave up on the way.
+  bool reroute(int round, WorkLimit& limit) {
     prices_.start_round(round);
-    const Freedom freedom{static_cast<int>(TUNE("R0", 1000) + TUNE("R1", 0) * round),
-                          static_cast<int>(TUNE("M0", 2) + TUNE("M1", 2) * round)};
-    std::vector<Job> jobs = overflowing_nets(freedom.margin);
+    const int margin =
+        std::min<double>(kFirstMargin * std::pow(kMarginGrowth, round), grid_.columns + grid_.rows);
+    std::vector<Job> jobs = overflowing_nets(margin);
     RandomStream(round).shuffle(jobs);
-    if (TUNE("LOG", 0)) fmt::print(stderr, "  nets {} ", jobs.size());
-    std::int64_t work = 0;
+    limit.spend_on_round();
     for (const Wave& wave : make_waves(jobs)) {
-      double nets = 0;
-      for (const Task task : wave) nets += task.size();
-      std::vector<std::int64_t> spent(wave.size());
-      parallel_for(wave.size(), threads_, [&](std::size_t task, int worker) {
-        NetRouter& own = router(worker);
-        const std::int64_t before = own.work();
-        const double share = (allowance - work) * (wave[task].size() / nets);
-        for (const Job& job : wave[task]) {
-          if (own.work() - before >= share || monitor_.stop_requested()) break;
-          own.reroute(routes_[job.net], job.reach, freedom);
-        }
-        spent[task] = own.work() - before;
-      });
-      work = std::accumulate(spent.begin(), spent.end(), work);
+      if (monitor_.stop_requested() || !limit.allows_more(prices_)) return false;
+      limit.spend(reroute(wave, margin, limit.most_left()));
     }
-    return work;
+    return true;
   }
 
   [[nodiscard]] const EdgePrices& prices() const { return prices_; }
@@ -81,6 +114,24 @@ class Negotiator {
   NetRouter& router(int worker) {
     if (!routers_[worker]) routers_[worker] = std::make_unique<NetRouter>(grid_, prices_, notes_);
     return *routers_[worker];
+  }
+
+  // Returns the work done, which passes `most` by little.
+  std::int64_t reroute(const Wave& wave, int margin, double most) {
+    double nets = 0;
+    for (const Task task : wave) nets += task.size();
+    std::vector<std::int64_t> spent(wave.size());
+    parallel_for(wave.size(), threads_, [&](std::size_t task, int worker) {
+      NetRouter& own = router(worker);
+      const std::int64_t before = own.work();
+      const double share = most * wave[task].size() / nets;
+      for (const Job& job : wave[task]) {
+        if (own.work() - before >= share || monitor_.stop_requested()) break;
+        own.reroute(routes_[job.net], job.reach, margin);
+      }
+      spent[task] = own.work() - before;
+    });
+    return std::accumulate(spent.begin(), spent.end(), std::int64_t{0});
   }
 
   std::vector<Job> overflowing_nets(int margin) const {
@@ -122,21 +173,13 @@ Negotiation negotiate(const Grid& grid, std::span<const std::int32_t> capacity,
   Negotiator negotiator(grid, capacity, trees, threads, monitor);
   negotiator.choose_l_shapes(trees);
   Negotiation result;
-  const double size = trees.edges + 10.0 * trees.by_net.size();
-  const auto allowance = static_cast<std::int64_t>(effort * TUNE("BUDGET", 100) * size);
-  std::int64_t work = 0;
-  for (std::int64_t overflow = negotiator.prices().overflow(); overflow > 0;) {
-    if (TUNE("LOG", 0))
-      fmt::print(stderr, "round {} overflow {} work {:.1f} cpu {:.3f}\n", result.rounds, overflow,
-                 work / size, clock() / 1e6);
-    if (work >= allowance || result.rounds >= TUNE("ROUNDS", 50) || monitor.stop_requested()) break;
-    monitor.progress(static_cast<double>(work) / allowance, fmt::format("overflow {}", overflow));
-    work += negotiator.reroute(++result.rounds, allowance - work);
+  std::int64_t overflow = negotiator.prices().overflow();
+  WorkLimit limit(grid, trees, effort, overflow);
+  while (overflow > 0 && !monitor.stop_requested() && limit.allows_more(negotiator.prices())) {
+    monitor.progress(limit.share_spent(), fmt::format("overflow {}", overflow));
+    if (!negotiator.reroute(++result.rounds, limit) || result.rounds >= kMostRounds * effort) break;
     overflow = negotiator.prices().overflow();
   }
-  if (TUNE("LOG", 0) || TUNE("SUM", 0))
-    fmt::print(stderr, "END rounds {} work {:.1f} cpu {:.3f}\n", result.rounds, work / size,
-               clock() / 1e6);
   result.routes = negotiator.take_routes();
   result.demand.resize(capacity.size());
   for (std::uint32_t edge = 0; edge < capacity.size(); ++edge)

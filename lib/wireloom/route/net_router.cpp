@@ -10,6 +10,10 @@ constexpr unsigned kWayBits = 0xF;
 constexpr unsigned kPinBit = 0x10;
 constexpr unsigned kCollectedBit = 0x20;
 
+// On each side of an edge that overflows, counting it. To rip all of a long path only makes the
+// maze larger.
+constexpr int kRippedEdges = 32;
+
 // Calls `step(cell, way)` along one of the two L shapes.
 template <typename Step>
 void walk_l_shape(const Branch& branch, bool vertical_first, const Step& step) {
@@ -96,13 +100,13 @@ void NetRouter::collect(Gcell root, PlanarRoute& route) {
 }
 
 // Ripping spreads from each edge that overflows, but not past a pin or a fork.
-bool NetRouter::choose_ripped(const PlanarRoute& route, int ripped) {
+bool NetRouter::choose_ripped(const PlanarRoute& route) {
   loose_.assign(route.size(), {});
   bool overflows = false;
   for (std::uint32_t node = 1; node < route.size(); ++node) {
     ++loose_[route[node].parent].children;
     if (!prices_.overflows(route[node].edge(grid_))) continue;
-    loose_[node].ripped = ripped + 1;
+    loose_[node].ripped = kRippedEdges;
     overflows = true;
   }
   if (!overflows) return false;
@@ -137,9 +141,9 @@ void NetRouter::rip_up(const PlanarRoute& route) {
   }
 }
 
-void NetRouter::reroute(PlanarRoute& route, GcellBox reach, Freedom freedom) {
-  work_ += route.size() / 8;
-  if (!choose_ripped(route, freedom.ripped)) return;
+void NetRouter::reroute(PlanarRoute& route, GcellBox reach, int margin) {
+  work_ += route.size() / 8;  // In the time that the maze takes for a gcell.
+  if (!choose_ripped(route)) return;
   work_ += route.size() * 2;
   rip_up(route);
   // Parts are joined in order, so all below a part are joined to the driver when its turn comes.
@@ -147,7 +151,7 @@ void NetRouter::reroute(PlanarRoute& route, GcellBox reach, Freedom freedom) {
     if (loose_[node].ripped == 0 || !loose_[node].stays) continue;
     Gcell cell = route[node].cell;
     const Gcell goal = route[loose_[node].anchor].cell;
-    const GcellBox wanted = grid_.grown(GcellBox::around(cell, goal), freedom.margin);
+    const GcellBox wanted = grid_.grown(GcellBox::around(cell, goal), margin);
     for (const Way way : maze_.find_path(cell, goal, node, intersection(wanted, reach))) {
       add_link(cell, way);
       cell = neighbour(cell, way);

@@ -8,12 +8,6 @@
 
 namespace wireloom::route {
 
-/// How much of a net may change in one round.
-struct Freedom {
-  int ripped = 0;  ///< Edges that go on either side of one that overflows.
-  int margin = 0;  ///< Gcells by which a new path may leave the box of its ends.
-};
-
 /// Routes one net at a time at the present prices, and books its wires. One for each thread.
 class NetRouter {
  public:
@@ -23,7 +17,8 @@ class NetRouter {
   PlanarRoute choose_l_shapes(std::span<const Branch> branches);
 
   /// Rips up the parts of the route that overflow, and joins what is left, within `reach`.
-  void reroute(PlanarRoute& route, GcellBox reach, Freedom freedom);
+  /// A new path may leave the box of its ends by `margin` gcells.
+  void reroute(PlanarRoute& route, GcellBox reach, int margin);
 
   /// Grows with the time spent on rerouting, but is the same on every machine.
   [[nodiscard]] std::int64_t work() const { return work_ + maze_.work(); }
@@ -38,7 +33,7 @@ class NetRouter {
     std::uint32_t anchor = 0;  ///< The nearest node above it that stays.
   };
 
-  bool choose_ripped(const PlanarRoute& route, int ripped);
+  bool choose_ripped(const PlanarRoute& route);
   void rip_up(const PlanarRoute& route);
   void add_link(Gcell cell, Way way);
   void mark(Gcell cell, unsigned bits);

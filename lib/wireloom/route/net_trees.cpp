@@ -5,7 +5,6 @@
 
 #include "wireloom/base/threads.h"
 #include "wireloom/route/steiner.h"
-#include "wireloom/route/tune.h"
 
 namespace wireloom::route {
 namespace {
@@ -16,10 +15,13 @@ constexpr std::size_t kMostComparedPins = 24;
 chip::Length half_perimeter(const chip::Rect& rect) { return rect.size().x + rect.size().y; }
 
 // Trees on n random points in a box of area A approach c * sqrt(n * A) + 0.36 * (w + h) with
-// c = 0.76 (Caldwell et al., 1999). Placed pins cluster, which lowers c.
+// c = 0.76 (Caldwell et al., 1999). Placed pins cluster, which lowers c: it is fitted to five real
+// designs.
+constexpr double kPlacedTreeConstant = 0.63;
+
 double expected_stretch(std::size_t pins, chip::Xy size) {
   if (pins <= 3 || size == chip::Xy{}) return 1;
-  const double spread = TUNE("RUDYC", 0.65) * std::sqrt(pins * size.area_um2());
+  const double spread = kPlacedTreeConstant * std::sqrt(pins * size.area_um2());
   return std::max(1.0, 0.36 + spread / chip::to_um(size.x + size.y));
 }
 

@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include "wireloom/route/tune.h"
-
 namespace wireloom::route {
 namespace {
 
@@ -18,7 +16,7 @@ std::uint32_t wave_and_tile(const GcellBox& reach) {
   const unsigned bits = std::max<unsigned>(std::bit_width(size), kLeastTileBits);
   const unsigned x = reach.low.x >> bits;
   const unsigned y = reach.low.y >> bits;
-  const unsigned wave = (TUNE("BIGFIRST", 0) ? 20 - bits : bits) << 2U | (y & 1U) << 1U | (x & 1U);
+  const unsigned wave = bits << 2U | (y & 1U) << 1U | (x & 1U);
   return wave << kTileKeyBits | y << kTileKeyBits / 2 | x;
 }
 

@@ -7,8 +7,10 @@ void ViaArray::read(std::string_view key, Words& in, Library& library,
   const auto pair = [&] { return Xy{length(), length()}; };
   if (is(key, "LAYERS")) {
     const LayerId bottom = library.layer_named(in.word("a layer"));
-    in.word("a cut layer");
-    metals_ = {bottom, library.layer_named(in.word("a layer"))};
+    const LayerId cut = library.layer_named(in.word("a layer"));
+    const LayerId top = library.layer_named(in.word("a layer"));
+    // Older releases of OpenROAD wrote the cut layer last.
+    metals_ = {bottom, library.layers[cut].level >= 0 ? cut : top};
   } else if (is(key, "CUTSIZE")) {
     cut_ = pair();
   } else if (is(key, "CUTSPACING")) {
