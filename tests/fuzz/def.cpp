@@ -1,6 +1,7 @@
 #include "fuzz/chip_checks.h"
 
 #include "wireloom/formats/lefdef/def.h"
+#include "wireloom/route/router.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace wireloom;
@@ -8,6 +9,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   formats::DefText text;
   if (!fuzz::accepts([&] { text = formats::read_def(fuzz::as_file(data, size), chip); })) return 0;
   fuzz::check_import(chip);
+  fuzz::accepts([&] {
+    const route::Router router(chip);
+    if (router.grid().size() > 10'000) return;
+    const route::Result result = router.route(chip.poses, router.capacities(chip.poses));
+    route::Totals layers;
+    for (const route::Totals& layer : result.layers) layers.add(layer);
+    if (layers.demand != result.totals.demand || layers.overflow != result.totals.overflow)
+      std::abort();
+  });
 
   // A copy with every component moved must read back with them there.
   const formats::Pose pose{{}, Orientation::kFW, formats::Status::kFixed};

@@ -37,6 +37,7 @@ TEST_CASE("capacities are those worked out on paper") {
       {"", "set_global_routing_layer_adjustment m2 0.5", 90 * 8},
       {"", "set_global_routing_layer_adjustment m2 0.99", 90 * 14},
       {"", "set_global_routing_layer_adjustment m2 1", 90 * 15},
+      {"", "set_global_routing_layer_adjustment m2 -0.5", -90 * 7},
       {"", "set_routing_layers -signal m3-m5", 90 * 15},
       {blockage("( 100 100 ) ( 350 200 )"), "", 2},
       {blockage("( 2800 100 ) ( 6300 6100 )"), "", 2 * (1 + 15 + 2)},
@@ -54,6 +55,26 @@ TEST_CASE("capacities are those worked out on paper") {
     CAPTURE(c.settings);
     CHECK(capacities_by_level(small_chip(c.sections, c.settings))[1] == 90 * 15 - c.lost_on_m2);
   }
+}
+
+TEST_CASE("a via given by its rule's parameters has the same metal in LEF and in DEF") {
+  const testing::TempDir dir;
+  dir.write("a.lef", testing::routing_lef());
+  dir.write("b.lef",
+            "VIA in_lef VIARULE array ; CUTSIZE .08 .1 ; LAYERS m2 v2 m3 ; CUTSPACING .12 .1 ;\n"
+            "ENCLOSURE .01 .02 .03 .04 ; ROWCOL 2 3 ; ORIGIN 1 0 ; OFFSET 0 0 0 .5 ; END in_lef\n");
+  dir.write("a.def",
+            "DESIGN a ; UNITS DISTANCE MICRONS 1000 ; DIEAREA ( 0 0 ) ( 9 9 ) ; VIAS 1 ;\n"
+            "- in_def + VIARULE array + CUTSIZE 80 100 + LAYERS m2 v2 m3 + CUTSPACING 120 100\n"
+            "+ ENCLOSURE 10 20 30 40 + ROWCOL 2 3 + ORIGIN 1000 0 + OFFSET 0 0 0 500 ;\n"
+            "END VIAS END DESIGN\n");
+  const chip::Library library =
+      chip_of_files({dir.path("a.lef"), dir.path("b.lef"), dir.path("a.def")}).library;
+  const std::vector<chip::Shape> expected = {
+      {*library.layer_names.find("m2"), chip::from_um(Box{0.75, -0.17, 1.25, 0.17})},
+      {*library.layer_names.find("m3"), chip::from_um(Box{0.73, 0.31, 1.27, 0.69})}};
+  for (const char* name : {"in_lef", "in_def"})
+    CHECK(library.vias[library.via_names.find(name).value()].shapes == expected);
 }
 
 TEST_CASE("the made-up design has the capacities and nearly the demand of OpenROAD") {

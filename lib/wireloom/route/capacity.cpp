@@ -97,7 +97,7 @@ class CapacityModel::LayerTracks {
     const float share = 1 - static_cast<float>(layer_.adjustment);
     const int least = share > 0 ? 1 : 0;
     for (std::uint16_t& tracks : free_)
-      tracks = tracks == 0 ? 0 : std::max(static_cast<int>(tracks * share), least);
+      tracks = tracks == 0 ? 0 : std::clamp(static_cast<int>(tracks * share), least, kMostTracks);
     return std::move(free_);
   }
 

@@ -122,7 +122,7 @@ LayerStack layer_stack(const chip::Chip& chip) {
     const bool vertical = library.layers[id].vertical;
     StackLayer layer{id, vertical, even_tracks(tracks, id, vertical, stack.unit)};
     const auto own = chip.settings.adjustments.find(id);
-    const bool has_own = own != chip.settings.adjustments.end() && own->second > 0;
+    const bool has_own = own != chip.settings.adjustments.end() && own->second != 0;
     layer.adjustment = has_own ? own->second : chip.settings.adjustment;
     layer.has_wide_via = has_wide_via(library, layer);
     stack.layers.push_back(layer);

@@ -107,7 +107,7 @@ void SettingsReader::define_routing_commands() {
   });
   define("set_global_routing_layer_adjustment", [&, this](const TclCall& call) {
     const std::vector<std::string> words = TclOptions(call, {}).rest(2, 2);
-    const double adjustment = call.number(words[1], 0, 1);
+    const double adjustment = call.number(words[1], -10, 1);  // Below 0 it adds tracks.
     if (words[0] == "*") {
       settings.adjustment = adjustment;
       return;
