@@ -69,6 +69,8 @@ int main(int argc, char** argv) {
 
     const route::Router router(chip);
     route::require_placed(chip, chip.poses);
+    if (inputs.def && !inputs.def->wires.empty())
+      monitor.note("the DEF's signal wires are ignored, and their nets are routed anew");
     const route::Result result =
         router.route(chip.poses, router.capacities(chip.poses, options.threads), options, monitor);
     const std::vector<route::HotSpot> spots = hot_spots(router, chip.poses, result);

@@ -33,6 +33,7 @@ TEST_CASE("chip-route's table and JSON agree, from a file or a pipe") {
   CHECK(table.out.ends_with(
       fmt::format("total\tboth\t{}\t{}\t0\t0\n", json["capacity"].dump(), json["demand"].dump())));
   CHECK(dir.route("<(grep -v ^TRACKS mesh.def)").out == table.out);
+  CHECK(dir.route(R"(<(sed 's/ /\xC2\xA0/g' mesh.def))").out == table.out);
 }
 
 TEST_CASE("chip-route fails on overflow, says where and why, and still writes its files") {
@@ -91,6 +92,7 @@ TEST_CASE("a baseline gates the wirelength and the overflow, and only of like ru
   REQUIRE(made.status == 0);
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"mesh.def --baseline full.json", ""},
+      {R"(mesh.def --baseline <(sed 's/"pins":[0-9]*/&.0/' full.json))", ""},
       {"moved.def --baseline full.json", "the wirelength rose"},
       {"moved.def --baseline full.json --tolerance 2%", ""},
       {"moved.def --baseline full.json --tolerance 2", "the tolerance is 2 um"},

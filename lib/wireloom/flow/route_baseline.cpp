@@ -51,8 +51,11 @@ cost::Comparison RouteBaseline::compare(const Json& figures, cost::Tolerance tol
       result.failures.push_back(
           fmt::format("'{}' is {}, but was {} in the baseline", what, is, was));
   };
+  const auto text = [](const Json& value) {
+    return value.number() ? fmt::format("{}", *value.number()) : value.dump();
+  };
   for (const std::string_view key : {"design", "nets", "pins", "depth", "gcell_um"})
-    require_same(key, before_[key].dump(), figures[key].dump());
+    require_same(key, text(before_[key]), text(figures[key]));
   require_same("layers", layer_settings(before_), layer_settings(figures));
   if (!result.failures.empty()) return result;
 

@@ -19,7 +19,15 @@ bool ends_statement(const char* semicolon, const char* begin, const char* end) {
 bool Words::next_line() {
   line_offset_ += line_bytes_;
   const bool more = scanner_.next_line();
-  const std::string_view line = more ? scanner_.line() : std::string_view();
+  std::string_view line = more ? scanner_.line() : std::string_view();
+  // Text from a web page has no-break spaces. Two blanks for each keep the offsets.
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  if (std::size_t at = line.find(kNoBreakSpace); at != std::string_view::npos) {
+    tidied_ = line;
+    for (; at != std::string::npos; at = tidied_.find(kNoBreakSpace, at))
+      tidied_.replace(at, kNoBreakSpace.size(), "  ");
+    line = tidied_;
+  }
   line_bytes_ = more ? scanner_.raw_line().size() : 0;
   begin_ = at_ = line.data();
   end_ = begin_ + line.size();

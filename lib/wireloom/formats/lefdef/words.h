@@ -96,6 +96,7 @@ class Words {
   std::string_view quoted(std::string* content = nullptr);
 
   Scanner scanner_;
+  std::string tidied_;
   const char* begin_ = nullptr;
   const char* at_ = nullptr;
   const char* end_ = nullptr;
