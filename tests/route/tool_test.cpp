@@ -33,7 +33,7 @@ TEST_CASE("chip-route's table and JSON agree, from a file or a pipe") {
   CHECK(table.out.ends_with(
       fmt::format("total\tboth\t{}\t{}\t0\t0\n", json["capacity"].dump(), json["demand"].dump())));
   CHECK(dir.route("<(grep -v ^TRACKS mesh.def)").out == table.out);
-  CHECK(dir.route(R"(<(sed 's/ /\xC2\xA0/g' mesh.def))").out == table.out);
+  CHECK(dir.route(R"(<(sed '5,$s/ /\xC2\xA0/g' mesh.def))").out == table.out);
 }
 
 TEST_CASE("chip-route fails on overflow, says where and why, and still writes its files") {

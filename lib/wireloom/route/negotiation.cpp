@@ -177,7 +177,8 @@ Negotiation negotiate(const Grid& grid, std::span<const std::int32_t> capacity,
   WorkLimit limit(grid, trees, effort, overflow);
   while (overflow > 0 && !monitor.stop_requested() && limit.allows_more(negotiator.prices())) {
     monitor.progress(limit.share_spent(), fmt::format("overflow {}", overflow));
-    if (!negotiator.reroute(++result.rounds, limit) || result.rounds >= kMostRounds * effort) break;
+    ++result.rounds;
+    if (!negotiator.reroute(result.rounds, limit) || result.rounds >= kMostRounds * effort) break;
     overflow = negotiator.prices().overflow();
   }
   result.routes = negotiator.take_routes();

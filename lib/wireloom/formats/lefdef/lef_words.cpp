@@ -41,6 +41,23 @@ struct LefWords::Figure {
   std::vector<Xy> points;
   std::string via;
   Xy last_copy;  // The offset of the last of its repetitions, which count as one block.
+
+  void add_shapes(const Library& library, std::optional<LayerId> layer,
+                  std::optional<Length> path_width, std::vector<Shape>& shapes) const {
+    const auto add = [&](LayerId on, const Rect& rect) {
+      shapes.push_back({on, hull(rect, rect.moved(last_copy))});
+    };
+    if (const auto id = library.via_names.find(via)) {
+      for (const Shape& shape : library.vias[*id].shapes)
+        add(shape.layer, shape.rect.moved(points[0]));
+    } else if (layer && path_width) {
+      for (std::size_t i = points.size() > 1 ? 1 : 0; i < points.size(); ++i)
+        add(*layer, hull(Rect::at(points[i - (i > 0 ? 1 : 0)]), Rect::at(points[i]))
+                        .grown(*path_width / 2));
+    } else if (layer && via.empty()) {
+      for (const Rect& rect : chip::polygon_rects(points)) add(*layer, rect);
+    }
+  }
 };
 
 LefWords::Figure LefWords::figure(bool via) {
@@ -85,22 +102,10 @@ std::optional<Rect> LefWords::shapes(std::string_view name, Library& library,
       width = length("a width", 0);
     } else if (is_any(key, {"RECT", "POLYGON", "PATH", "VIA"})) {
       const bool is_path = is(key, "PATH");
-      const auto [points, via, last_copy] = figure(is(key, "VIA"));
-      const auto add = [&, &last_copy = last_copy](LayerId on, const Rect& rect) {
-        shapes.push_back({on, hull(rect, rect.moved(last_copy))});
-      };
-      const Rect around = chip::bounding_rect(points);
-      extend(bounds, hull(around, around.moved(last_copy)));
-      if (const auto id = library.via_names.find(via)) {
-        for (const Shape& shape : std::vector(library.vias[*id].shapes))
-          add(shape.layer, shape.rect.moved(points[0]));
-      } else if (layer && is_path) {
-        for (std::size_t i = points.size() > 1 ? 1 : 0; i < points.size(); ++i)
-          add(*layer,
-              hull(Rect::at(points[i - (i > 0 ? 1 : 0)]), Rect::at(points[i])).grown(width / 2));
-      } else if (layer && via.empty()) {
-        for (const Rect& rect : chip::polygon_rects(points)) add(*layer, rect);
-      }
+      const Figure read = figure(is(key, "VIA"));
+      const Rect around = chip::bounding_rect(read.points);
+      extend(bounds, hull(around, around.moved(read.last_copy)));
+      read.add_shapes(library, layer, is_path ? std::optional(width) : std::nullopt, shapes);
     } else {
       array.read(key, *this, library, [&] { return length("a length"); });
     }
