@@ -17,7 +17,8 @@ Maze::Maze(const Grid& grid, const EdgePrices& prices, GcellNotes& notes)
     : grid_(grid), prices_(prices), notes_(notes) {}
 
 // A gcell's note holds its cost, and in the two lowest bits the way by which it was reached.
-std::span<const Way> Maze::find_path(Gcell start, Gcell goal, std::uint32_t part, GcellBox window) {
+[[gnu::flatten]] std::span<const Way> Maze::find_path(Gcell start, Gcell goal, std::uint32_t part,
+                                                      GcellBox window) {
   const auto guess = [&](Gcell cell) {
     return kGuessPrice * (std::abs(cell.x - goal.x) + std::abs(cell.y - goal.y));
   };

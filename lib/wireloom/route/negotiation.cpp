@@ -35,15 +35,16 @@ class WorkLimit {
 
   void spend(std::int64_t work) { spent_ += work; }
   void spend_on_round() { spent_ += kRound * size_; }
-  [[nodiscard]] double most_left() const { return kMostStints * stint_ - spent_; }
+  [[nodiscard]] double left_in_stint() const { return stint_end_ - spent_; }
   [[nodiscard]] double share_spent() const { return spent_ / (kMostStints * stint_); }
 
   bool allows_more(const EdgePrices& prices) {
     if (spent_ < stint_end_) return true;
     const std::int64_t overflow = prices.overflow();
-    if (most_left() <= 0 || overflow > kMostOverflowLeft * overflow_) return false;
+    const double left = kMostStints * stint_ - spent_;
+    if (left <= 0 || overflow > kMostOverflowLeft * overflow_) return false;
     overflow_ = overflow;
-    stint_end_ = spent_ + std::min(stint_, most_left());
+    stint_end_ = spent_ + std::min(stint_, left);
     return true;
   }
 
@@ -100,9 +101,11 @@ class Negotiator {
     std::vector<Job> jobs = overflowing_nets(margin);
     RandomStream(round).shuffle(jobs);
     limit.spend_on_round();
-    for (const Wave& wave : make_waves(jobs)) {
-      if (monitor_.stop_requested() || !limit.allows_more(prices_)) return false;
-      limit.spend(reroute(wave, margin, limit.most_left()));
+    for (Wave& wave : make_waves(jobs)) {
+      while (!wave.empty()) {
+        if (monitor_.stop_requested() || !limit.allows_more(prices_)) return false;
+        limit.spend(reroute(wave, margin, limit.left_in_stint()));
+      }
     }
     return true;
   }
@@ -116,8 +119,8 @@ class Negotiator {
     return *routers_[worker];
   }
 
-  // Returns the work done, which passes `most` by little.
-  std::int64_t reroute(const Wave& wave, int margin, double most) {
+  // Takes jobs off the wave until about `most` work is done, and returns that work.
+  std::int64_t reroute(Wave& wave, int margin, double most) {
     double nets = 0;
     for (const Task task : wave) nets += task.size();
     std::vector<std::int64_t> spent(wave.size());
@@ -125,12 +128,13 @@ class Negotiator {
       NetRouter& own = router(worker);
       const std::int64_t before = own.work();
       const double share = most * wave[task].size() / nets;
-      for (const Job& job : wave[task]) {
+      for (Task& left = wave[task]; !left.empty(); left = left.subspan(1)) {
         if (own.work() - before >= share || monitor_.stop_requested()) break;
-        own.reroute(routes_[job.net], job.reach, margin);
+        own.reroute(routes_[left[0].net], left[0].reach, margin);
       }
       spent[task] = own.work() - before;
     });
+    std::erase_if(wave, [](Task task) { return task.empty(); });
     return std::accumulate(spent.begin(), spent.end(), std::int64_t{0});
   }
 
