@@ -6,6 +6,9 @@
 #include "wireloom/chip/check_report.h"
 #include "wireloom/convert/classify.h"
 #include "wireloom/flow/chip_writer.h"
+#include "wireloom/flow/time_chip.h"
+#include "wireloom/route/report.h"
+#include "wireloom/timing/report.h"
 
 namespace wireloom::flow {
 namespace {
@@ -36,15 +39,18 @@ class ChipPlacement {
     placer.macros_only |= is_script(format);
     placer.dropped_nets =
         convert::dropped_nets(chip(), options_.drop_nets, options_.drop_clocks, monitor_);
-    const Start start = find_start();
-    if (placer.seconds) *placer.seconds -= clock.seconds();
-    Poses poses = place_all(chip(), start, placer, monitor_);
+    if (graph_ && placer.timing_weight > 0) placer.timing = &*graph_;
+    PlacedChip placed = place(clock);
+    Poses& poses = placed.poses;
     for (const InstanceId id : moved_)
       poses[id].status = options_.keep_movable ? Status::kPlaced : Status::kFixed;
     figures = check_figures(chip(), poses, verify(poses));
+    const std::vector<std::string> notes = add_figures(placed, figures);
     write(out, format, poses);
     outputs.commit(monitor_);
-    monitor_.note(fmt::format("wirelength {:.1f} um", half_perimeter_um(chip(), poses)));
+    for (const std::string& line : notes) monitor_.note(line);
+    if (placed.routed && placed.routed->totals.overflow > 0)
+      monitor_.warn("the routes overflow; chip-route says where");
   }
 
  private:
@@ -52,6 +58,8 @@ class ChipPlacement {
 
   void read() {
     options_.read.will_copy = true;
+    options_.read.for_timing = true;
+    options_.read.threads = options_.placer.threads;
     inputs_ = read_chip(options_.read, monitor_);
     if (chip().rows.empty()) throw InputError({chip().file}, "the floorplan has no rows");
     if (chip().nets.count() == 0)
@@ -62,6 +70,19 @@ class ChipPlacement {
       return options_.drop_soft_blockages &&
              (one.kind == Kind::kSoft || one.kind == Kind::kPartial);
     });
+    if (route::has_routing_layers(chip())) router_.emplace(chip());
+    if (inputs_.liberty.libraries.empty() != !can_time(inputs_)) {
+      monitor_.warn(
+          "placing without timing, which needs both Liberty files and a clock in an SDC file");
+    } else if (can_time(inputs_)) {
+      graph_.emplace(timing_graph(inputs_, timing::Mode::kBuffered, monitor_));
+      if (graph_->endpoint_count() == 0) {
+        monitor_.warn("placing without timing, since no path is constrained");
+        graph_.reset();
+      } else {
+        warn_of_unstated_wires(*graph_, monitor_);
+      }
+    }
   }
 
   [[nodiscard]] OutputFormat settle_format(std::optional<OutputFormat> asked) const {
@@ -73,17 +94,60 @@ class ChipPlacement {
     return format;
   }
 
-  Start find_start() {
-    Start start = flow::find_start(
-        chip(), inputs_.def ? inputs_.def->first_not_in_verilog : chip::kNone, monitor_);
-    moved_ = start.macros;
-    if (!options_.keep) return start;
+  PlacedChip place(const Stopwatch& clock) {
+    start_ =
+        find_start(chip(), inputs_.def ? inputs_.def->first_not_in_verilog : chip::kNone, monitor_);
+    moved_ = start_.macros;
+    const auto place_from = [&](const Start& start) {
+      PlacerOptions placer = options_.placer;
+      if (placer.seconds) *placer.seconds -= clock.seconds();
+      // The search for some of the macros takes their share of the work.
+      if (!moved_.empty())
+        placer.effort *= static_cast<double>(start.macros.size()) / moved_.size();
+      return place_all(chip(), inputs_.liberty, start, router_ ? &*router_ : nullptr, placer,
+                       monitor_);
+    };
+    if (!options_.keep) return place_from(start_);
+    const Start kept = keep_earlier(chip(), start_, read_earlier(), monitor_);
+    try {
+      return place_from(kept);
+    } catch (const CheckFailure&) {
+      if (kept.poses == start_.poses) throw;
+      monitor_.warn("what was kept leaves no room for the rest, so all is placed anew");
+      return place_from(start_);
+    }
+  }
+
+  Poses read_earlier() {
     Chip earlier;
     earlier.library = chip().library;
     InputFile file(*options_.keep, monitor_);
     file.set_kind(FileKind::kDef);
     formats::read_def(std::move(file), earlier, monitor_);
-    return keep_earlier(chip(), std::move(start), earlier_poses(chip(), earlier), monitor_);
+    return earlier_poses(chip(), earlier);
+  }
+
+  // Those of chip-route and chip-time --buffered. Returns a line for people on each.
+  std::vector<std::string> add_figures(const PlacedChip& placed, Json& figures) {
+    if (options_.placer.macros_only) return {"placed " + counted(moved_.size(), "macro")};
+    std::vector<std::string> notes{
+        fmt::format("half perimeters {:.1f} um", half_perimeter_um(chip(), placed.poses))};
+    const auto add = [&](const Json& more) {
+      for (const auto& [key, value] : more.members()) {
+        if (key != "format_version") figures.set(key, value);
+      }
+    };
+    if (placed.routed) {
+      add(route_figures(*router_, *placed.routed,
+                        hot_spots(*router_, placed.poses, *placed.routed)));
+      notes.push_back(summary(*placed.routed));
+    }
+    if (graph_) {
+      timing::Timer timer(*graph_, options_.placer.threads);
+      notes.push_back("once buffered: " + describe(timer.run(placed.poses)));
+      add(timing_figures(timer, name_of(Wires::kPlacement)));
+    }
+    return notes;
   }
 
   // Returns the faults that the design came with.
@@ -124,6 +188,9 @@ class ChipPlacement {
   PlaceChipOptions& options_;
   Monitor& monitor_;
   Inputs inputs_;
+  std::optional<route::Router> router_;
+  std::optional<timing::Graph> graph_;
+  Start start_;
   std::vector<InstanceId> moved_;  // The macros that were not fixed.
 };
 

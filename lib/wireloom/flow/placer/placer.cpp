@@ -1,64 +1,45 @@
 #include "wireloom/flow/placer/placer.h"
 
-#include <fmt/format.h>
-
-#include "wireloom/base/threads.h"
 #include "wireloom/flow/placer/stage_monitor.h"
-#include "wireloom/place/cells/chip/chip_cells.h"
-#include "wireloom/place/macros/chip/macro_search.h"
-#include "wireloom/place/pins/pin_placer.h"
 
 namespace wireloom::flow {
-using place::tune;
 
-Poses place_all(const Chip& chip, const Start& start, const PlacerOptions& options,
-                Monitor& monitor) {
-  const Stopwatch clock;
-  const place::ChipModel model(chip, start.poses, options.dropped_nets);
-  const place::MacroLegaliser legaliser(chip, start.poses, start.macros, options.flip, monitor);
-  const auto cluster_of =
-      place::cluster_cells(chip, start.poses, model.nets, options.clusters.value_or(2000),
-                           options.seed, options.threads);
-  const place::ClusteredChip clustered(chip, start.poses, model, model.nets, start.macros,
-                                       cluster_of);
-  const place::CoarsePlacer coarse(chip, start.poses, clustered, legaliser, options.density);
-  if (tune("LOG", 0))
-    fmt::print(stderr, "clusters {} nets {} pins {} t={:.1f}\n", clustered.anchor,
-               clustered.nets.net_count(), clustered.nets.node.size(), clock.seconds());
-  std::vector<place::MacroCandidate> finalists(1);
-  if (start.macros.empty()) {
-    coarse.evaluate(finalists[0], options.seed);
-  } else {
-    finalists = search_macros(coarse, {},
-                              {static_cast<std::size_t>(40 * options.effort),
-                               {},
-                               static_cast<std::size_t>(tune("FIN", 4)),
-                               options.seed,
-                               options.threads},
-                              monitor);
-  }
-  place::ChipCellOptions cells{.effort = options.cell_effort, .mirror = options.mirror};
-  cells.global.density = options.density;
-  cells.global.seed = options.seed;
-  cells.global.threads = options.threads;
-  std::vector<Poses> flat(finalists.size());
-  std::vector<double> cost(flat.size());
-  parallel_for(flat.size(), options.threads, [&](std::size_t i, int) {
-    flat[i] = coarse.poses_of(finalists[i]);
-    spread_cells(chip, model, cells, flat[i]);
-    cost[i] = half_perimeter_um(chip, flat[i]);
-    if (tune("LOG", 0))
-      fmt::print(stderr, "finalist {} coarse {:.0f} flat {:.0f} t={:.1f}\n", i, finalists[i].cost,
-                 cost[i], clock.seconds());
-  });
-  Poses poses = flat[std::ranges::min_element(cost) - cost.begin()];
-  for (const chip::PortId id : clustered.ports) poses.ports[id] = {};
-  place::place_pins(chip, poses, place::net_boxes_of_ports(chip, poses));
-  if (!options.macros_only) seat_chip_cells(chip, model.nets, cells, poses, monitor);
-  for (InstanceId id = 0; options.macros_only && id < chip.instance_count(); ++id) {
-    if (place::is_loose_cell(chip, poses, id)) poses[id] = {};
-  }
+Poses without_cells(const Start& start, const Finalist& finalist) {
+  Poses poses{start.poses.instances, finalist.poses.ports};
+  for (const InstanceId id : start.macros) poses[id] = finalist.poses[id];
   return poses;
+}
+
+PlacedChip place_all(const Chip& chip, const chip::Liberty& liberty, const Start& start,
+                     const route::Router* router, PlacerOptions options, Monitor& monitor) {
+  const Stopwatch clock;
+  const std::optional<double> seconds = options.seconds;
+  const double macro_share = options.macros_only ? 1 : start.macros.empty() ? 0.1 : 0.6;
+  PlacedChip placed{{start.poses, {}}, {}};
+  if (!start.macros.empty() ||
+      std::ranges::any_of(start.poses.ports,
+                          [](const chip::PortPose& port) { return !port.position(); })) {
+    if (seconds) options.seconds = *seconds * macro_share;
+    StageMonitor stage(monitor, 0, macro_share, std::nullopt);
+    placed.finalists = find_finalists(chip, liberty, start, options, stage);
+    placed.poses = without_cells(start, placed.finalists[0]);
+  }
+  if (options.macros_only) return placed;
+
+  if (seconds) options.seconds = *seconds - clock.seconds();
+  StageMonitor stage(monitor, macro_share, 1, std::nullopt);
+  // A flow's cells may fit around a runner-up where they do not around the best.
+  for (std::size_t next = 1;; ++next) {
+    try {
+      static_cast<PlacedCells&>(placed) =
+          place_cells(chip, start, placed.poses, router, options, stage);
+      return placed;
+    } catch (const CheckFailure&) {
+      if (next >= placed.finalists.size()) throw;
+      std::swap(placed.finalists[0], placed.finalists[next]);
+      placed.poses = without_cells(start, placed.finalists[0]);
+    }
+  }
 }
 
 }  // namespace wireloom::flow

@@ -1,31 +1,22 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
-#include "wireloom/device/device.h"
-#include "wireloom/flow/placer/start.h"
+#include "wireloom/flow/placer/cell_stage.h"
+#include "wireloom/flow/placer/macro_stage.h"
 
 namespace wireloom::flow {
 
-struct PlacerOptions {
-  double density = 0.8;
-  double effort = 5;
-  std::optional<double> seconds;  ///< In place of the effort.
-  bool macros_only = false;       ///< The cells are left unplaced.
-  bool flip = true;               ///< Macros.
-  bool mirror = true;             ///< Cells.
-  double cell_effort = 1;
-  std::optional<std::uint32_t> clusters;
-  std::vector<std::uint8_t> dropped_nets;  ///< By net, or empty.
-  std::uint64_t seed = 1;
-  int threads = 1;  ///< Has no effect on the result.
-  device::Device* device = nullptr;
+struct PlacedChip : PlacedCells {
+  std::vector<Finalist> finalists;  ///< The first is the chosen one. None if only cells were loose.
 };
 
-/// Places what `start` leaves unplaced. After a stop request the result is legal, but rough. Throws
-/// a CheckFailure if something finds no room.
-Poses place_all(const Chip& chip, const Start& start, const PlacerOptions& options,
-                Monitor& monitor);
+/// Places what `start` leaves unplaced. `router` may be null. After a stop request the result is
+/// legal, but rough. Throws a CheckFailure if something finds no room.
+PlacedChip place_all(const Chip& chip, const chip::Liberty& liberty, const Start& start,
+                     const route::Router* router, PlacerOptions options, Monitor& monitor);
+
+/// `start` with the macros and ports of the finalist.
+Poses without_cells(const Start& start, const Finalist& finalist);
 
 }  // namespace wireloom::flow

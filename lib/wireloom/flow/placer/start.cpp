@@ -5,6 +5,7 @@
 #include "wireloom/base/tally.h"
 #include "wireloom/chip/check.h"
 #include "wireloom/chip/macro_room.h"
+#include "wireloom/place/pins/pin_placer.h"
 
 namespace wireloom::flow {
 namespace {
@@ -84,6 +85,11 @@ Start find_start(const Chip& chip, InstanceId first_stale, Monitor& monitor) {
   lift_illegal_ports(chip, start.poses)
       .warn(monitor, chip.file, "pin", "that lay illegally, placed anew");
   return start;
+}
+
+void place_ports_again(const Chip& chip, const Start& start, Poses& poses) {
+  poses.ports = start.poses.ports;
+  place::place_pins(chip, poses, place::net_boxes_of_ports(chip, poses));
 }
 
 Poses earlier_poses(const Chip& chip, const Chip& earlier) {

@@ -18,6 +18,9 @@ struct Start {
 /// place and does not belong in the core.
 Start find_start(const Chip& chip, InstanceId first_stale, Monitor& monitor);
 
+/// Moves the ports that `start` leaves unplaced to where their nets are in `poses`.
+void place_ports_again(const Chip& chip, const Start& start, Poses& poses);
+
 /// Where `earlier` has the instances and ports of `chip`, by their names. Those that it lacks, and
 /// macros of another size, are unplaced.
 Poses earlier_poses(const Chip& chip, const Chip& earlier);

@@ -27,8 +27,7 @@ class Descent {
         overflow_(host_.measure_overflow()) {
     set_gamma();
     length_ = host_.measure_length(gamma_);
-    const double share =
-        options.first_share.value_or(options.start == GlobalStart::kCentre ? 8e-5 : 0.01);
+    const double share = options.start == GlobalStart::kCentre ? 8e-5 : 0.01;
     weight_ = share * host_.balancing_weight();
     start_stepping();
     try_step(0);
@@ -68,16 +67,11 @@ class Descent {
     set_gamma();
     for (int attempt = 0; attempt < kMaxTries; ++attempt) {
       const double tried = step_;
-      ++tries_;
       try_step((momentum_ - 1) / next_momentum);
       if (step_ > 0.95 * tried) break;
     }
     stepper().accept();
     momentum_ = next_momentum;
-    if (tune("TRACE", 0))
-      fmt::print(stderr,
-                 "T ov {:.4f} len {:.6g} w {:.3g} step {:.3g} lead {:.3f} mom {:.1f} tries {}\n",
-                 overflow_, length_, weight_, step_, lead_, momentum_, tries_);
   }
 
  private:
@@ -102,7 +96,6 @@ class Descent {
   HostStepper host_;
   device::Device* device_;
   std::unique_ptr<Stepper> on_device_;
-  int tries_ = 0;
   double momentum_ = 1;
   double step_ = 0.01;
   double weight_ = 0;

@@ -10,8 +10,6 @@
 
 namespace wireloom::place {
 
-double tune(const char* name, double value);
-
 enum class GlobalStart : std::uint8_t {
   kCentre,   ///< In a heap at the region's centre.
   kRandom,   ///< Anywhere, and kept partly apart: answers differ more from seed to seed.
@@ -38,7 +36,6 @@ struct GlobalOptions {
   std::optional<GridSize> bins = {};  ///< Rounded up to counts that transform fast.
   GlobalStart start = GlobalStart::kCentre;
   double pace = 1;  ///< How fast the density gains weight; the steps taken are inverse to it.
-  std::optional<double> first_share = {};
   FeedbackSource feedback = {};
   int feedback_steps = 10;  ///< From one call to the next.
   std::uint64_t seed = 1;

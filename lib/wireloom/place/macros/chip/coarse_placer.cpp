@@ -6,11 +6,6 @@
 
 namespace wireloom::place {
 
-double tune(const char* name, double value) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : value;
-}
-
 CoarsePlacer::CoarsePlacer(const Chip& chip, const Poses& poses, const ClusteredChip& clustered,
                            const MacroLegaliser& legaliser, double density)
     : chip_(chip), poses_(poses), clustered_(clustered), legaliser_(legaliser), density_(density) {
@@ -99,8 +94,7 @@ void CoarsePlacer::place_ports(MacroCandidate& candidate) const {
 void CoarsePlacer::evaluate(MacroCandidate& candidate, std::uint64_t seed) const {
   sync(candidate);
   CellProblem problem = problem_of(candidate, {});
-  const GlobalOptions options{
-      .density = density_, .overflow = tune("EOV", 0.15), .pace = tune("EPACE", 2), .seed = seed};
+  const GlobalOptions options{.density = density_, .overflow = 0.15, .pace = 2, .seed = seed};
   const GlobalResult result = place_globally(problem, options);
   store_centres(problem, candidate.placement);
   place_ports(candidate);

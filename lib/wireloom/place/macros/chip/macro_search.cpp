@@ -3,8 +3,6 @@
 #include <array>
 #include <numeric>
 
-#include <fmt/format.h>
-
 #include "wireloom/base/threads.h"
 #include "wireloom/place/macros/chip/polish.h"
 #include "wireloom/place/macros/chip/variation.h"
@@ -12,8 +10,8 @@
 namespace wireloom::place {
 namespace {
 
-std::array<double, kVariations> filled(double value) {
-  std::array<double, kVariations> values{};
+std::array<double, kMoveCount> filled(double value) {
+  std::array<double, kMoveCount> values{};
   values.fill(value);
   return values;
 }
@@ -28,9 +26,8 @@ class MacroSearch {
                                : 4 * std::max<std::size_t>(1, options.evaluations / 200)) {}
 
   std::vector<MacroCandidate> run(std::vector<MacroCandidate> starts) {
-    const double kPrototypeShare = tune("PSHARE", 0.2);
-    parallel_for(starts.size(), options_.threads,
-                 [&](std::size_t i, int) { placer_.evaluate(starts[i], options_.seed); });
+    constexpr double kPrototypeShare = 0.2;
+    parallel_for(starts.size(), options_.threads, [&](std::size_t i, int) { evaluate(starts[i]); });
     alive_ = std::move(starts);
     do {
       add_prototypes();
@@ -56,6 +53,11 @@ class MacroSearch {
                : static_cast<double>(done_) / std::max<std::size_t>(options_.evaluations, 1);
   }
 
+  void evaluate(MacroCandidate& candidate) const {
+    placer_.evaluate(candidate, options_.seed);
+    if (options_.cost_factor) candidate.cost *= options_.cost_factor(placer_.poses_of(candidate));
+  }
+
   template <typename Make>
   std::vector<std::optional<MacroCandidate>> evaluate_batch(const Make& make) {
     std::vector<std::optional<MacroCandidate>> made(batch_);
@@ -63,7 +65,7 @@ class MacroSearch {
       if (monitor_.stop_requested()) return;
       RandomStream random(options_.seed, {done_ + i});
       made[i] = make(done_ + i, random);
-      if (made[i]) placer_.evaluate(*made[i], options_.seed);
+      if (made[i]) evaluate(*made[i]);
     });
     done_ += batch_;
     monitor_.progress(std::min(share(), 1.0), "placing macros");
@@ -71,24 +73,17 @@ class MacroSearch {
   }
 
   void add_prototypes() {
-    std::vector<int> kinds(batch_);
-    const std::size_t first = done_;
-    auto all = evaluate_batch([&](std::size_t i, RandomStream& random) {
-      return make_prototype(placer_, random, kinds[i - first]);
-    });
-    for (std::size_t i = 0; auto& made : all) {
-      if (tune("LOG", 0))
-        fmt::print(stderr, "proto {} {:.0f} t={:.1f}\n", kinds[i++], made ? made->cost : -1,
-                   clock_.seconds());
+    for (auto& made : evaluate_batch(
+             [&](std::size_t, RandomStream& random) { return make_prototype(placer_, random); })) {
       if (made) alive_.push_back(std::move(*made));
     }
   }
 
   void add_packed() {
     MacroCandidate& packed = alive_.emplace_back(MacroCandidate{placer_.legaliser().packed()});
-    placer_.evaluate(packed, options_.seed);
+    evaluate(packed);
     polish_macros(placer_, packed);
-    placer_.evaluate(packed, options_.seed);
+    evaluate(packed);
   }
 
   void keep_best(std::size_t count) {
@@ -99,10 +94,10 @@ class MacroSearch {
   // What has paid of late is tried more often. A few macros gain most by leaps, and many by
   // following their nets.
   [[nodiscard]] int draw_kind(RandomStream& random) const {
-    const double floor = std::accumulate(gains_.begin(), gains_.end(), 1e-9) / kVariations / 2;
-    double left = random.uniform() * 3 * floor * kVariations;
+    const double floor = std::accumulate(gains_.begin(), gains_.end(), 1e-9) / kMoveCount / 2;
+    double left = random.uniform() * 3 * floor * kMoveCount;
     int kind = 0;
-    while (kind + 1 < kVariations && (left -= gains_[kind] + floor) > 0) ++kind;
+    while (kind + 1 < kMoveCount && (left -= gains_[kind] + floor) > 0) ++kind;
     return kind;
   }
 
@@ -113,17 +108,15 @@ class MacroSearch {
     auto children = evaluate_batch([&](std::size_t turn, RandomStream& random) {
       const MacroCandidate& parent = alive_[turn % alive_.size()];
       for (int attempt = 0; attempt < 5; ++attempt) {
+        const int kind = kinds[turn - first] = draw_kind(random);
         std::optional<MacroCandidate> child =
-            vary(placer_, parent, random, kinds[turn - first] = draw_kind(random));
+            vary(placer_, parent, random, static_cast<Move>(kind));
         if (child && child->macros != parent.macros) return child;
       }
       return std::optional<MacroCandidate>();
     });
     for (std::size_t i = 0; i < children.size(); ++i) {
       MacroCandidate& parent = alive_[(first + i) % alive_.size()];
-      if (tune("LOG", 0) && children[i])
-        fmt::print(stderr, "move {} {:.4f} best {:.0f} t={:.1f}\n", kinds[i],
-                   children[i]->cost / parent.cost, alive_[0].cost, clock_.seconds());
       const double gain = children[i] ? std::max(0.0, 1 - children[i]->cost / parent.cost) : 0;
       gains_[kinds[i]] += (gain - gains_[kinds[i]]) / 8;
       if (gain > 0) parent = std::move(*children[i]);
@@ -135,7 +128,7 @@ class MacroSearch {
   Monitor& monitor_;
   std::size_t batch_;
   std::size_t done_ = 0;
-  std::array<double, kVariations> gains_ = filled(0.003);
+  std::array<double, kMoveCount> gains_ = filled(0.003);
   Stopwatch clock_;
   std::vector<MacroCandidate> alive_;
 };

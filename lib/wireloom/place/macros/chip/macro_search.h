@@ -14,6 +14,8 @@ struct MacroSearchOptions {
   std::size_t finalists = 4;
   std::uint64_t seed = 1;
   int threads = 1;  ///< Has no effect on the result.
+  /// On a candidate's wirelength, such as for its timing. Any thread may call it.
+  std::function<double(const Poses&)> cost_factor = {};
 };
 
 /// Improves many prototypes side by side, and drops the worse ones as it goes. Returns the best

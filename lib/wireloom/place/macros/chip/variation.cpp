@@ -20,21 +20,17 @@ class Variation {
     child_.cost = INFINITY;
   }
 
-  void start_anew(int& kind) {
-    const bool scattered = random_.chance(tune("PRAND", 0.5));
+  void start_anew() {
+    const bool scattered = random_.chance(0.5);
     placer_.relax(child_, std::vector<std::uint8_t>(macros_.size(), 1),
                   {.density = random_.uniform(0.9, 1.2),
-                   .overflow = tune("POV", 0.1),
+                   .overflow = 0.1,
                    .start = scattered ? GlobalStart::kRandom : GlobalStart::kCentre,
-                   .pace = tune("PPACE", 2),
+                   .pace = 2,
                    .seed = random_.next()});
-    kind = scattered ? 10 : 0;
-    child_.least_array = random_.chance(0.5) ? 4 : tune("ARR", 16);
+    child_.least_array = random_.chance(0.5) ? 4 : 16;
     child_.seam = chip::from_um(middle_of_cells());
-    if (random_.chance(0.5)) {
-      move_outward(all(), std::pow(random_.uniform(1, 2), 2));
-      kind += 1;
-    }
+    if (random_.chance(0.5)) move_outward(all(), std::pow(random_.uniform(1, 2), 2));
   }
 
   // The macros follow their nets and give way to the cells.
@@ -43,9 +39,9 @@ class Variation {
     for (const std::size_t macro : only_some ? neighbourhood() : all()) moves[macro] = 1;
     placer_.relax(child_, moves,
                   {.density = random_.uniform(0.9, 1.1),
-                   .overflow = tune("ROV", 0.1),
+                   .overflow = 0.1,
                    .start = GlobalStart::kCurrent,
-                   .pace = tune("PPACE", 2),
+                   .pace = 2,
                    .seed = random_.next()});
   }
 
@@ -217,34 +213,32 @@ class Variation {
 
 }  // namespace
 
-std::optional<MacroCandidate> make_prototype(const CoarsePlacer& placer, RandomStream& random,
-                                             int& kind) {
+std::optional<MacroCandidate> make_prototype(const CoarsePlacer& placer, RandomStream& random) {
   Variation variation(placer, {placer.legaliser().packed()}, random);
-  variation.start_anew(kind);
+  variation.start_anew();
   return variation.finish(true);
 }
 
 std::optional<MacroCandidate> vary(const CoarsePlacer& placer, const MacroCandidate& parent,
-                                   RandomStream& random, int kind) {
+                                   RandomStream& random, Move move) {
   Variation variation(placer, parent, random);
-  bool polish = true;
-  switch (kind) {
-    case 0: break;
-    case 1: variation.relax(false); break;
-    case 2: variation.relax(true); break;
-    case 3: variation.move_outward(variation.neighbourhood(), random.uniform(1, 1.5)); break;
-    case 4: variation.shift_group(); break;
-    case 5: variation.push_group(); break;
-    case 6:
-      variation.swap_two();
-      polish = false;
+  switch (move) {
+    case Move::kPolish: break;
+    case Move::kRelaxAll: variation.relax(false); break;
+    case Move::kRelaxSome: variation.relax(true); break;
+    case Move::kOutward:
+      variation.move_outward(variation.neighbourhood(), random.uniform(1, 1.5));
       break;
-    case 7: variation.move_to_nets(); break;
-    case 8: variation.move_beside(); break;
-    case 9: variation.throw_group(); break;
-    default: variation.mirror_group(); polish = false;
+    case Move::kShift: variation.shift_group(); break;
+    case Move::kPush: variation.push_group(); break;
+    case Move::kSwap: variation.swap_two(); break;
+    case Move::kToNets: variation.move_to_nets(); break;
+    case Move::kBeside: variation.move_beside(); break;
+    case Move::kThrow: variation.throw_group(); break;
+    case Move::kMirror: variation.mirror_group(); break;
   }
-  return variation.finish(polish);
+  // Polishing would undo these two, since the cells have not followed yet.
+  return variation.finish(move != Move::kSwap && move != Move::kMirror);
 }
 
 }  // namespace wireloom::place

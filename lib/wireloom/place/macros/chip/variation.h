@@ -11,13 +11,24 @@
 namespace wireloom::place {
 
 /// From a mixed-size placement with random settings.
-std::optional<MacroCandidate> make_prototype(const CoarsePlacer& placer, RandomStream& random,
-                                             int& kind);
+std::optional<MacroCandidate> make_prototype(const CoarsePlacer& placer, RandomStream& random);
 
-constexpr int kVariations = 11;
+enum class Move : std::uint8_t {
+  kPolish,
+  kRelaxAll,
+  kRelaxSome,
+  kOutward,
+  kShift,
+  kPush,
+  kSwap,
+  kToNets,
+  kBeside,
+  kThrow,
+  kMirror
+};
+constexpr int kMoveCount = static_cast<int>(Move::kMirror) + 1;
 
-/// By one random change, of a kind below kVariations.
 std::optional<MacroCandidate> vary(const CoarsePlacer& placer, const MacroCandidate& parent,
-                                   RandomStream& random, int kind);
+                                   RandomStream& random, Move move);
 
 }  // namespace wireloom::place

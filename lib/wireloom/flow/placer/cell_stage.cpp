@@ -1,0 +1,147 @@
+#include "wireloom/flow/placer/cell_stage.h"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "wireloom/flow/placer/stage_monitor.h"
+#include "wireloom/flow/placer/timing_links.h"
+#include "wireloom/flow/placer/tune.h"
+
+namespace wireloom::flow {
+namespace {
+
+class CellStage {
+ public:
+  CellStage(const Chip& chip, const Start& start, const route::Router* router,
+            const PlacerOptions& options, Monitor& monitor)
+      : chip_(chip),
+        start_(start),
+        router_(router),
+        options_(options),
+        monitor_(monitor),
+        model_(chip, start.poses, options.dropped_nets),
+        cells_{.global = {.density = options.density,
+                          .overflow = options.cell_overflow,
+                          .bins = options.bins,
+                          .pace = tune("FPACE", 1),
+                          .seed = options.seed,
+                          .threads = options.threads,
+                          .device = options.device},
+               .effort = options.cell_effort,
+               .mirror = options.mirror} {
+    const double kStrength = tune("FT", 0.15);
+    if (options.timing != nullptr && options.timing_weight > 0)
+      links_.emplace(*options.timing, kStrength * options.timing_weight, options.threads);
+  }
+
+  PlacedCells run(Poses poses) {
+    constexpr int kMostRounds = 4;
+    PlacedCells best = place(std::move(poses), 0, 0.9);
+    PlacedCells last = best;
+    for (int round = 0; round < kMostRounds && overflow_of(best) > 0 && !out_of_time(); ++round) {
+      inflate(last);
+      last = place(std::move(last.poses), 0.9, 0.9);
+      if (!last.routed) break;
+      if (tune("LOG", 0))
+        fmt::print(stderr, "inflated: overflow {} (best {}) demand {}\n", overflow_of(last),
+                   overflow_of(best), last.routed->totals.demand);
+      if (overflow_of(last) < overflow_of(best)) best = last;
+    }
+    return best;
+  }
+
+ private:
+  static double overflow_of(const PlacedCells& placed) {
+    return placed.routed ? placed.routed->totals.overflow : 0;
+  }
+
+  [[nodiscard]] std::optional<double> seconds_left() const {
+    return options_.seconds ? std::optional(*options_.seconds - clock_.seconds()) : std::nullopt;
+  }
+
+  [[nodiscard]] bool out_of_time() const {
+    return Deadline(monitor_, seconds_left()).stop_requested();
+  }
+
+  PlacedCells place(Poses poses, double from, double to) {
+    spread(poses, from, std::lerp(from, to, 0.7));
+    if (tune("LOG", 0))
+      fmt::print(stderr, "spread {:.0f} t={:.1f}\n", half_perimeter_um(chip_, poses),
+                 clock_.seconds());
+    place_ports_again(chip_, start_, poses);
+    StageMonitor monitor(monitor_, std::lerp(from, to, 0.7), to, seconds_left());
+    seat_chip_cells(chip_, links_ ? nets_of(chip_, links_->links(), model_.nets) : model_.nets,
+                    cells_, poses, monitor);
+    if (tune("LOG", 0))
+      fmt::print(stderr, "seated {:.0f} t={:.1f}\n", half_perimeter_um(chip_, poses),
+                 clock_.seconds());
+    PlacedCells placed{std::move(poses), {}};
+    if (router_ == nullptr || out_of_time()) return placed;
+    Deadline deadline(monitor_, seconds_left());
+    placed.routed =
+        router_->route(placed.poses, router_->capacities(placed.poses, options_.threads),
+                       {.threads = options_.threads}, deadline);
+    if (placed.routed->interrupted) placed.routed.reset();
+    return placed;
+  }
+
+  void spread(Poses& poses, double from, double to) {
+    place::ChipCellOptions cells = cells_;
+    if (!inflation_.empty()) cells.global.start = place::GlobalStart::kCurrent;
+    const place::ChipFeedbackSource timing = links_ ? links_->feedback() : nullptr;
+    bool is_inflated = inflation_.empty();
+    cells.feedback = [&](double overflow, const std::function<const Poses&()>& now) {
+      place::ChipFeedback feedback = timing ? timing(overflow, now) : place::ChipFeedback{};
+      if (!std::exchange(is_inflated, true)) feedback.inflation = inflation_;
+      return feedback;
+    };
+    StageMonitor monitor(monitor_, from, to, seconds_left());
+    const double overflow = spread_cells(chip_, model_, cells, poses, monitor).overflow;
+    // Cells that still lie in a heap cannot be put into rows in any short time.
+    constexpr double kSpreadEnough = 0.25;
+    if (monitor.stop_requested() && overflow > kSpreadEnough) {
+      cells = cells_;
+      cells.global.overflow = kSpreadEnough;
+      cells.global.start = place::GlobalStart::kCurrent;
+      cells.global.pace = 4;
+      spread_cells(chip_, model_, cells, poses);
+    }
+  }
+
+  // Cells in tiles that are nearly full of wires grow, and keep what they have grown.
+  void inflate(const PlacedCells& placed) {
+    constexpr int kTileGcells = 3;
+    const double kFull = tune("FULL", 0.85);
+    constexpr float kMostGrowth = 1.6F;  // In one round.
+    const route::CongestionMap map = placed.routed->congestion.map(kTileGcells);
+    inflation_.resize(chip_.instance_count(), 1);
+    for (InstanceId id = 0; id < chip_.instance_count(); ++id) {
+      if (!place::is_loose_cell(chip_, placed.poses, id)) continue;
+      const double load = map.worst(map.tiles.index(map.tiles.cell_at(placed.poses[id].corner)));
+      inflation_[id] *=
+          std::clamp(static_cast<float>(std::pow(load / kFull, 2)), 1.0F, kMostGrowth);
+    }
+  }
+
+  const Chip& chip_;
+  const Start& start_;
+  const route::Router* router_;
+  const PlacerOptions& options_;
+  Monitor& monitor_;
+  Stopwatch clock_;
+  place::ChipModel model_;
+  place::ChipCellOptions cells_;
+  std::optional<TimingLinks> links_;
+  std::vector<float> inflation_;  // By instance, or empty.
+};
+
+}  // namespace
+
+PlacedCells place_cells(const Chip& chip, const Start& start, Poses poses,
+                        const route::Router* router, const PlacerOptions& options,
+                        Monitor& monitor) {
+  return CellStage(chip, start, router, options, monitor).run(std::move(poses));
+}
+
+}  // namespace wireloom::flow

@@ -1,0 +1,196 @@
+#include "wireloom/flow/placer/macro_stage.h"
+
+#include <atomic>
+
+#include <fmt/format.h>
+
+#include "wireloom/base/random.h"
+#include "wireloom/base/threads.h"
+#include "wireloom/flow/placer/stage_monitor.h"
+#include "wireloom/flow/placer/timing_links.h"
+#include "wireloom/flow/placer/tune.h"
+#include "wireloom/flow/placer/unbuffered.h"
+#include "wireloom/place/macros/chip/macro_search.h"
+
+namespace wireloom::flow {
+namespace {
+
+class MacroStage {
+ public:
+  MacroStage(const Chip& chip, const chip::Liberty& liberty, const Start& start,
+             const PlacerOptions& options, Monitor& monitor)
+      : start_(start),
+        options_(options),
+        monitor_(monitor),
+        chip_(without_buffers(chip, liberty, options.dropped_nets, start.poses)),
+        model_(chip_, chip_.poses),
+        legaliser_(chip_, chip_.poses, start.macros, options.flip, monitor),
+        judge_(chip_, model_, options.timing, spreading()) {
+    for (InstanceId id = 0; id < chip_.instance_count(); ++id)
+      cell_count_ += place::is_loose_cell(chip_, chip_.poses, id) ? 1 : 0;
+  }
+
+  std::vector<Finalist> run() {
+    // With fewer, the clusters order candidates otherwise than the cells do.
+    const std::uint32_t clusters =
+        options_.clusters.value_or(std::clamp<std::uint32_t>(cell_count_ / 20, 1000, 4000));
+    std::vector<Finalist> finalists = search(clusters, first_placement(clusters));
+    if (finalists.size() > 1 || options_.forecast_all) forecast(finalists);
+    for (Finalist& finalist : finalists) {
+      if (finalist.forecast) place_ports_again(chip_, start_, finalist.poses);
+    }
+    return finalists;
+  }
+
+ private:
+  [[nodiscard]] place::GlobalOptions spreading() const {
+    constexpr double kLeftByBuffers = 0.88;  // A flow's buffers and inflation take the rest.
+    return {.density = options_.density * kLeftByBuffers,
+            .seed = options_.seed,
+            .threads = options_.threads};
+  }
+
+  [[nodiscard]] std::optional<double> seconds_left() const {
+    return options_.seconds ? std::optional(*options_.seconds - clock_.seconds()) : std::nullopt;
+  }
+
+  // Of all cells, around the best of a few prototypes. Cells that lie together in it make far
+  // better clusters than the nets alone give.
+  Poses first_placement(std::uint32_t clusters) {
+    StageMonitor monitor(monitor_, 0, 0.1, seconds_left());
+    if (start_.macros.empty() || cell_count_ <= clusters || monitor.stop_requested())
+      return chip_.poses;
+    constexpr std::uint32_t kMostClusters = 20000;
+    const place::ClusteredChip clustered(
+        chip_, chip_.poses, model_, model_.nets, start_.macros,
+        place::cluster_cells(chip_, chip_.poses, model_.nets,
+                             std::max(clusters, std::min(cell_count_ / 10, kMostClusters)),
+                             options_.seed, options_.threads));
+    const place::CoarsePlacer coarse(chip_, chip_.poses, clustered, legaliser_,
+                                     spreading().density);
+    first_ = search_macros(
+        coarse, {},
+        {.evaluations = 1, .finalists = 1, .seed = options_.seed, .threads = options_.threads},
+        monitor)[0];
+    Poses poses = coarse.poses_of(*first_);
+    if (monitor.stop_requested()) return poses;
+    RandomStream random(options_.seed);
+    for (InstanceId id = 0; id < chip_.instance_count(); ++id) {
+      if (!place::is_loose_cell(chip_, poses, id)) continue;
+      const double reach_um =
+          clustered.size_um[clustered.node_of[id]].width / std::sqrt(spreading().density) / 2;
+      poses[id].corner =
+          poses[id].corner + chip::from_um(Point{random.uniform(-reach_um, reach_um),
+                                                 random.uniform(-reach_um, reach_um)});
+    }
+    place::ChipCellOptions cells{spreading()};
+    cells.global.start = place::GlobalStart::kCurrent;
+    cells.global.pace = 2;
+    cells.global.device = options_.device;
+    const Stopwatch clock;
+    spread_cells(chip_, model_, cells, poses, monitor);
+    spread_seconds_ = clock.seconds();
+    if (tune("LOG", 0))
+      fmt::print(stderr, "first {:.0f} t={:.1f} spread {:.1f}\n", half_perimeter_um(chip_, poses),
+                 clock_.seconds(), spread_seconds_);
+    return poses;
+  }
+
+  std::vector<Finalist> search(std::uint32_t clusters, Poses poses) {
+    PinNets nets = model_.nets;
+    if (options_.timing != nullptr && first_ && tune("CL", 0.03) > 0) {
+      TimingLinks links(*options_.timing, tune("CL", 0.03) * options_.timing_weight,
+                        options_.threads);
+      links.update(poses, 1);
+      nets = nets_of(chip_, links.links(), std::move(nets));
+    }
+    const std::vector<std::uint32_t> cluster_of =
+        place::cluster_cells(chip_, poses, nets, clusters, options_.seed, options_.threads);
+    for (const InstanceId id : start_.macros) poses[id] = chip_.poses[id];
+    poses.ports = chip_.poses.ports;
+    const place::ClusteredChip clustered(chip_, poses, model_, nets, start_.macros, cluster_of);
+    const place::CoarsePlacer coarse(chip_, chip_.poses, clustered, legaliser_,
+                                     spreading().density);
+
+    std::vector<place::MacroCandidate> candidates(1);
+    if (start_.macros.empty()) {
+      coarse.evaluate(candidates[0], options_.seed);
+    } else {
+      StageMonitor monitor(monitor_, 0.1, 0.75, std::nullopt);
+      candidates = search_macros(coarse, {}, search_options(), monitor);
+    }
+    std::vector<Finalist> finalists;
+    finalists.reserve(candidates.size());
+    for (const place::MacroCandidate& candidate : candidates) {
+      finalists.push_back({coarse.poses_of(candidate), {}});
+      if (tune("LOG", 0))
+        fmt::print(stderr, "coarse {:.0f} hpwl {:.0f} t={:.1f}\n", candidate.cost,
+                   half_perimeter_um(chip_, finalists.back().poses), clock_.seconds());
+    }
+    return finalists;
+  }
+
+  [[nodiscard]] place::MacroSearchOptions search_options() const {
+    constexpr double kEvaluationsByEffort = 40;
+    place::MacroSearchOptions search{
+        .evaluations = static_cast<std::size_t>(kEvaluationsByEffort * options_.effort),
+        .finalists =
+            options_.effort < 2 ? 1 : 2 * static_cast<std::size_t>(std::sqrt(options_.effort)),
+        .seed = options_.seed,
+        .threads = options_.threads};
+    if (options_.timing != nullptr && tune("CT", 1) > 0)
+      search.cost_factor = [this](const Poses& poses) { return judge_.timing_factor(poses); };
+    if (const std::optional<double> left = seconds_left()) {
+      // A forecast takes about this long, on one thread. They get a third of the time at most.
+      const double forecast_seconds = std::max(8 * spread_seconds_, 0.1);
+      const double rounds = std::min(std::floor(*left / 3 / forecast_seconds), 2.0);
+      search.finalists = rounds < 1 ? 1 : std::clamp<std::size_t>(rounds * options_.threads, 2, 16);
+      search.seconds = std::max(*left - std::max(rounds, 0.0) * forecast_seconds, 1e-3);
+    }
+    return search;
+  }
+
+  // A finalist whose forecast is cut short keeps its place after those that have one.
+  void forecast(std::vector<Finalist>& finalists) {
+    Deadline deadline(monitor_, seconds_left());
+    std::atomic<std::size_t> done = 0;
+    parallel_for(finalists.size(), options_.threads, [&](std::size_t i, int) {
+      if (deadline.stop_requested()) return;
+      Poses poses = finalists[i].poses;
+      const Forecast made = judge_.forecast(poses, deadline);
+      if (!deadline.stop_requested()) finalists[i] = {std::move(poses), made};
+      monitor_.progress(std::lerp(0.75, 1.0, static_cast<double>(++done) / finalists.size()),
+                        "judging finalists");
+      if (tune("LOG", 0))
+        fmt::print(stderr,
+                   "finalist {} hpwl {:.0f} demand {:.0f} ov {} tns {:.1f} cost {:.0f} t={:.1f}\n",
+                   i, made.hpwl_um, made.routing->demand, made.routing->overflow,
+                   made.timing ? made.timing->tns_ns : 0, made.cost, clock_.seconds());
+    });
+    std::ranges::stable_sort(finalists, {}, [](const Finalist& finalist) {
+      return finalist.forecast ? finalist.forecast->cost : INFINITY;
+    });
+  }
+
+  const Start& start_;
+  const PlacerOptions& options_;
+  Monitor& monitor_;
+  Stopwatch clock_;
+  Chip chip_;
+  place::ChipModel model_;
+  place::MacroLegaliser legaliser_;
+  Judge judge_;
+  std::uint32_t cell_count_ = 0;
+  std::optional<place::MacroCandidate> first_;
+  double spread_seconds_ = 0;
+};
+
+}  // namespace
+
+std::vector<Finalist> find_finalists(const Chip& chip, const chip::Liberty& liberty,
+                                     const Start& start, const PlacerOptions& options,
+                                     Monitor& monitor) {
+  return MacroStage(chip, liberty, start, options, monitor).run();
+}
+
+}  // namespace wireloom::flow

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "wireloom/chip/liberty.h"
+#include "wireloom/device/device.h"
+#include "wireloom/netlist/settings.h"
+#include "wireloom/timing/graph.h"
+
+namespace wireloom::flow {
+
+struct PlacerOptions {
+  double density = 0.8;
+  double effort = 5;
+  std::optional<double> seconds;  ///< In place of the effort.
+  bool macros_only = false;       ///< The cells are left unplaced.
+  bool flip = true;               ///< Macros.
+  bool mirror = true;             ///< Cells.
+  double cell_effort = 1;
+  double cell_overflow = 0.07;
+  std::optional<GridSize> bins;
+  double timing_weight = 1;
+  std::optional<std::uint32_t> clusters;
+  std::vector<std::uint8_t> dropped_nets;  ///< By net, or empty.
+  const timing::Graph* timing = nullptr;   ///< In Mode::kBuffered.
+  bool forecast_all = false;               ///< Even a single finalist.
+  std::uint64_t seed = 1;
+  int threads = 1;  ///< Has no effect on the result.
+  device::Device* device = nullptr;
+};
+
+}  // namespace wireloom::flow

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "wireloom/place/cells/chip/chip_cells.h"
+#include "wireloom/timing/timer.h"
+
+namespace wireloom::flow {
+
+/// Pulls late sinks to their drivers, by the gradient of the smooth TNS. Borrows the graph.
+class TimingLinks {
+ public:
+  /// The links' weights add up to `strength` times the number of nets.
+  TimingLinks(const timing::Graph& graph, double strength, int threads)
+      : timer_(graph, threads), strength_(strength) {}
+
+  /// Times `poses`, and blends their gradient into the weights with this share.
+  void update(const chip::Poses& poses, double share);
+
+  [[nodiscard]] std::vector<place::Link> links() const;
+
+  /// Updates the links as the cells spread. Borrows this object.
+  [[nodiscard]] place::ChipFeedbackSource feedback();
+
+ private:
+  timing::Timer timer_;
+  double strength_;
+  std::vector<float> weights_;  // By connection.
+};
+
+}  // namespace wireloom::flow
