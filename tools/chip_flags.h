@@ -1,6 +1,7 @@
 #pragma once
 
 #include "design_flags.h"
+#include "wireloom/chip/lattice.h"
 #include "wireloom/flow/inputs.h"
 
 // The flags of the tools that read a real design.
@@ -40,6 +41,13 @@ inline void add_core_flags(cli::Command& command, flow::ReadOptions& read) {
                  {1e-3, 1});
   command.option("--core-margin UM", read.core.margin_um, "microns between that core and its die",
                  {0, 1e6});
+}
+
+inline void add_snap_flag(cli::Command& command, std::optional<chip::Snap>& snap) {
+  command.choice<chip::Snap>(
+      "--snap", snap,
+      {{"tracks", chip::Snap::kTracks}, {"sites", chip::Snap::kSites}, {"grid", chip::Snap::kGrid}},
+      "what moved macros snap to");
 }
 
 }  // namespace wireloom::tools

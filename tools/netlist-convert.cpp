@@ -54,10 +54,7 @@ void add_import_flags(cli::Command& command, convert::ImportOptions& import) {
 void add_way_back_flags(cli::Command& command, convert::WayBackOptions& back, bool& exact) {
   command.flag("--with-cells", back.cells, "write the cells' positions too, from a flat netlist");
   command.flag("--unplace-cells", back.unplace_cells, "mark the DEF's movable cells UNPLACED");
-  command.choice<chip::Snap>(
-      "--snap", back.snap,
-      {{"tracks", chip::Snap::kTracks}, {"sites", chip::Snap::kSites}, {"grid", chip::Snap::kGrid}},
-      "what moved macros snap to");
+  tools::add_snap_flag(command, back.snap);
   command.flag("--keep-movable", back.keep_movable, "mark moved macros PLACED instead of FIXED");
   command.flag("--allow-illegal", back.allow_illegal, "write macros that overlap or stick out");
   command.flag("--exact", exact, "keep OpenROAD from snapping again (newer versions)");

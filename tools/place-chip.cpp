@@ -1,6 +1,7 @@
 #include "wireloom/flow/place_chip.h"
 
 #include "chip_flags.h"
+#include "design_flags.h"
 #include "device_flag.h"
 #include "physical_flags.h"
 
@@ -34,6 +35,15 @@ int main(int argc, char** argv) {
   command.time_limit(placer.seconds);
   command.option("--keep EARLIER.def", options.keep, "leave macros and pins where this has them");
   command.flag("--macros-only,--unplace-cells", placer.macros_only, "leave the cells unplaced");
+  command.option("--candidates-out DIR", options.candidates,
+                 "keep the runners-up, and a page that compares them");
+  command.option("--timing-weight W", placer.timing_weight,
+                 "how hard late paths pull; 0 places without timing", {0, 100});
+  command.option("--overflow V", placer.cell_overflow, "stop spreading the cells at this",
+                 {0.001, 0.9});
+  tools::add_pair_flag<int>(command, "--bins C,R", placer.bins, "the grid of the cells' density",
+                            {4, kMaxGridSide});
+  tools::add_snap_flag(command, placer.snap);
   command.option("--cell-effort E", placer.cell_effort, "of the detailed placement; 0 for none",
                  {0, 1e4});
   command.option("-k,--groups,--num-groups N", placer.clusters, "clusters of cells in the search",

@@ -3,9 +3,11 @@
 #include <filesystem>
 
 #include "wireloom/base/outputs.h"
+#include "wireloom/base/run_files.h"
 #include "wireloom/chip/check_report.h"
 #include "wireloom/convert/classify.h"
 #include "wireloom/flow/chip_writer.h"
+#include "wireloom/flow/placer/finalist_page.h"
 #include "wireloom/flow/time_chip.h"
 #include "wireloom/route/report.h"
 #include "wireloom/timing/report.h"
@@ -23,6 +25,16 @@ std::optional<OutputFormat> asked_format(const PlaceChipOptions& options) {
       "write a .def, .tcl, .json, .cfg or .pl; netlist-convert makes the other formats from those");
 }
 
+std::string_view extension_of(OutputFormat format) {
+  switch (format) {
+    case OutputFormat::kDef: return "def";
+    case OutputFormat::kPl: return "pl";
+    case OutputFormat::kOpenLane: return "cfg";
+    case OutputFormat::kLibreLane: return "json";
+    default: return "tcl";
+  }
+}
+
 class ChipPlacement {
  public:
   ChipPlacement(PlaceChipOptions& options, Monitor& monitor)
@@ -32,6 +44,9 @@ class ChipPlacement {
     const std::optional<OutputFormat> asked = asked_format(options_);
     Outputs outputs;
     OutputFile& out = outputs.open(options_.output, kind_of(asked.value_or(OutputFormat::kNone)));
+    if (options_.candidates) make_folder(*options_.candidates);
+    OutputFile* page =
+        options_.candidates ? outputs.open_side_file(in_candidates("index.html")) : nullptr;
     const Stopwatch clock;
     read();
     const OutputFormat format = settle_format(asked);
@@ -39,14 +54,21 @@ class ChipPlacement {
     placer.macros_only |= is_script(format);
     placer.dropped_nets =
         convert::dropped_nets(chip(), options_.drop_nets, options_.drop_clocks, monitor_);
-    if (graph_ && placer.timing_weight > 0) placer.timing = &*graph_;
+    if (graph_ && placer.timing_weight > 0) {
+      placer.timing = &*graph_;
+      if (!placer.macros_only)
+        placer.repaired_timing =
+            &repaired_graph_.emplace(timing_graph(inputs_, timing::Mode::kRepaired));
+    }
+    placer.forecast_all = page != nullptr;
     PlacedChip placed = place(clock);
     Poses& poses = placed.poses;
-    for (const InstanceId id : moved_)
-      poses[id].status = options_.keep_movable ? Status::kPlaced : Status::kFixed;
+    mark_macros(poses);
     figures = check_figures(chip(), poses, verify(poses));
     const std::vector<std::string> notes = add_figures(placed, figures);
     write(out, format, poses);
+    if (page != nullptr)
+      write_side_file(monitor_, [&] { write_candidates(outputs, *page, format, placed); });
     outputs.commit(monitor_);
     for (const std::string& line : notes) monitor_.note(line);
     if (placed.routed && placed.routed->totals.overflow > 0)
@@ -150,6 +172,27 @@ class ChipPlacement {
     return notes;
   }
 
+  void mark_macros(Poses& poses) const {
+    for (const InstanceId id : moved_)
+      poses[id].status = options_.keep_movable ? Status::kPlaced : Status::kFixed;
+  }
+
+  [[nodiscard]] std::string in_candidates(const std::string& name) const {
+    return std::filesystem::path(*options_.candidates) / name;
+  }
+
+  void write_candidates(Outputs& outputs, OutputFile& page, OutputFormat format,
+                        PlacedChip& placed) {
+    std::vector<std::string> names;
+    for (const Finalist& finalist : placed.finalists) {
+      names.push_back(fmt::format("candidate-{}.{}", names.size() + 1, extension_of(format)));
+      Poses poses = without_cells(start_, finalist);
+      mark_macros(poses);
+      write(*outputs.open_side_file(in_candidates(names.back())), format, poses);
+    }
+    write_finalist_page(page, chip(), placed.finalists, names);
+  }
+
   // Returns the faults that the design came with.
   std::vector<chip::Violation> verify(const Poses& poses) {
     std::vector<chip::Violation> own;
@@ -190,6 +233,7 @@ class ChipPlacement {
   Inputs inputs_;
   std::optional<route::Router> router_;
   std::optional<timing::Graph> graph_;
+  std::optional<timing::Graph> repaired_graph_;
   Start start_;
   std::vector<InstanceId> moved_;  // The macros that were not fixed.
 };

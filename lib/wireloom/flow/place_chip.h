@@ -21,6 +21,7 @@ struct PlaceChipOptions {
 
   std::string output = "-";
   std::optional<OutputFormat> to;
+  std::optional<std::string> candidates;  ///< A folder for the finalists, and a page of them.
   bool keep_movable = false;
   bool exact = false;
 };

@@ -1,5 +1,6 @@
 #include "wireloom/flow/placer/cell_stage.h"
 
+#include <deque>
 #include <utility>
 
 #include <fmt/format.h>
@@ -7,6 +8,7 @@
 #include "wireloom/flow/placer/stage_monitor.h"
 #include "wireloom/flow/placer/timing_links.h"
 #include "wireloom/flow/placer/tune.h"
+#include "wireloom/flow/placer/unbuffered.h"
 
 namespace wireloom::flow {
 namespace {
@@ -30,9 +32,23 @@ class CellStage {
                           .device = options.device},
                .effort = options.cell_effort,
                .mirror = options.mirror} {
-    const double kStrength = tune("FT", 0.15);
-    if (options.timing != nullptr && options.timing_weight > 0)
-      links_.emplace(*options.timing, kStrength * options.timing_weight, options.threads);
+    // Whether the flow will buffer for timing, or only mend slews, is not known.
+    if (options.timing != nullptr)
+      links_.emplace_back(*options.timing, tune("FT", 0.1) * options.timing_weight,
+                          options.threads);
+    if (options.repaired_timing != nullptr)
+      links_.emplace_back(*options.repaired_timing, tune("FR", 0.1) * options.timing_weight,
+                          options.threads);
+    if (const double joined = tune("JOIN", 0); joined > 0) {
+      const Chip bare = without_buffers(chip, {}, options.dropped_nets, start.poses);
+      const place::ChipModel other(bare, bare.poses);
+      for (double& w : model_.nets.weight) w *= 1 - joined;
+      for (NetId net = 0; net < other.nets.net_count(); ++net) {
+        for (auto pin = other.nets.start[net]; pin < other.nets.start[net + 1]; ++pin)
+          model_.nets.add_pin(other.nets.node[pin], other.nets.offset_um[pin]);
+        model_.nets.end_net(other.nets.weight[net] * joined);
+      }
+    }
   }
 
   PlacedCells run(Poses poses) {
@@ -64,6 +80,13 @@ class CellStage {
     return Deadline(monitor_, seconds_left()).stop_requested();
   }
 
+  [[nodiscard]] std::vector<place::Link> links() const {
+    std::vector<place::Link> all;
+    for (const TimingLinks& links : links_)
+      std::ranges::copy(links.links(), std::back_inserter(all));
+    return all;
+  }
+
   PlacedCells place(Poses poses, double from, double to) {
     spread(poses, from, std::lerp(from, to, 0.7));
     if (tune("LOG", 0))
@@ -71,11 +94,14 @@ class CellStage {
                  clock_.seconds());
     place_ports_again(chip_, start_, poses);
     StageMonitor monitor(monitor_, std::lerp(from, to, 0.7), to, seconds_left());
-    seat_chip_cells(chip_, links_ ? nets_of(chip_, links_->links(), model_.nets) : model_.nets,
-                    cells_, poses, monitor);
+    seat_chip_cells(chip_, nets_of(chip_, links(), model_.nets), cells_, poses, monitor);
     if (tune("LOG", 0))
       fmt::print(stderr, "seated {:.0f} t={:.1f}\n", half_perimeter_um(chip_, poses),
                  clock_.seconds());
+    if (tune("LOG", 0)) {
+      const Chip bare = without_buffers(chip_, {}, options_.dropped_nets, poses);
+      fmt::print(stderr, "bare {:.0f}\n", half_perimeter_um(bare, bare.poses));
+    }
     PlacedCells placed{std::move(poses), {}};
     if (router_ == nullptr || out_of_time()) return placed;
     Deadline deadline(monitor_, seconds_left());
@@ -89,10 +115,12 @@ class CellStage {
   void spread(Poses& poses, double from, double to) {
     place::ChipCellOptions cells = cells_;
     if (!inflation_.empty()) cells.global.start = place::GlobalStart::kCurrent;
-    const place::ChipFeedbackSource timing = links_ ? links_->feedback() : nullptr;
     bool is_inflated = inflation_.empty();
     cells.feedback = [&](double overflow, const std::function<const Poses&()>& now) {
-      place::ChipFeedback feedback = timing ? timing(overflow, now) : place::ChipFeedback{};
+      place::ChipFeedback feedback;
+      bool has_changed = false;
+      for (TimingLinks& links : links_) has_changed |= links.follow(overflow, now);
+      if (has_changed) feedback.links = links();
       if (!std::exchange(is_inflated, true)) feedback.inflation = inflation_;
       return feedback;
     };
@@ -132,7 +160,7 @@ class CellStage {
   Stopwatch clock_;
   place::ChipModel model_;
   place::ChipCellOptions cells_;
-  std::optional<TimingLinks> links_;
+  std::deque<TimingLinks> links_;
   std::vector<float> inflation_;  // By instance, or empty.
 };
 

@@ -38,7 +38,13 @@ Forecast Judge::forecast(chip::Poses& poses, Monitor& monitor) const {
   constexpr double kCostOfOverflow = 100;     // One wire in a thousand outweighs a tenth of them.
   place::ChipCellOptions options{spreading_};
   std::optional<TimingLinks> links;
-  if (graph_ != nullptr) options.feedback = links.emplace(*graph_, kStrength, 1).feedback();
+  if (graph_ != nullptr) {
+    links.emplace(*graph_, kStrength, 1);
+    options.feedback = [&](double overflow, const auto& now) {
+      return links->follow(overflow, now) ? place::ChipFeedback{.links = links->links()}
+                                          : place::ChipFeedback{};
+    };
+  }
   const double unspread =
       spread_cells(chip_, model_, options, poses, monitor).overflow - spreading_.overflow;
 

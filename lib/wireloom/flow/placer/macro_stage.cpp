@@ -24,7 +24,8 @@ class MacroStage {
         monitor_(monitor),
         chip_(without_buffers(chip, liberty, options.dropped_nets, start.poses)),
         model_(chip_, chip_.poses),
-        legaliser_(chip_, chip_.poses, start.macros, options.flip, monitor),
+        legaliser_(chip_, chip_.poses, start.macros, options.flip,
+                   options.snap.value_or(usual_snap(chip)), monitor),
         judge_(chip_, model_, options.timing, spreading()) {
     for (InstanceId id = 0; id < chip_.instance_count(); ++id)
       cell_count_ += place::is_loose_cell(chip_, chip_.poses, id) ? 1 : 0;
@@ -44,8 +45,10 @@ class MacroStage {
 
  private:
   [[nodiscard]] place::GlobalOptions spreading() const {
-    constexpr double kLeftByBuffers = 0.88;  // A flow's buffers and inflation take the rest.
-    return {.density = options_.density * kLeftByBuffers,
+    // A flow's buffers and its inflation of cells take the rest. With this share our demand is
+    // within a few per cent of OpenROAD's; with more, cells seem to fit pockets that they do not.
+    const double left_by_flow = chip_.library.details.empty() ? 1 : 0.74;
+    return {.density = options_.density * left_by_flow,
             .seed = options_.seed,
             .threads = options_.threads};
   }
@@ -98,8 +101,8 @@ class MacroStage {
 
   std::vector<Finalist> search(std::uint32_t clusters, Poses poses) {
     PinNets nets = model_.nets;
-    if (options_.timing != nullptr && first_ && tune("CL", 0.03) > 0) {
-      TimingLinks links(*options_.timing, tune("CL", 0.03) * options_.timing_weight,
+    if (options_.timing != nullptr && first_ && tune("CL", 0.1) > 0) {
+      TimingLinks links(*options_.timing, tune("CL", 0.1) * options_.timing_weight,
                         options_.threads);
       links.update(poses, 1);
       nets = nets_of(chip_, links.links(), std::move(nets));

@@ -16,7 +16,7 @@ PlacedChip place_all(const Chip& chip, const chip::Liberty& liberty, const Start
   const std::optional<double> seconds = options.seconds;
   const double macro_share = options.macros_only ? 1 : start.macros.empty() ? 0.1 : 0.6;
   PlacedChip placed{{start.poses, {}}, {}};
-  if (!start.macros.empty() ||
+  if (!start.macros.empty() || options.forecast_all ||
       std::ranges::any_of(start.poses.ports,
                           [](const chip::PortPose& port) { return !port.position(); })) {
     if (seconds) options.seconds = *seconds * macro_share;

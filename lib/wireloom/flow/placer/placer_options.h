@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "wireloom/chip/liberty.h"
+#include "wireloom/chip/lattice.h"
 #include "wireloom/device/device.h"
 #include "wireloom/netlist/settings.h"
 #include "wireloom/timing/graph.h"
@@ -13,18 +13,20 @@ namespace wireloom::flow {
 struct PlacerOptions {
   double density = 0.8;
   double effort = 5;
-  std::optional<double> seconds;  ///< In place of the effort.
-  bool macros_only = false;       ///< The cells are left unplaced.
-  bool flip = true;               ///< Macros.
-  bool mirror = true;             ///< Cells.
+  std::optional<double> seconds;   ///< In place of the effort.
+  bool macros_only = false;        ///< The cells are left unplaced.
+  bool flip = true;                ///< Macros.
+  std::optional<chip::Snap> snap;  ///< Macros.
+  bool mirror = true;              ///< Cells.
   double cell_effort = 1;
   double cell_overflow = 0.07;
   std::optional<GridSize> bins;
   double timing_weight = 1;
   std::optional<std::uint32_t> clusters;
-  std::vector<std::uint8_t> dropped_nets;  ///< By net, or empty.
-  const timing::Graph* timing = nullptr;   ///< In Mode::kBuffered.
-  bool forecast_all = false;               ///< Even a single finalist.
+  std::vector<std::uint8_t> dropped_nets;          ///< By net, or empty.
+  const timing::Graph* timing = nullptr;           ///< In Mode::kBuffered.
+  const timing::Graph* repaired_timing = nullptr;  ///< In Mode::kRepaired, for the cells.
+  bool forecast_all = false;                       ///< Even a single finalist.
   std::uint64_t seed = 1;
   int threads = 1;  ///< Has no effect on the result.
   device::Device* device = nullptr;

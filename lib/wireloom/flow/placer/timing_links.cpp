@@ -31,14 +31,12 @@ std::vector<place::Link> TimingLinks::links() const {
   return links;
 }
 
-place::ChipFeedbackSource TimingLinks::feedback() {
-  return [this](double overflow, const std::function<const chip::Poses&()>& poses) {
-    constexpr double kMostOverflow = 0.65;  // Above it, wires are too short to say anything.
-    constexpr double kShare = 0.2;  // Else a path that is mended loses its weight, and comes back.
-    if (overflow > kMostOverflow) return place::ChipFeedback{};
-    update(poses(), kShare);
-    return place::ChipFeedback{.links = links()};
-  };
+bool TimingLinks::follow(double overflow, const std::function<const chip::Poses&()>& poses) {
+  constexpr double kMostOverflow = 0.65;  // Above it, wires are too short to say anything.
+  constexpr double kShare = 0.2;  // Else a path that is mended loses its weight, and comes back.
+  if (overflow > kMostOverflow) return false;
+  update(poses(), kShare);
+  return true;
 }
 
 }  // namespace wireloom::flow

@@ -19,8 +19,8 @@ class TimingLinks {
 
   [[nodiscard]] std::vector<place::Link> links() const;
 
-  /// Updates the links as the cells spread. Borrows this object.
-  [[nodiscard]] place::ChipFeedbackSource feedback();
+  /// For the feedback of the global placer. Returns whether the links have changed.
+  bool follow(double overflow, const std::function<const chip::Poses&()>& poses);
 
  private:
   timing::Timer timer_;

@@ -5,11 +5,12 @@
 #include <utility>
 
 #include "wireloom/base/resources.h"
+#include "wireloom/base/thread_team.h"
 #include "wireloom/snn/engine/backend.h"
+#include "wireloom/snn/engine/denormals.h"
 #include "wireloom/snn/engine/inbox.h"
 #include "wireloom/snn/engine/lanes.h"
 #include "wireloom/snn/engine/rounds.h"
-#include "wireloom/snn/engine/team.h"
 #include "wireloom/snn/network/time_grid.h"
 
 namespace wireloom::snn {
@@ -142,7 +143,7 @@ class CpuBackend final : public Backend {
 
   void work(const Job& job) {
     job_ = job;
-    team_.run(task_);
+    team_.run(team_.size(), task_);
     arrived_.clear();
     std::optional<Fault> first;
     for (const Desk<Real>& desk : desks_) {
@@ -272,10 +273,11 @@ class CpuBackend final : public Backend {
   std::vector<Station> stations_;
   std::vector<Desk<Real>> desks_;  // By thread.
   const std::function<void(int)> task_ = [this](int thread) {
+    [[maybe_unused]] const FlushDenormals flush;
     job_.in_rounds ? rounds_.work(thread, turn_) : static_cast<void>(take_turn(thread, 0, {}));
   };
   const Rounds::Turn turn_ = std::bind_front(&CpuBackend::take_turn, this);
-  Team team_;
+  ThreadTeam team_;
   Rounds rounds_;
   alignas(128) std::int64_t now_ = 0;  // From here on, what changes in each step.
   Job job_;

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "wireloom/snn/engine/spin.h"
+#include "wireloom/base/spin.h"
 
 namespace wireloom::snn {
 

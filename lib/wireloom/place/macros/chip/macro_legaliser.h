@@ -20,7 +20,7 @@ class MacroLegaliser {
   /// Leaves as much room for pins and straps as the macros fit with. Throws a CheckFailure that
   /// names the rule in the way if they do not fit at all. Borrows `chip`.
   MacroLegaliser(const Chip& chip, const Poses& poses, std::vector<InstanceId> macros, bool flip,
-                 Monitor& monitor);
+                 chip::Snap snap, Monitor& monitor);
 
   [[nodiscard]] const std::vector<InstanceId>& macros() const { return macros_; }
 

@@ -79,9 +79,9 @@ void add_strap_gaps(const Chip& chip, chip::MacroWishes& wishes) {
 
 }  // namespace
 
-std::vector<WishLevel> wish_levels(const Chip& chip, std::span<const InstanceId> macros) {
-  chip::MacroWishes wishes{
-      .avoids_soft_blockages = true, .keeps_to_guides = true, .snap = usual_snap(chip)};
+std::vector<WishLevel> wish_levels(const Chip& chip, std::span<const InstanceId> macros,
+                                   chip::Snap snap) {
+  chip::MacroWishes wishes{.avoids_soft_blockages = true, .keeps_to_guides = true, .snap = snap};
   std::vector<WishLevel> levels;
   const double affordable = affordable_share(chip, macros);
   const auto add_margins = [&](double share) {

@@ -15,6 +15,7 @@ struct WishLevel {
 };
 
 /// The room to leave around `macros` beyond the rules, from all that is wanted down to nothing.
-std::vector<WishLevel> wish_levels(const Chip& chip, std::span<const InstanceId> macros);
+std::vector<WishLevel> wish_levels(const Chip& chip, std::span<const InstanceId> macros,
+                                   chip::Snap snap);
 
 }  // namespace wireloom::place

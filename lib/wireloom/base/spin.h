@@ -4,7 +4,7 @@
 
 #include "wireloom/base/monitor.h"
 
-namespace wireloom::snn {
+namespace wireloom {
 
 /// Looks up to `times` times, some tens of nanoseconds apart, and says whether `done`.
 template <typename Done>
@@ -30,4 +30,4 @@ bool spin_until(Done done, double limit_s) {
   return false;
 }
 
-}  // namespace wireloom::snn
+}  // namespace wireloom

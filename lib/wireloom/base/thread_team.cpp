@@ -1,4 +1,4 @@
-#include "wireloom/snn/engine/team.h"
+#include "wireloom/base/thread_team.h"
 
 #include <omp.h>
 #include <sched.h>
@@ -8,26 +8,12 @@
 #include <utility>
 
 #include "wireloom/base/error.h"
-#include "wireloom/snn/engine/spin.h"
+#include "wireloom/base/spin.h"
 
-#ifdef __x86_64__
-#include <xmmintrin.h>
-#endif
-
-namespace wireloom::snn {
+namespace wireloom {
 namespace {
 
-/// Currents that decay reach the denormal numbers, on which arithmetic can be very slow.
-class FlushDenormals {
-#ifdef __x86_64__
- public:
-  FlushDenormals() { _mm_setcsr(saved_ | 0x8040U); }
-  ~FlushDenormals() { _mm_setcsr(saved_); }
-
- private:
-  unsigned saved_ = _mm_getcsr();
-#endif
-};
+constexpr double kAwakeSeconds = 2e-3;  // Waking a thread takes longer than many a task.
 
 /// OpenMP has bound the main thread to one place, which a new thread would otherwise share.
 void take_place(int index) {
@@ -43,18 +29,19 @@ void take_place(int index) {
 
 }  // namespace
 
-Team::Team(int threads) : seats_(threads) {
+ThreadTeam::ThreadTeam(int threads) : seats_(threads) {
   try {
-    for (int index = 1; index < threads; ++index) threads_.emplace_back(&Team::serve, this, index);
+    for (int index = 1; index < threads; ++index)
+      threads_.emplace_back(&ThreadTeam::serve, this, index);
   } catch (const std::system_error& error) {
     dismiss();
     throw SystemError(std::string("cannot start a thread: ") + error.what());
   }
 }
 
-Team::~Team() { dismiss(); }
+ThreadTeam::~ThreadTeam() { dismiss(); }
 
-void Team::dismiss() {
+void ThreadTeam::dismiss() {
   for (Seat& seat : seats_) {
     seat.state = State::kDismissed;
     seat.state.notify_one();
@@ -62,10 +49,10 @@ void Team::dismiss() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-void Team::run(const std::function<void(int)>& task) {
-  [[maybe_unused]] const FlushDenormals flush;
-  if (seats_.size() == 1) return task(0);
-  for (Seat& seat : std::span(seats_).subspan(1)) {
+void ThreadTeam::run(int count, const std::function<void(int)>& task) {
+  if (count == 1) return task(0);
+  const std::span<Seat> seats = std::span(seats_).first(count);
+  for (Seat& seat : seats.subspan(1)) {
     seat.task = &task;
     if (seat.state.exchange(State::kOffered) == State::kAsleep) seat.state.notify_one();
   }
@@ -74,11 +61,13 @@ void Team::run(const std::function<void(int)>& task) {
   } catch (...) {
     seats_[0].error = std::current_exception();
   }
-  for (std::size_t index = 1; index < seats_.size(); ++index) try_task(static_cast<int>(index));
+  for (int index = 1; index < count; ++index) try_task(index);
   std::exception_ptr first_error;
-  for (Seat& seat : seats_) {
-    while (!spin_until([&] { return seat.state != State::kTaken; }, 1)) {
-    }
+  for (Seat& seat : seats) {
+    State taken = State::kTaken;
+    if (!spin_until([&] { return seat.state != State::kTaken; }, kAwakeSeconds) &&
+        seat.state.compare_exchange_strong(taken, State::kAwaited))
+      seat.state.wait(State::kAwaited);
     if (!seat.error) continue;
     std::exception_ptr error = std::exchange(seat.error, nullptr);
     if (!first_error) first_error = std::move(error);
@@ -86,7 +75,7 @@ void Team::run(const std::function<void(int)>& task) {
   if (first_error) std::rethrow_exception(first_error);
 }
 
-void Team::try_task(int index) {
+void ThreadTeam::try_task(int index) {
   Seat& seat = seats_[index];
   State offered = State::kOffered;
   if (seat.state != offered || !seat.state.compare_exchange_strong(offered, State::kTaken)) return;
@@ -95,13 +84,11 @@ void Team::try_task(int index) {
   } catch (...) {
     seat.error = std::current_exception();
   }
-  seat.state.store(State::kIdle, std::memory_order_release);
+  if (seat.state.exchange(State::kIdle) == State::kAwaited) seat.state.notify_all();
 }
 
-void Team::serve(int index) {
-  constexpr double kAwakeSeconds = 2e-3;
+void ThreadTeam::serve(int index) {
   take_place(index);
-  [[maybe_unused]] const FlushDenormals flush;
   std::atomic<State>& state = seats_[index].state;
   const auto called = [&] {
     const State now = state;
@@ -117,4 +104,4 @@ void Team::serve(int index) {
   }
 }
 
-}  // namespace wireloom::snn
+}  // namespace wireloom

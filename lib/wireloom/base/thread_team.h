@@ -7,24 +7,27 @@
 #include <thread>
 #include <vector>
 
-namespace wireloom::snn {
+namespace wireloom {
 
 /// Threads for tasks that take microseconds, and come back with the same data. Task t runs on
 /// thread t, whose cache has that data; but the caller takes over any task that its thread has not
-/// begun, so a busy machine costs little. Denormal numbers count as 0 in a task.
-class Team {
+/// begun, so a busy machine costs little.
+class ThreadTeam {
  public:
   /// The caller counts as one. The others follow OMP_PLACES if OMP_PROC_BIND binds.
-  explicit Team(int threads);
-  Team(const Team&) = delete;
-  Team& operator=(const Team&) = delete;
-  ~Team();
+  explicit ThreadTeam(int threads);
+  ThreadTeam(const ThreadTeam&) = delete;
+  ThreadTeam& operator=(const ThreadTeam&) = delete;
+  ~ThreadTeam();
 
-  /// Calls `task(t)` for each t below `threads`, and rethrows the exception of the lowest.
-  void run(const std::function<void(int)>& task);
+  [[nodiscard]] int size() const { return static_cast<int>(seats_.size()); }
+
+  /// Calls `task(t)` for each t below `count`, which is size() at most, and rethrows the exception
+  /// of the lowest.
+  void run(int count, const std::function<void(int)>& task);
 
  private:
-  enum class State : std::uint32_t { kIdle, kAsleep, kOffered, kTaken, kDismissed };
+  enum class State : std::uint32_t { kIdle, kAsleep, kOffered, kTaken, kAwaited, kDismissed };
 
   struct alignas(128) Seat {
     std::atomic<State> state = State::kIdle;
@@ -40,4 +43,4 @@ class Team {
   std::vector<std::thread> threads_;
 };
 
-}  // namespace wireloom::snn
+}  // namespace wireloom
