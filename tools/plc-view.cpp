@@ -44,7 +44,8 @@ int main(int argc, char** argv) {
   tools::add_variant_flags(command, scene.source);
   tools::add_weight_flags(command, scene.weights);
   tools::add_reading_flags(command, scene.read);
-  command.threads(scene.threads);
+  command.flag("--buffered", scene.buffered, "time a real design as chip-time --buffered does");
+  command.threads(scene.read.threads);
   command.output(output, "the picture");
   command.choice<Format>("--format", format, {{"svg", Format::kSvg}, {"html", Format::kHtml}},
                          "(default: html if the output's name ends so, else svg)");

@@ -1,50 +1,16 @@
 #include <doctest/doctest.h>
 
-#include "view/browser.h"
+#include "view/lens.h"
 #include "view/small_chip.h"
 #include "wireloom/base/svg.h"
 
 namespace wireloom::testing {
 namespace {
 
-constexpr std::string_view kWhite = "#ffffff";
-constexpr std::string_view kSelected = "#ffd23f";
-
 std::string page_of(const SmallChip& chip, std::string_view arguments) {
   const Outcome run = shell(chip, fmt::format("plc-view n {} -o page.html", arguments));
   REQUIRE_MESSAGE(run.status == 0, run.err);
   return chip.path("page.html");
-}
-
-// What the status line says lies under the mouse.
-Point microns_at(Browser& browser, Point pixel) {
-  browser.hover(pixel);
-  const std::string status = browser.text("#status");
-  return {std::stod(status), std::stod(status.substr(status.find(',') + 1))};
-}
-
-// Where a pane shows the design just now, found by pointing at it.
-struct Lens {
-  explicit Lens(Browser& browser, std::string_view pane = ".pane:first-child")
-      : middle(browser.centre(fmt::format("{} canvas", pane))),
-        middle_um(microns_at(browser, middle)),
-        scale(200 / (microns_at(browser, middle + Point{200, 0}).x - middle_um.x)) {}
-
-  Point operator()(double x_um, double y_um) const {
-    return middle + Point{x_um - middle_um.x, middle_um.y - y_um} * scale;
-  }
-
-  Point middle;
-  Point middle_um;
-  double scale;
-};
-
-bool near(Point a, Point b) { return std::hypot(a.x - b.x, a.y - b.y) < 0.3; }
-
-// Whether a thin line passes through an otherwise empty spot.
-bool has_wire(Browser& browser, Point at) {
-  return browser.colour(at) != browser.colour(at + Point{0, 6}) ||
-         browser.colour(at - Point{0, 1}) != browser.colour(at + Point{0, 6});
 }
 
 TEST_CASE("the page zooms about the mouse and pans, in both panes together") {

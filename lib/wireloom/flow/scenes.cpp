@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "wireloom/flow/scene_analyses.h"
+#include "wireloom/flow/time_chip.h"
 #include "wireloom/view/chip_scene.h"
 
 namespace wireloom::flow {
@@ -58,16 +60,59 @@ std::vector<view::Scene> netlist_scenes(SceneOptions& options, Monitor& monitor)
   return scenes;
 }
 
+// A design that cannot be routed or timed is still drawn, since the picture may show why.
+template <typename Step>
+void attempt(std::string_view what, Monitor& monitor, const Step& step) {
+  try {
+    step();
+  } catch (const InputError& error) {
+    monitor.warn(fmt::format("no {} are shown: {}", what, error.what()));
+  }
+}
+
+view::Scene real_scene(const SceneOptions& options, Monitor& monitor) {
+  const Inputs inputs = read_chip(options.read, monitor);
+  const Chip& chip = *inputs.chip;
+  const int threads = options.read.threads;
+  view::Scene scene = view::make_scene(
+      title_for(inputs.original ? inputs.original->path() : chip.file, ""), chip, chip.poses);
+  if (std::ranges::count(chip.poses.instances, chip::Status::kUnplaced, &chip::Pose::status) > 0) {
+    monitor.note("routes and timing paths are shown once every instance has a position");
+    return scene;
+  }
+  if (route::has_routing_layers(chip)) {
+    attempt("routes", monitor, [&] {
+      route::require_placed(chip, chip.poses);
+      const route::Router router(chip);
+      add_routing(scene, router, chip.poses,
+                  router.route(chip.poses, router.capacities(chip.poses, threads),
+                               {.threads = threads}, monitor));
+    });
+  }
+  if (options.buffered || can_time(inputs)) {
+    attempt("timing paths", monitor, [&] {
+      const timing::Graph graph = timing_graph(
+          inputs, options.buffered ? timing::Mode::kBuffered : timing::Mode::kAsBuilt, monitor);
+      timing::Timer timer(graph, threads);
+      time_as_read(timer, Wires::kPlacement, monitor);
+      add_timing(scene, timer, chip.poses);
+    });
+  } else if (!inputs.liberty.libraries.empty()) {
+    monitor.warn("no timing paths are shown: name an SDC file with create_clock");
+  }
+  return scene;
+}
+
 }  // namespace
 
 std::vector<view::Scene> load_scenes(SceneOptions options, Monitor& monitor) {
-  if (options.netlist || options.source.plc || !is_real_design(options.read))
+  if (options.netlist || options.source.plc || !is_real_design(options.read)) {
+    if (options.buffered) throw UsageError("--buffered is for a real design with Liberty and SDC");
     return netlist_scenes(options, monitor);
-  const Inputs inputs = read_chip(options.read, monitor);
-  const Chip& chip = *inputs.chip;
+  }
+  options.read.for_timing = true;
   std::vector<view::Scene> scenes;
-  scenes.push_back(view::make_scene(
-      title_for(inputs.original ? inputs.original->path() : chip.file, ""), chip, chip.poses));
+  scenes.push_back(real_scene(options, monitor));
   return scenes;
 }
 

@@ -19,7 +19,7 @@ struct SceneOptions {
   std::optional<std::string> netlist;
   formats::DesignSource source;  ///< But for its netlist.
   cost::Weights weights;
-  int threads = 1;
+  bool buffered = false;  ///< Time a real design as timing::Mode::kBuffered.
 };
 
 /// One for each placement.

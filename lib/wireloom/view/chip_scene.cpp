@@ -96,7 +96,8 @@ void add_rules(const Chip& chip, const Poses& poses, std::vector<Region>& region
 HeatMap density_of(const Scene& scene) {
   constexpr double kCellsInTile = 50;
   const Box& box = scene.canvas_um;
-  const GridSize size = square_grid(box.size(), scene.nodes.node_count() / kCellsInTile, 16, 256);
+  const GridSize size = square_grid(box.size(), scene.nodes.node_count() / kCellsInTile, 16,
+                                    HeatMap::kMostTilesAlong);
   const Grid grid(box.size(), size);
   std::vector<double> values(size.cells());
   for (NodeId node = 0; node < scene.nodes.node_count(); ++node) {
@@ -114,12 +115,13 @@ void add_violations(const Chip& chip, const Poses& poses, Scene& scene) {
   std::size_t others = 0;
   scene.at_fault.resize(scene.nodes.node_count());
   for (const chip::Violation& violation : check(chip, poses)) {
-    if (++(violation.rule == chip::Rule::kUnplaced ? unplaced : others);
-        violation.rule == chip::Rule::kUnplaced)
+    if (violation.rule == chip::Rule::kUnplaced) {
+      ++unplaced;
       continue;
+    }
     for (const InstanceId id : violation.instances)
       scene.at_fault[id] = !is_cell(chip.master_of(id).kind);
-    if (others > kMostListed) continue;
+    if (++others > kMostListed) continue;
     scene.violations.push_back({violation.text,
                                 std::string(rule_name(violation.rule)),
                                 {to_um(violation.where.low()), to_um(violation.where.high())}});

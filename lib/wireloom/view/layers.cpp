@@ -13,7 +13,8 @@ const std::string_view kLayerStyle = R"(
 .core{fill:none;stroke:#999}
 .guide{fill:#c9a800;fill-opacity:.08;stroke:#c9a800;stroke-width:2;stroke-dasharray:5 3}
 .violation{fill:#d6006f;fill-opacity:.3;stroke:#d6006f;stroke-width:2}
-.path{fill:none;stroke:#e8590c;stroke-width:2}
+.hot-spot{fill:none;stroke:#1432ff;stroke-width:2;pointer-events:all}
+.path{fill:none;stroke:#3b1fa8;stroke-width:2;stroke-linejoin:round}
 .blockage{fill:#555;fill-opacity:.35;stroke:#555;stroke-dasharray:4 3}
 .keep-out{fill:#c0392b;fill-opacity:.2;stroke:#c0392b;stroke-dasharray:4 3}
 .fence{fill:#089;fill-opacity:.06;stroke:#089;stroke-width:2;stroke-dasharray:5 3}
@@ -48,17 +49,19 @@ void draw_grid(OutputFile& out, const Scene& scene, const Viewport& viewport) {
   out.print("\"/>\n<rect class=\"canvas\" {}/>\n", viewport.rectangle(scene.canvas_um));
 }
 
-// Every violation, large enough to see, and the worst path.
+// Every violation and hot spot, large enough to see, and the worst path.
 void draw_findings(OutputFile& out, const Scene& scene, const Viewport& viewport) {
   constexpr double kLeastPixels = 6;
   const double least_um = kLeastPixels * scene.shown_um().size().width / viewport.size().width;
-  for (const Finding& violation : scene.violations) {
+  const auto draw = [&](const Finding& finding, std::string_view style) {
     const Box box =
-        hull(Box::around(violation.points_um[0], {}), Box::around(violation.points_um[1], {}));
-    out.print("<rect class=\"violation\" {}><title>{}</title></rect>\n",
+        hull(Box::around(finding.points_um[0], {}), Box::around(finding.points_um[1], {}));
+    out.print("<rect class=\"{}\" {}><title>{}</title></rect>\n", style,
               viewport.rectangle(hull(box, Box::around(box.centre(), {least_um, least_um}))),
-              escape_markup(violation.text));
-  }
+              escape_markup(finding.text));
+  };
+  for (const Finding& spot : scene.hot_spots) draw(spot, "hot-spot");
+  for (const Finding& violation : scene.violations) draw(violation, "violation");
   if (scene.paths.empty()) return;
   out.write(R"(<polyline class="path" points=")");
   for (const Point pin : scene.paths[0].points_um)

@@ -153,6 +153,7 @@ Json describe_scene(const Scene& scene, const Rounder& rounded) {
                                  {"regions", regions},
                                  {"heat", heat}});
   described.set("violations", describe_findings(scene.violations, rounded));
+  described.set("hotSpots", describe_findings(scene.hot_spots, rounded));
   described.set("paths", describe_findings(scene.paths, rounded))
       .set("routes", describe_routes(scene.routes));
   // An unplaced node's NaN becomes null.

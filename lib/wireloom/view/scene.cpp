@@ -139,6 +139,8 @@ std::vector<LegendEntry> legend_of(const Scene& scene) {
   const std::vector<bool>& at_fault = scene.at_fault;
   add("hard illegal", std::count(at_fault.begin(), at_fault.end(), true), "misplaced macro");
   add("violation", scene.violations.size(), "violation");
+  add("hot-spot", scene.hot_spots.size(), "hot spot");
+  if (!scene.paths.empty()) legend.push_back({"path", "timing path"});
   return legend;
 }
 

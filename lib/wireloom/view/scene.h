@@ -27,6 +27,8 @@ struct Region {
 };
 
 struct HeatMap {
+  static constexpr int kMostTilesAlong = 256;  ///< For a real design.
+
   std::string_view name;
   Box box_um;
   GridSize grid;
@@ -36,8 +38,8 @@ struct HeatMap {
   [[nodiscard]] double full_scale() const { return std::max(1.0, std::ranges::max(values)); }
 };
 
-/// Something to list and to point at: a violation by two corners of its box, or a timing path by
-/// its pins.
+/// Something to list and to point at: a violation or a hot spot by two corners of its box, or a
+/// timing path by its pins.
 struct Finding {
   std::string text;
   std::string remark;
@@ -84,7 +86,8 @@ struct Scene {
   std::vector<bool> at_fault;                                ///< By node.
   std::vector<Region> regions;
   std::vector<Finding> violations;
-  std::vector<Finding> paths;
+  std::vector<Finding> hot_spots;  ///< Where routes overflow.
+  std::vector<Finding> paths;      ///< The worst first.
   NetRoutes routes;
 
   /// The canvas and what sticks out of it, within reason.

@@ -1,4 +1,4 @@
-// The side panel's lists of violations, timing paths and modules.
+// The side panel's lists of violations, hot spots, timing paths and modules.
 
 const MODULE_COLOURS = ["#4e79a7", "#f28e2b", "#59a14f", "#b07aa1", "#e15759", "#76b7b2", "#c9a800",
   "#9c755f", "#ff9da7", "#6b6ecf", "#8ca252", "#d37295"];
@@ -14,15 +14,17 @@ function buttonList(items, describe, onClick) {
   return [element("div", { className: "list" }, ...buttons, ...rest)];
 }
 
-// `key` is "violations" or "paths".
+// By a scene's list of findings: how much wider than one of them its view is.
+const ZOOM_OUT = { violations: 8, hotSpots: 3, paths: 1.3 };
+
 function showFindings(viewer, key, noun) {
   viewer.scenes.forEach((scene, i) => {
     if (scene[key].length === 0) return;
     const whose = viewer.scenes.length > 1 ? ` of ${paneName(i, viewer.scenes.length)}` : "";
     byId(key).append(element("h2", {}, noun + whose),
       ...buttonList(scene[key], ({ text, remark }) => [text, remark], (finding) => {
-        viewer.state.finding = finding;
-        viewer.show(finding.points.map(([x, y]) => [x, y, x, y]).reduce(hull), key === "paths" ? 1.3 : 8);
+        if (key === "paths") viewer.state.path = finding;
+        viewer.show(finding.points.map(([x, y]) => [x, y, x, y]).reduce(hull), ZOOM_OUT[key]);
       }));
   });
 }

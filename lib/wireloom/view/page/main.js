@@ -27,7 +27,7 @@ class Viewer {
     this.state = {
       design: this.design, palette: data.palette, heat: 0, fullScale: 1,
       hidden: new Set(), found: [], selected: null, connections: null,
-      net: null, finding: null, colours: null,
+      net: null, path: null, colours: null,
     };
     const everything = this.scenes.map((scene) => scene.shown).reduce(hull);
     this.camera = new Camera(everything, () => this.redraw());
@@ -38,6 +38,7 @@ class Viewer {
     byId("panes").style.gridTemplateColumns = `repeat(${columns}, minmax(0, 1fr))`;
     if (this.panes.length > 2) document.querySelector("aside").style.width = "480px";
     showFindings(this, "violations", "Violations");
+    showFindings(this, "hotSpots", "Hot spots");
     showFindings(this, "paths", "Worst paths");
     if (data.modules.names.length > 1) new ModuleList(this, data.modules);
     this.showFigures();
@@ -210,7 +211,7 @@ class Viewer {
 
   select(node) {
     const connections = node === null ? null : this.design.connections(node);
-    Object.assign(this.state, { selected: node, connections, net: null, finding: null });
+    Object.assign(this.state, { selected: node, connections, net: null });
     byId("selection").replaceChildren(...node === null ? [] : this.describe(node, connections));
     this.redraw();
   }

@@ -19,7 +19,8 @@ function inkOf(style) {
   return inks.get(style);
 }
 
-const LAYER_COLOURS = ["#1f5fbf", "#c92a2a", "#0b7285", "#e8590c", "#9c36b5", "#5c4a00", "#d6006f"];
+const LAYER_COLOURS = ["#1f5fbf", "#c92a2a", "#0b7285", "#e8590c", "#9c36b5", "#5c4a00", "#d6006f",
+  "#212529", "#5f3dc4", "#a68500"];
 
 // "#rrggbb" as an opaque pixel of an ImageData, on a little-endian machine.
 const pixelValues = new Map();
@@ -65,12 +66,14 @@ class Painter {
     this.nodes(HARD, !heat);
     this.nodes(PORT, true);
     for (const node of state.found) this.mark(node, "found", !heat);
-    for (const { points } of state.hidden.has("violation") ? [] : scene.violations) {
-      this.box(points.flat(), "violation", { least: 6 });
+    for (const [style, findings] of [["hot-spot", scene.hotSpots], ["violation", scene.violations]]) {
+      if (state.hidden.has(style)) continue;
+      for (const { points } of findings) this.box(points.flat(), style, { least: 6 });
     }
+    const path = scene.paths.includes(state.path) ? state.path : scene.paths[0];
+    if (path && !state.hidden.has("path") && state.net === null) this.path(path.points);
     if (state.net !== null) this.net(state.net);
     else if (state.selected !== null) this.selection();
-    if (scene.paths.includes(state.finding)) this.line(state.finding.points, "path");
     this.names();
   }
 
@@ -173,12 +176,20 @@ class Painter {
     })), 0, 0);
   }
 
-  line(points, style) {
+  line(points) {
     const { pen, pane } = this;
-    if (style) this.use(style);
     pen.beginPath();
     for (const [x, y] of points) pen.lineTo(pane.pixelX(x), pane.pixelY(y));
     pen.stroke();
+  }
+
+  // From its start, which is marked, through each pin.
+  path(points) {
+    this.use("path");
+    this.pen.lineJoin = "round";
+    this.line(points);
+    for (const pin of points) this.box([...pin, ...pin], "path", { least: 2 });
+    this.box([...points[0], ...points[0]], "selected", { least: 7 });
   }
 
   // Its route, in a colour for each layer, or else straight lines from its driver.
@@ -198,6 +209,7 @@ class Painter {
       pen.fillStyle = LAYER_COLOURS[layer % LAYER_COLOURS.length];
       pen.fillText(layers[layer], 8, 8 + 16 * row);
     });
+    this.style = null;
     for (const pin of pins) this.box([...pin, ...pin], "selected", { least: 5 });
   }
 
