@@ -59,7 +59,7 @@ add_dependencies(test-plcserver plc-serve plc-cost)
 add_dependencies(test-cluster netlist-gen rl-collect rl-eval rl-learn snn-run)
 target_sources(test-view PRIVATE view/browser.cpp)
 target_sources(test-flow PRIVATE flow/random_chip.cpp)
-add_dependencies(test-view chip-check chip-route chip-time plc-view plc-cost)
+add_dependencies(test-view chip-check chip-route plc-view plc-cost)
 
 # The UPMEM host and DPU sources, unchanged, against a stand-in for the SDK. This copy of
 # hardware.cpp takes the place of the library's.
@@ -83,7 +83,7 @@ add_dependencies(test-dtb snn-run snn-serve snn-report)
 add_dependencies(test-snn snn-run partition-graph)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
-add_executable(wireloom-bench EXCLUDE_FROM_ALL ${sources})
+add_executable(wireloom-bench EXCLUDE_FROM_ALL ${sources} view/browser.cpp)
 target_link_libraries(wireloom-bench PRIVATE test-support)
 add_dependencies(wireloom-bench tools)
 

@@ -56,6 +56,12 @@ Wiring wiring_of(const Chip& chip) {
   return wiring;
 }
 
+std::optional<chip::Rect> halo_of(const Chip& chip, const Poses& poses, InstanceId id) {
+  const chip::Halo& halo = chip.rules_of(id).soft_halo;
+  if (halo == chip::Halo{} || !has_position(poses[id].status)) return std::nullopt;
+  return halo.around(chip.rect(id, poses[id]), poses[id].orientation);
+}
+
 void add_rules(const Chip& chip, const Poses& poses, std::vector<Region>& regions) {
   using Kind = chip::Blockage::Kind;
   regions.push_back({"core", to_um(chip.core()), ""});
@@ -65,7 +71,10 @@ void add_rules(const Chip& chip, const Poses& poses, std::vector<Region>& region
       case Kind::kOutsideDie: regions.push_back({"blockage", box, "outside the die"}); break;
       case Kind::kHard: regions.push_back({"blockage", box, "blockage"}); break;
       case Kind::kSoft:
-        regions.push_back({blockage.instance ? "halo" : "keep-out", box, "soft blockage"});
+        // OpenROAD writes a macro's halo so, and the settings may state that too.
+        if (!blockage.instance ||
+            halo_of(chip, poses, *blockage.instance) != chip.rect(blockage, poses))
+          regions.push_back({blockage.instance ? "halo" : "keep-out", box, "soft blockage"});
         break;
       case Kind::kPartial:
         regions.push_back(
@@ -86,10 +95,8 @@ void add_rules(const Chip& chip, const Poses& poses, std::vector<Region>& region
           {guide ? "guide" : "fence", to_um(rect), fmt::format("{} {}", noun, region.name)});
   }
   for (const auto& [id, rules] : chip.rules) {
-    if (rules.soft_halo == chip::Halo{} || !has_position(poses[id].status)) continue;
-    regions.push_back(
-        {"halo", to_um(rules.soft_halo.around(chip.rect(id, poses[id]), poses[id].orientation)),
-         "halo of " + chip.plain_name(id)});
+    if (const auto halo = halo_of(chip, poses, id))
+      regions.push_back({"halo", to_um(*halo), "halo of " + chip.plain_name(id)});
   }
 }
 

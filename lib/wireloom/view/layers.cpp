@@ -27,7 +27,8 @@ const std::string_view kLayerStyle = R"(
 .origin{fill:#173a6b;pointer-events:none}
 .port{fill:#7a2fb0}
 .heated .hard,.heated .soft,.heated .keep-out,.heated .fence,.heated .halo{fill:none}
-.heated .soft,.heated .cell{opacity:.45}
+.heated .soft{opacity:.45}
+.heated .cell{opacity:.2}
 .heated .key.soft,.heated .key.cell{opacity:1}
 .key.soft{stroke-width:1.2}
 .hard{pointer-events:all}

@@ -1,5 +1,7 @@
 #include "wireloom/view/page.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "wireloom/base/json.h"
@@ -77,7 +79,14 @@ Json describe_routes(const NetRoutes& routes) {
                                  {"y", routes.first_centre_um.y},
                                  {"side", routes.side_um},
                                  {"layers", layers}});
-  described.set("start", routes.start).set("numbers", routes.numbers);
+  // As text: there are millions, and the page parses only those of the net that it draws.
+  Json wires = Json::array();
+  for (std::size_t net = 0; net + 1 < routes.start.size(); ++net) {
+    const auto first = routes.numbers.begin();
+    wires.push(
+        fmt::to_string(fmt::join(first + routes.start[net], first + routes.start[net + 1], ",")));
+  }
+  described.set("wires", std::move(wires));
   return described;
 }
 

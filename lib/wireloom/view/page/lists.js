@@ -45,11 +45,15 @@ class ModuleList {
     byId("modules").append(this.entry(0));
   }
 
+  ownName(module) {
+    return this.names[module].slice(this.names[this.parents[module]].length).replace(/^\W/, "");
+  }
+
   entry(module) {
     const key = element("span", { className: "key" });
     this.keys.set(module, key);
-    const name = module === 0 ? "Modules" : this.names[module].slice(this.names[this.parents[module]].length).replace(/^\W/, "");
-    const summary = element("summary", {}, key, `${name} (${this.sizes[module]})`);
+    const summary = module === 0 ? element("summary", {}, "Modules")
+      : element("summary", {}, key, `${this.ownName(module)} (${this.sizes[module]})`);
     const entry = element("details", { className: this.children[module].length ? "" : "leaf" }, summary);
     entry.addEventListener("toggle", () => {
       if (entry.children.length === 1) {

@@ -60,12 +60,19 @@ class Painter {
       if (!state.hidden.has(kind)) this.box(box, kind, { filled: !heat && kind !== "core" });
     }
     pen.globalAlpha = heat ? 0.45 : 1;
-    if (!state.hidden.has("cell")) this.cells();
+    // Tiny cells would only muddy a map.
+    const cells = this.design.ofKind[CELL];
+    if (!state.hidden.has("cell") && !(heat && this.areTiny(cells))) this.cells(cells, "#62b690", state.colours);
     this.nodes(SOFT, !heat);
     pen.globalAlpha = 1;
     this.nodes(HARD, !heat);
     this.nodes(PORT, true);
-    for (const node of state.found) this.mark(node, "found", !heat);
+    const foundCells = state.found.filter((node) => this.design.nodes.kind[node] === CELL);
+    const inBitmap = this.areTiny(foundCells);
+    if (inBitmap) this.cells(foundCells, "#00a5c4");
+    for (const node of state.found) {
+      if (!inBitmap || this.design.nodes.kind[node] !== CELL) this.mark(node, "found", !heat);
+    }
     for (const [style, findings] of [["hot-spot", scene.hotSpots], ["violation", scene.violations]]) {
       if (state.hidden.has(style)) continue;
       for (const { points } of findings) this.box(points.flat(), style, { least: 6 });
@@ -138,11 +145,15 @@ class Painter {
     pen.strokeRect(...frame);
   }
 
-  // These loops may run a million times a frame, so they allocate nothing. Cells of a few pixels
-  // are far quicker to write into a bitmap than to draw.
-  cells() {
-    const { pen, pane, scene: { x, y }, state: { colours } } = this, { scale } = pane;
-    const { width, height } = this.design.nodes, cells = this.design.ofKind[CELL];
+  // Many cells of a few pixels are far quicker to write into a bitmap than to draw.
+  areTiny(cells) {
+    return cells.length >= 5000 && this.design.nodes.height[cells[0]] * this.pane.scale <= 8;
+  }
+
+  // These loops may run a million times a frame, so they allocate nothing.
+  cells(cells, tinyColour, colours) {
+    const { pen, pane, scene: { x, y } } = this, { scale } = pane;
+    const { width, height } = this.design.nodes;
     const left0 = pane.pixelX(0), top0 = pane.pixelY(0), paneWidth = pane.width, paneHeight = pane.height;
     const forVisible = (visit) => {
       for (const node of cells) {
@@ -153,7 +164,7 @@ class Painter {
         visit(colours?.[node], left, top, w, h);
       }
     };
-    if (cells.length < 5000 || height[cells[0]] * scale > 8) {
+    if (!this.areTiny(cells)) {
       this.use("cell");
       const plain = pen.fillStyle;
       forVisible((colour, left, top, w, h) => {
@@ -164,7 +175,7 @@ class Painter {
       this.style = null;
       return;
     }
-    const columns = Math.ceil(paneWidth), rows = Math.ceil(paneHeight), plain = pixelOf("#62b690");
+    const columns = Math.ceil(paneWidth), rows = Math.ceil(paneHeight), plain = pixelOf(tinyColour);
     pen.drawImage(bitmap(columns, rows, (pixels) => forVisible((colour, left, top, w, h) => {
       const value = colour ? pixelOf(colour) : plain;
       const first = Math.max(Math.round(left), 0), firstRow = Math.max(Math.round(top), 0);
@@ -194,23 +205,38 @@ class Painter {
 
   // Its route, in a colour for each layer, or else straight lines from its driver.
   net(net) {
-    const { pen, scene } = this, { x, y, side, start, numbers, layers } = scene.routes;
-    const pins = this.design.pinsOf(scene, net), used = new Set();
+    const { pen, scene } = this, { x, y, side, wires, layers } = scene.routes;
+    const pins = this.design.pinsOf(scene, net), numbers = JSON.parse(`[${wires[net] ?? ""}]`);
     this.use("path");
-    if (start.length === 0) pins.forEach((pin) => this.line([pins[0], pin]));
-    for (let i = start[net]; i < start[net + 1]; i += 5) {
+    if (numbers.length === 0) pins.forEach((pin) => this.line([pins[0], pin]));
+    const byLayer = layers.map(() => []);
+    for (let i = 0; i < numbers.length; i += 5) {
       const end = (at) => [x + numbers[at] * side, y + numbers[at + 1] * side];
-      used.add(numbers[i + 4]);
-      pen.strokeStyle = LAYER_COLOURS[numbers[i + 4] % LAYER_COLOURS.length];
-      this.line([end(i), end(i + 2)]);
+      const [a, b] = [end(i), end(i + 2)];
+      byLayer[numbers[i + 4]].push(hull([...a, ...a], [...b, ...b]));
     }
+    const colourOf = (layer) => LAYER_COLOURS[layer % LAYER_COLOURS.length];
+    const fill = (boxes, colour, margin) => {
+      pen.fillStyle = colour;
+      for (const [left, top, width, height] of boxes.map((box) => this.pixels(box)).filter(Boolean)) {
+        pen.fillRect(Math.round(left) - margin, Math.round(top) - margin,
+          Math.round(width) + 2 * margin, Math.round(height) + 2 * margin);
+      }
+    };
+    pen.save();
+    fill(byLayer.flat(), "#fff", 2);  // A rim keeps the wires visible on a map.
+    byLayer.forEach((own, layer) => fill(own, colourOf(layer), 1));
+    const dots = pins.map((pin) => [...pin, ...pin]), isCrowded = pins.length > 1000;
+    fill(dots, "#000", isCrowded ? 1 : 4);
+    if (!isCrowded) fill(dots, inkOf("selected").fillStyle, 2);
     Object.assign(pen, { font: "bold 13px sans-serif", textAlign: "left", textBaseline: "top" });
-    [...used].sort((a, b) => a - b).forEach((layer, row) => {
-      pen.fillStyle = LAYER_COLOURS[layer % LAYER_COLOURS.length];
-      pen.fillText(layers[layer], 8, 8 + 16 * row);
+    [...layers.keys()].filter((layer) => byLayer[layer].length > 0).forEach((layer, row) => {
+      pen.fillStyle = "#fff";
+      pen.fillRect(4, 4 + 18 * row, pen.measureText(layers[layer]).width + 8, 18);
+      pen.fillStyle = colourOf(layer);
+      pen.fillText(layers[layer], 8, 7 + 18 * row);
     });
-    this.style = null;
-    for (const pin of pins) this.box([...pin, ...pin], "selected", { least: 5 });
+    pen.restore();
   }
 
   nodes(kind, filled) {
