@@ -5,6 +5,7 @@
 #include "wireloom/results/junit.h"
 #include "wireloom/route/guides.h"
 #include "wireloom/route/report.h"
+#include "wireloom/route/routable.h"
 
 namespace {
 
@@ -58,6 +59,8 @@ int main(int argc, char** argv) {
     Monitor& monitor = command.monitor();
     if (guides_path && options.depth != Depth::kFull)
       throw UsageError("--guides-out needs --depth full");
+    if (guides_path == "-" && output == "-")
+      throw UsageError("with the guides on standard output, name a file for the table with -o");
     std::optional<flow::RouteBaseline> baseline;
     if (auto file = gate.open_baseline(command)) baseline.emplace(std::move(*file));
     Outputs outputs;
@@ -68,7 +71,7 @@ int main(int argc, char** argv) {
     const chip::Chip& chip = *inputs.chip;
 
     const route::Router router(chip);
-    route::require_placed(chip, chip.poses);
+    require_routable(router, chip.poses, monitor);
     if (inputs.def && !inputs.def->wires.empty())
       monitor.note("the DEF's signal wires are ignored, and their nets are routed anew");
     const route::Result result =

@@ -60,6 +60,17 @@ TEST_CASE("chip-route names what keeps it from routing") {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"mesh.lef <(sed '/^- c7 /s/+ PLACED.*;/;/' mesh.def)", "1 instance unplaced: 'c7'"},
       {"mesh.lef <(sed '/^- clk + NET/s/+ PLACED.*;/;/' mesh.def)", "1 port unplaced: 'clk'"},
+      {"mesh.lef <(sed '/^- c7 /s/( [0-9]* /( -9000 /' mesh.def)",
+       "outside the die, (0 0) (119 118) um: 'c7/"},
+      {"mesh.lef <(sed '/^- clk + NET/s/PLACED ( 0/PLACED ( 200000/' mesh.def)",
+       "1 pin outside the die"},
+      {"mesh.lef <(sed '/^TRACKS/s/m5/M5/' mesh.def)", "layer 'M5' of TRACKS"},
+      {"mesh.lef <(sed 's/ m4 800/ M4 800/' mesh.def)", "layer 'M4' of a supply net"},
+      {"mesh.lef <(sed '/^- clk + NET/s/m5/M5/' mesh.def)", "layer 'M5' of PINS"},
+      {"mesh.lef <(sed 's/^NETS/BLOCKAGES 1 ; - LAYER m7 RECT ( 0 0 ) ( 9 9 ) ; END BLOCKAGES &/' "
+       "mesh.def)",
+       "layer 'm7' of BLOCKAGES"},
+      {"mesh.lef mesh.def --guides-out -", "name a file for the table"},
       {"<(sed s/ROUTING/MASTERSLICE/ mesh.lef) mesh.def", "no LEF defines a routing layer"},
       {"<(sed 's/PITCH 0.2 ;//' mesh.lef) <(grep -v ^TRACKS mesh.def) tight.tcl",
        "layer 'm2' has no TRACKS"},
@@ -78,6 +89,15 @@ TEST_CASE("chip-route names what keeps it from routing") {
     CHECK(outcome.out == "");
     CHECK(contains(outcome.err, c.second));
   }
+}
+
+TEST_CASE("chip-route warns of obstructions on a layer that no LEF defines") {
+  const MeshFolder dir;
+  CHECK_FALSE(contains(dir.route("mesh.def").err, "warning"));
+  const Outcome outcome =
+      shell(dir, "chip-route <(sed 's/m3 ; RECT 0.2/M3 ; RECT 0.2/' mesh.lef) mesh.def");
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.err, "take no tracks: 'M3'"));
 }
 
 TEST_CASE("a baseline gates the wirelength and the overflow, and only of like runs") {

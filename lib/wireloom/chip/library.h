@@ -119,6 +119,7 @@ struct Layer {
   double pf_per_um2 = 0;
   double edge_pf_per_um = 0;
   bool is_overlap = false;  ///< Obstructions on it are a macro's outline.
+  bool is_defined = false;  ///< By a LEF. Else a file only mentions it.
 };
 
 /// Its shapes count from its own centre.

@@ -4,6 +4,7 @@
 
 #include "wireloom/flow/scene_analyses.h"
 #include "wireloom/flow/time_chip.h"
+#include "wireloom/route/routable.h"
 #include "wireloom/view/chip_scene.h"
 
 namespace wireloom::flow {
@@ -82,8 +83,8 @@ view::Scene real_scene(const SceneOptions& options, Monitor& monitor) {
   }
   if (route::has_routing_layers(chip)) {
     attempt("routes", monitor, [&] {
-      route::require_placed(chip, chip.poses);
       const route::Router router(chip);
+      require_routable(router, chip.poses, monitor);
       add_routing(scene, router, chip.poses,
                   router.route(chip.poses, router.capacities(chip.poses, threads),
                                {.threads = threads}, monitor));

@@ -59,7 +59,7 @@ void read_layer_rule(std::string_view key, LefWords& in, chip::Layer& layer) {
 }
 
 void read_layer(const std::string& name, LefWords& in, Library& library) {
-  chip::Layer layer;
+  chip::Layer layer{.is_defined = true};
   Xy pitch;
   std::optional<Xy> offset;
   bool routing = false;
