@@ -1,6 +1,7 @@
 #include "chip_flags.h"
 #include "gate_flags.h"
 #include "wireloom/base/outputs.h"
+#include "wireloom/base/text.h"
 #include "wireloom/flow/route_baseline.h"
 #include "wireloom/results/junit.h"
 #include "wireloom/route/guides.h"
@@ -74,6 +75,11 @@ int main(int argc, char** argv) {
     require_routable(router, chip.poses, monitor);
     if (inputs.def && !inputs.def->wires.empty())
       monitor.note("the DEF's signal wires are ignored, and their nets are routed anew");
+    if (inputs.def && inputs.def->nondefault_nets > 0) {
+      monitor.warn(fmt::format(
+          "the demand is too low for {} with a NONDEFAULTRULE: each wire counts as one track",
+          counted(inputs.def->nondefault_nets, "net")));
+    }
     const route::Result result =
         router.route(chip.poses, router.capacities(chip.poses, options.threads), options, monitor);
     const std::vector<route::HotSpot> spots = hot_spots(router, chip.poses, result);

@@ -91,13 +91,15 @@ TEST_CASE("chip-route names what keeps it from routing") {
   }
 }
 
-TEST_CASE("chip-route warns of obstructions on a layer that no LEF defines") {
+TEST_CASE("chip-route warns of obstructions and wide wires that it does not count") {
   const MeshFolder dir;
   CHECK_FALSE(contains(dir.route("mesh.def").err, "warning"));
   const Outcome outcome =
       shell(dir, "chip-route <(sed 's/m3 ; RECT 0.2/M3 ; RECT 0.2/' mesh.lef) mesh.def");
   CHECK(outcome.status == 0);
   CHECK(contains(outcome.err, "take no tracks: 'M3'"));
+  CHECK(contains(dir.route("<(sed '/^- clk ( /s/;/+ NONDEFAULTRULE wide ;/' mesh.def)").err,
+                 "1 net with a NONDEFAULTRULE"));
 }
 
 TEST_CASE("a baseline gates the wirelength and the overflow, and only of like runs") {

@@ -46,6 +46,7 @@ struct DefText {
   std::vector<std::optional<Pin>> pins;              ///< By port, likewise.
   NameTable pin_names;                               ///< With those of supplies.
   std::vector<std::pair<NetId, ByteRange>> wires;
+  std::size_t nondefault_nets = 0;                         ///< With a NONDEFAULTRULE.
   std::vector<std::pair<InstanceId, ByteRange>> mentions;  ///< In supply nets and groups.
   std::vector<TiedShape> tied_shapes;                      ///< Of blockages.
 

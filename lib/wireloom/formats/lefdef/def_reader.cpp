@@ -338,6 +338,8 @@ class DefReader {
         use = in_.use();
       } else if (is(key, "WEIGHT")) {
         weight = in_.number("a weight", 0);
+      } else if (is(key, "NONDEFAULTRULE")) {
+        ++text_.nondefault_nets;
       }
     }
     supply |= is_supply(use);
