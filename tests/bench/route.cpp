@@ -25,7 +25,7 @@ struct Routed {
 
 Routed route_with_ours(const TempDir& dir, const std::vector<std::string>& files, int runs) {
   std::string command = "chip-route -q --json";
-  for (const std::string& file : files) command += " " + testing::shell_quote(file);
+  for (const std::string& file : files) command += fmt::format(" {}", testing::shell_quote(file));
   const Usage usage = measure_command(dir, command + " || [ $? = 1 ]", runs);
   const Json json = Json::parse(usage.out, {"chip-route"});
   return {usage,
