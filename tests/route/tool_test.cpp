@@ -53,6 +53,16 @@ TEST_CASE("chip-route fails on overflow, says where and why, and still writes it
   CHECK(longer["rounds"].number() > json["rounds"].number());
 }
 
+TEST_CASE(
+    "a design large enough for every stage to share its work has the same guides on any threads") {
+  const TempDir dir;
+  write_routing_design(dir, 40'000);
+  const Outcome outcome = shell(dir, R"(
+      for n in 1 3; do chip-route mesh.lef mesh.def --threads $n --guides-out $n.guide || exit; done
+      cmp 1.guide 3.guide)");
+  CHECK(outcome.status == 0);
+}
+
 TEST_CASE("chip-route names what keeps it from routing") {
   const MeshFolder dir;
   dir.write("typo.tcl", "\nset_routing_layers -signal m2-m9\n");

@@ -3,7 +3,6 @@
 #include <bit>
 #include <memory>
 
-#include "wireloom/base/threads.h"
 #include "wireloom/route/negotiation.h"
 #include "wireloom/route/waves.h"
 
@@ -282,11 +281,8 @@ LayerAssignment assign_layers(const chip::Chip& chip, const chip::Poses& poses,
       assign(net, {&local, 1}, 0);
     }
   }
-  for (const Wave& wave : make_waves(jobs)) {
-    parallel_for(wave.size(), threads, [&](std::size_t task, int worker) {
-      for (const Job& job : wave[task]) assign(job.net, planar[job.net], worker);
-    });
-  }
+  run_in_waves(std::move(jobs), threads,
+               [&](NetId net, int worker) { assign(net, planar[net], worker); });
 
   LayerAssignment result{{stack.grid, {}, {0}, {}, std::move(shared.pin_nodes)}, {}};
   Routes& routes = result.routes;

@@ -85,12 +85,9 @@ class Negotiator {
       for (const Branch& branch : branches) box.extend(branch.to);
       jobs.push_back({net, box});
     }
-    for (const Wave& wave : make_waves(jobs)) {
-      parallel_for(wave.size(), threads_, [&](std::size_t task, int worker) {
-        for (const Job& job : wave[task])
-          routes_[job.net] = router(worker).choose_l_shapes(trees.by_net[job.net]);
-      });
-    }
+    run_in_waves(std::move(jobs), threads_, [&](NetId net, int worker) {
+      routes_[net] = router(worker).choose_l_shapes(trees.by_net[net]);
+    });
   }
 
   // False if it gave up on the way.

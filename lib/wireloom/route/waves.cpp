@@ -2,12 +2,18 @@
 
 #include <bit>
 
+#include "wireloom/base/threads.h"
+
 namespace wireloom::route {
 namespace {
 
 // Tiles of 16 gcells or more hold enough work to be worth a task.
 constexpr unsigned kLeastTileBits = 4;
 constexpr unsigned kTileKeyBits = 20;
+
+// A smaller wave takes about a millisecond. Where cores are shared, waiting for a thread takes
+// longer.
+constexpr std::size_t kLeastSharedJobs = 4096;
 
 // A job belongs to the tile of its low corner, among tiles no smaller than itself. It then reaches
 // at most into the next tile, so every second tile of every second row can work at once.
@@ -42,6 +48,18 @@ std::vector<Wave> make_waves(std::vector<Job>& jobs) {
   // Threads end together if the longest tasks start first.
   for (Wave& wave : waves) std::ranges::stable_sort(wave, std::greater(), &Task::size);
   return waves;
+}
+
+void run_in_waves(std::vector<Job> jobs, int threads,
+                  const std::function<void(std::uint32_t, int)>& body) {
+  for (const Wave& wave : make_waves(jobs)) {
+    std::size_t size = 0;
+    for (const Task task : wave) size += task.size();
+    parallel_for(wave.size(), size < kLeastSharedJobs ? 1 : threads,
+                 [&](std::size_t task, int worker) {
+                   for (const Job& job : wave[task]) body(job.net, worker);
+                 });
+  }
 }
 
 }  // namespace wireloom::route

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -23,5 +24,9 @@ using Wave = std::vector<Task>;
 
 /// Sorts the jobs, small ones first, and cuts them into waves that point into them.
 std::vector<Wave> make_waves(std::vector<Job>& jobs);
+
+/// Calls `body(net, worker)` for each job, wave by wave. For work of under a microsecond a net.
+void run_in_waves(std::vector<Job> jobs, int threads,
+                  const std::function<void(std::uint32_t, int)>& body);
 
 }  // namespace wireloom::route
