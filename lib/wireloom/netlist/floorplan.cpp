@@ -84,6 +84,14 @@ void PinNets::end_net(double net_weight) {
   weight.push_back(net_weight);
 }
 
+void PinNets::append(const PinNets& more, double weight_factor) {
+  for (NetId net = 0; net < more.net_count(); ++net) {
+    for (std::uint32_t pin = more.start[net]; pin < more.start[net + 1]; ++pin)
+      add_pin(more.node[pin], more.offset_um[pin]);
+    end_net(more.weight[net] * weight_factor);
+  }
+}
+
 bool matches_glob(std::string_view pattern, std::string_view name) {
   std::size_t after_star = std::string_view::npos;
   std::size_t star_took_until = 0;

@@ -119,6 +119,7 @@ struct PinNets {
   }
   /// Makes a net of the pins added since the last one, or drops them if they are fewer than two.
   void end_net(double net_weight);
+  void append(const PinNets& more, double weight_factor = 1);
   bool operator==(const PinNets&) const = default;
 };
 

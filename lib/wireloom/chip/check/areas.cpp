@@ -62,9 +62,20 @@ void check_regions(Findings& findings) {
   }
 }
 
-// Later steps of a flow may put buffers and inverters into a soft blockage.
-bool is_repeater(const Chip& chip, InstanceId id) {
-  return chip.library.signal_pin_count(chip.masters[id]) == 2;
+// Buffers, inverters, ties and diodes, which a flow adds after its first placement.
+bool is_added_late(const Chip& chip, InstanceId id) {
+  return chip.library.signal_pin_count(chip.masters[id]) <= 2;
+}
+
+// What leaves the core is reported as that, so this matters only if the rows leave the die.
+void check_die(Findings& findings) {
+  const Chip& chip = findings.chip;
+  if (chip.die.area_um2() <= 0 || contains(chip.die, chip.core())) return;
+  findings.for_each_part([&](InstanceId id, const Rect& part) {
+    const MasterClass kind = findings.kind(id);
+    if ((is_cell(kind) || is_block(kind)) && !contains(chip.die, part) && contains(chip.core(), part))
+      findings.add(Rule::kCore, id, "leaves the die");
+  });
 }
 
 void check_density(Findings& findings, const Blockage& blockage, const Rect& rect) {
@@ -100,7 +111,7 @@ void check_blockage(Findings& findings, const Blockage& blockage) {
       findings.add(Rule::kCore, id, "leaves the die");
     } else if (blockage.kind == Kind::kHard || (blockage.kind == Kind::kMacrosOnly && !as_cell)) {
       findings.add(Rule::kBlockage, id, "lies on the blockage " + describe(rect));
-    } else if (blockage.kind == Kind::kSoft && as_cell && !is_repeater(findings.chip, id)) {
+    } else if (blockage.kind == Kind::kSoft && as_cell && !is_added_late(findings.chip, id)) {
       findings.add(Rule::kSoftBlockage, id, "lies on the soft blockage " + describe(rect));
     }
   });
@@ -109,6 +120,7 @@ void check_blockage(Findings& findings, const Blockage& blockage) {
 }  // namespace
 
 void check_areas(Findings& findings) {
+  check_die(findings);
   check_halos(findings);
   check_regions(findings);
   for (const Blockage& blockage : findings.chip.blockages) check_blockage(findings, blockage);

@@ -3,11 +3,8 @@
 #include <deque>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "wireloom/flow/placer/stage_monitor.h"
 #include "wireloom/flow/placer/timing_links.h"
-#include "wireloom/flow/placer/tune.h"
 #include "wireloom/flow/placer/unbuffered.h"
 
 namespace wireloom::flow {
@@ -15,7 +12,7 @@ namespace {
 
 class CellStage {
  public:
-  CellStage(const Chip& chip, const Start& start, const route::Router* router,
+  CellStage(const Chip& chip, const chip::Liberty& liberty, const Start& start, const route::Router* router,
             const PlacerOptions& options, Monitor& monitor)
       : chip_(chip),
         start_(start),
@@ -26,42 +23,36 @@ class CellStage {
         cells_{.global = {.density = options.density,
                           .overflow = options.cell_overflow,
                           .bins = options.bins,
-                          .pace = tune("FPACE", 1),
                           .seed = options.seed,
                           .threads = options.threads,
                           .device = options.device},
                .effort = options.cell_effort,
                .mirror = options.mirror} {
-    // Whether the flow will buffer for timing, or only mend slews, is not known.
-    if (options.timing != nullptr)
-      links_.emplace_back(*options.timing, tune("FT", 0.1) * options.timing_weight,
-                          options.threads);
-    if (options.repaired_timing != nullptr)
-      links_.emplace_back(*options.repaired_timing, tune("FR", 0.1) * options.timing_weight,
-                          options.threads);
-    if (const double joined = tune("JOIN", 0); joined > 0) {
-      const Chip bare = without_buffers(chip, {}, options.dropped_nets, start.poses);
-      const place::ChipModel other(bare, bare.poses);
-      for (double& w : model_.nets.weight) w *= 1 - joined;
-      for (NetId net = 0; net < other.nets.net_count(); ++net) {
-        for (auto pin = other.nets.start[net]; pin < other.nets.start[net + 1]; ++pin)
-          model_.nets.add_pin(other.nets.node[pin], other.nets.offset_um[pin]);
-        model_.nets.end_net(other.nets.weight[net] * joined);
-      }
-    }
+    if (options.timing == nullptr) return;
+    // Whether the flow will buffer for timing, or only mend slews, is not known. Stronger links
+    // cost more wire and gain no more slack.
+    constexpr double kStrength = 0.1;
+    for (const timing::Graph* graph : {options.timing, options.repaired_timing})
+      links_.emplace_back(*graph, kStrength * options.timing_weight, options.threads);
+    // It may also rebuild the trees of buffers. This share costs the wires 1% if it does not, and
+    // saves them 2 to 15% if it does.
+    constexpr double kUnbufferedShare = 0.3;
+    const Chip unbuffered = without_buffers(chip, liberty, options.dropped_nets, start.poses);
+    for (double& weight : model_.nets.weight) weight *= 1 - kUnbufferedShare;
+    model_.nets.append(place::ChipModel(unbuffered, unbuffered.poses).nets, kUnbufferedShare);
   }
 
   PlacedCells run(Poses poses) {
-    constexpr int kMostRounds = 4;
+    constexpr int kMostRounds = 8;
+    constexpr int kPatience = 2;  // Rounds in a row that leave the overflow nearly as it was.
     PlacedCells best = place(std::move(poses), 0, 0.9);
-    PlacedCells last = best;
-    for (int round = 0; round < kMostRounds && overflow_of(best) > 0 && !out_of_time(); ++round) {
-      inflate(last);
+    PlacedCells last = overflow_of(best) > 0 ? best : PlacedCells{};
+    for (int round = 0, idle = 0; round < kMostRounds && idle < kPatience; ++round) {
+      if (overflow_of(best) == 0 || out_of_time()) break;
+      inflate(last.poses, last.routed.value().congestion);
       last = place(std::move(last.poses), 0.9, 0.9);
       if (!last.routed) break;
-      if (tune("LOG", 0))
-        fmt::print(stderr, "inflated: overflow {} (best {}) demand {}\n", overflow_of(last),
-                   overflow_of(best), last.routed->totals.demand);
+      idle = overflow_of(last) < 0.95 * overflow_of(best) ? 0 : idle + 1;
       if (overflow_of(last) < overflow_of(best)) best = last;
     }
     return best;
@@ -89,19 +80,9 @@ class CellStage {
 
   PlacedCells place(Poses poses, double from, double to) {
     spread(poses, from, std::lerp(from, to, 0.7));
-    if (tune("LOG", 0))
-      fmt::print(stderr, "spread {:.0f} t={:.1f}\n", half_perimeter_um(chip_, poses),
-                 clock_.seconds());
     place_ports_again(chip_, start_, poses);
     StageMonitor monitor(monitor_, std::lerp(from, to, 0.7), to, seconds_left());
     seat_chip_cells(chip_, nets_of(chip_, links(), model_.nets), cells_, poses, monitor);
-    if (tune("LOG", 0))
-      fmt::print(stderr, "seated {:.0f} t={:.1f}\n", half_perimeter_um(chip_, poses),
-                 clock_.seconds());
-    if (tune("LOG", 0)) {
-      const Chip bare = without_buffers(chip_, {}, options_.dropped_nets, poses);
-      fmt::print(stderr, "bare {:.0f}\n", half_perimeter_um(bare, bare.poses));
-    }
     PlacedCells placed{std::move(poses), {}};
     if (router_ == nullptr || out_of_time()) return placed;
     Deadline deadline(monitor_, seconds_left());
@@ -138,15 +119,15 @@ class CellStage {
   }
 
   // Cells in tiles that are nearly full of wires grow, and keep what they have grown.
-  void inflate(const PlacedCells& placed) {
+  void inflate(const Poses& poses, const route::Congestion& congestion) {
     constexpr int kTileGcells = 3;
-    const double kFull = tune("FULL", 0.85);
+    constexpr double kFull = 0.9;
     constexpr float kMostGrowth = 1.6F;  // In one round.
-    const route::CongestionMap map = placed.routed->congestion.map(kTileGcells);
+    const route::CongestionMap map = congestion.map(kTileGcells);
     inflation_.resize(chip_.instance_count(), 1);
     for (InstanceId id = 0; id < chip_.instance_count(); ++id) {
-      if (!place::is_loose_cell(chip_, placed.poses, id)) continue;
-      const double load = map.worst(map.tiles.index(map.tiles.cell_at(placed.poses[id].corner)));
+      if (!place::is_loose_cell(chip_, poses, id)) continue;
+      const double load = map.worst(map.tiles.index(map.tiles.cell_at(poses[id].corner)));
       inflation_[id] *=
           std::clamp(static_cast<float>(std::pow(load / kFull, 2)), 1.0F, kMostGrowth);
     }
@@ -166,10 +147,10 @@ class CellStage {
 
 }  // namespace
 
-PlacedCells place_cells(const Chip& chip, const Start& start, Poses poses,
+PlacedCells place_cells(const Chip& chip, const chip::Liberty& liberty, const Start& start, Poses poses,
                         const route::Router* router, const PlacerOptions& options,
                         Monitor& monitor) {
-  return CellStage(chip, start, router, options, monitor).run(std::move(poses));
+  return CellStage(chip, liberty, start, router, options, monitor).run(std::move(poses));
 }
 
 }  // namespace wireloom::flow

@@ -16,7 +16,7 @@ struct PlacedCells {
 /// Places the loose cells legally around the macros of `poses`, and then the ports of `start` once
 /// more. Cells make room where the routes overflow. After a stop request the result is legal, but
 /// rough. Throws a CheckFailure if the cells find no room.
-PlacedCells place_cells(const Chip& chip, const Start& start, Poses poses,
+PlacedCells place_cells(const Chip& chip, const chip::Liberty& liberty, const Start& start, Poses poses,
                         const route::Router* router, const PlacerOptions& options,
                         Monitor& monitor);
 

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "wireloom/flow/placer/timing_links.h"
-#include "wireloom/flow/placer/tune.h"
 #include "wireloom/timing/gradient.h"
 
 namespace wireloom::flow {
@@ -12,7 +11,7 @@ namespace {
 // Half the TNS is worth 7% of the wires. A TNS that is small beside the clock counts for little,
 // since the flow's own noise is as large.
 double factor_of(const timing::Timer& timer) {
-  const double kExponent = tune("TEXP", 0.1);
+  constexpr double kExponent = 0.1;
   constexpr double kNoiseByPeriod = 0.005;  // For each endpoint.
   const timing::Graph& graph = timer.graph();
   const double period_ns =

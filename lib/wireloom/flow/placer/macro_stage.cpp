@@ -2,13 +2,10 @@
 
 #include <atomic>
 
-#include <fmt/format.h>
-
 #include "wireloom/base/random.h"
 #include "wireloom/base/threads.h"
 #include "wireloom/flow/placer/stage_monitor.h"
 #include "wireloom/flow/placer/timing_links.h"
-#include "wireloom/flow/placer/tune.h"
 #include "wireloom/flow/placer/unbuffered.h"
 #include "wireloom/place/macros/chip/macro_search.h"
 
@@ -71,11 +68,12 @@ class MacroStage {
                              options_.seed, options_.threads));
     const place::CoarsePlacer coarse(chip_, chip_.poses, clustered, legaliser_,
                                      spreading().density);
-    first_ = search_macros(
+    const place::MacroCandidate first = search_macros(
         coarse, {},
         {.evaluations = 1, .finalists = 1, .seed = options_.seed, .threads = options_.threads},
         monitor)[0];
-    Poses poses = coarse.poses_of(*first_);
+    starts_.push_back({.macros = first.macros, .least_array = first.least_array, .seam = first.seam});
+    Poses poses = coarse.poses_of(first);
     if (monitor.stop_requested()) return poses;
     RandomStream random(options_.seed);
     for (InstanceId id = 0; id < chip_.instance_count(); ++id) {
@@ -93,16 +91,14 @@ class MacroStage {
     const Stopwatch clock;
     spread_cells(chip_, model_, cells, poses, monitor);
     spread_seconds_ = clock.seconds();
-    if (tune("LOG", 0))
-      fmt::print(stderr, "first {:.0f} t={:.1f} spread {:.1f}\n", half_perimeter_um(chip_, poses),
-                 clock_.seconds(), spread_seconds_);
     return poses;
   }
 
   std::vector<Finalist> search(std::uint32_t clusters, Poses poses) {
     PinNets nets = model_.nets;
-    if (options_.timing != nullptr && first_ && tune("CL", 0.1) > 0) {
-      TimingLinks links(*options_.timing, tune("CL", 0.1) * options_.timing_weight,
+    if (options_.timing != nullptr && !starts_.empty()) {
+      constexpr double kStrength = 0.1;  // From 0.03 to 0.15 did about equally well.
+      TimingLinks links(*options_.timing, kStrength * options_.timing_weight,
                         options_.threads);
       links.update(poses, 1);
       nets = nets_of(chip_, links.links(), std::move(nets));
@@ -120,15 +116,12 @@ class MacroStage {
       coarse.evaluate(candidates[0], options_.seed);
     } else {
       StageMonitor monitor(monitor_, 0.1, 0.75, std::nullopt);
-      candidates = search_macros(coarse, {}, search_options(), monitor);
+      candidates = search_macros(coarse, starts_, search_options(), monitor);
     }
     std::vector<Finalist> finalists;
     finalists.reserve(candidates.size());
     for (const place::MacroCandidate& candidate : candidates) {
       finalists.push_back({coarse.poses_of(candidate), {}});
-      if (tune("LOG", 0))
-        fmt::print(stderr, "coarse {:.0f} hpwl {:.0f} t={:.1f}\n", candidate.cost,
-                   half_perimeter_um(chip_, finalists.back().poses), clock_.seconds());
     }
     return finalists;
   }
@@ -141,7 +134,7 @@ class MacroStage {
             options_.effort < 2 ? 1 : 2 * static_cast<std::size_t>(std::sqrt(options_.effort)),
         .seed = options_.seed,
         .threads = options_.threads};
-    if (options_.timing != nullptr && tune("CT", 1) > 0)
+    if (options_.timing != nullptr)
       search.cost_factor = [this](const Poses& poses) { return judge_.timing_factor(poses); };
     if (const std::optional<double> left = seconds_left()) {
       // A forecast takes about this long, on one thread. They get a third of the time at most.
@@ -164,11 +157,6 @@ class MacroStage {
       if (!deadline.stop_requested()) finalists[i] = {std::move(poses), made};
       monitor_.progress(std::lerp(0.75, 1.0, static_cast<double>(++done) / finalists.size()),
                         "judging finalists");
-      if (tune("LOG", 0))
-        fmt::print(stderr,
-                   "finalist {} hpwl {:.0f} demand {:.0f} ov {} tns {:.1f} cost {:.0f} t={:.1f}\n",
-                   i, made.hpwl_um, made.routing->demand, made.routing->overflow,
-                   made.timing ? made.timing->tns_ns : 0, made.cost, clock_.seconds());
     });
     std::ranges::stable_sort(finalists, {}, [](const Finalist& finalist) {
       return finalist.forecast ? finalist.forecast->cost : INFINITY;
@@ -184,7 +172,7 @@ class MacroStage {
   place::MacroLegaliser legaliser_;
   Judge judge_;
   std::uint32_t cell_count_ = 0;
-  std::optional<place::MacroCandidate> first_;
+  std::vector<place::MacroCandidate> starts_;
   double spread_seconds_ = 0;
 };
 

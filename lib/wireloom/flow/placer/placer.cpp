@@ -32,7 +32,7 @@ PlacedChip place_all(const Chip& chip, const chip::Liberty& liberty, const Start
   for (std::size_t next = 1;; ++next) {
     try {
       static_cast<PlacedCells&>(placed) =
-          place_cells(chip, start, placed.poses, router, options, stage);
+          place_cells(chip, liberty, start, placed.poses, router, options, stage);
       return placed;
     } catch (const CheckFailure&) {
       if (next >= placed.finalists.size()) throw;

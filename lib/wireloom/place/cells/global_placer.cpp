@@ -138,11 +138,7 @@ class RevisedNets {
     if (feedback.added_nets) added_ = std::move(*feedback.added_nets);
     PinNets nets = problem.nets;
     if (!weights_.empty()) nets.weight = weights_;
-    for (NetId net = 0; net < added_.net_count(); ++net) {
-      for (std::uint32_t pin = added_.start[net]; pin < added_.start[net + 1]; ++pin)
-        nets.add_pin(added_.node[pin], added_.offset_um[pin]);
-      nets.end_net(added_.weight[net]);
-    }
+    nets.append(added_);
     return nets;
   }
 
