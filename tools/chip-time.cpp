@@ -17,7 +17,6 @@ int main(int argc, char** argv) {
   std::optional<std::string> slacks_path;
   std::size_t path_count = 1;
   bool buffered = false;
-  bool repaired = false;
   bool json = false;
   bool check = false;
 
@@ -32,8 +31,6 @@ int main(int argc, char** argv) {
       {{"none", Wires::kNone}, {"placement", Wires::kPlacement}, {"routes", Wires::kRoutes}},
       "no wires, Steiner trees or global routes (default: placement, if there is one)");
   command.flag("--buffered", buffered, "predict the slack once the flow has buffered the design");
-  command.flag("--repaired", repaired,
-               "the same for a flow that buffers only to mend slews and loads");
   command.option("--paths N", path_count, "show the paths to the N worst endpoints", {0, 1e9});
   command.flag("--check", check, "exit 1 if any slack is negative");
   gate.add_flags(command, "the negative slacks: 0.01 in nanoseconds, or 2%");
@@ -42,10 +39,8 @@ int main(int argc, char** argv) {
 
   return command.run(argc, argv, [&] {
     Monitor& monitor = command.monitor();
-    if (buffered && repaired) throw UsageError("choose --buffered or --repaired");
-    if ((buffered || repaired) && wires == Wires::kRoutes)
-      throw UsageError(
-          "--wires routes is for the netlist as built, not with --buffered or --repaired");
+    if (buffered && wires == Wires::kRoutes)
+      throw UsageError("--wires routes is for the netlist as built, not with --buffered");
     std::optional<flow::TimingBaseline> baseline;
     if (auto file = gate.open_baseline(command)) baseline.emplace(std::move(*file));
     Outputs outputs;
@@ -55,11 +50,8 @@ int main(int argc, char** argv) {
     read.for_timing = true;
     const flow::Inputs inputs = flow::read_chip(read, monitor);
 
-    const timing::Graph graph = flow::timing_graph(inputs,
-                                                   buffered   ? Mode::kBuffered
-                                                   : repaired ? Mode::kRepaired
-                                                              : Mode::kAsBuilt,
-                                                   monitor);
+    const timing::Graph graph =
+        flow::timing_graph(inputs, buffered ? Mode::kBuffered : Mode::kAsBuilt, monitor);
     timing::Timer timer(graph, read.threads);
     const Wires used = flow::time_as_read(timer, wires, monitor);
     const std::vector<timing::Path> paths = worst_paths(timer, path_count);

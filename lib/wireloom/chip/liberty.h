@@ -81,12 +81,8 @@ struct Arc {
 };
 
 struct CellPin {
-  static constexpr float kNoLimit = std::numeric_limits<float>::infinity();
-
   std::optional<Direction> direction;  ///< None for a pin inside the cell.
   ByEdge<float> capacitance_pf = {};
-  float max_capacitance_pf = kNoLimit;
-  float max_slew_ns = kNoLimit;
   LogicFunction function;
   LogicFunction three_state;  ///< The output floats while this holds.
 };
@@ -97,7 +93,6 @@ struct Cell {
   std::uint32_t library = 0;  ///< Into Liberty::libraries.
   double area = 0;
   bool dont_use = false;
-  bool is_clock_gate = false;
   Storage storage = Storage::kOther;
   NameTable pin_names;  ///< A bus has a pin for each bit, such as "a[3]".
   std::vector<CellPin> pins;

@@ -5,17 +5,26 @@
 
 #include "wireloom/timing/waveform.h"
 
-double P[32] = {1.08, 0.94, 1.25, 0.93, 1.09, 0.88, 1.04, 0.99,
-                0.97, 1.2,  1.41, 0.95, 0.57, 0.91, 1.0,  1.01};
 namespace wireloom::timing {
+namespace {
+
+// What a stretch of wire between two buffers adds to the swing. The library does not tell it, so it
+// is fitted to the slacks that OpenROAD's timing-driven placement leaves.
+constexpr float kSwingPerElmore = 1.4F;
+
+}  // namespace
+
+BufferTree::BufferTree(const BufferConstants& constants)
+    : constants_(constants),
+      most_pf_(constants.wire_ns_per_um / (kElmoreShare * std::max(constants.wire.kohm, 1e-9F))) {}
 
 // Of a branch's load, for one that is more critical by `spare_ns`. The first buffer takes its delay
 // before it hides anything, and its input stays.
 float BufferTree::kept_share(float pf, float spare_ns) const {
-  const float least_pf = P[4] * constants_.small.input_pf;
-  const float usable_ns = spare_ns - P[6] * constants_.small.delay_ns;
+  const float least_pf = constants_.small.input_pf;
+  const float usable_ns = spare_ns - constants_.small.delay_ns;
   if (!(usable_ns > 0) || pf <= least_pf) return 1;
-  return std::max(least_pf / pf, std::exp(-usable_ns / (stage_ns_ * float(P[7]))));
+  return std::max(least_pf / pf, std::exp(-usable_ns / constants_.stage_ns));
 }
 
 void BufferTree::join(const Branch& branch, Branch& parent) const {
@@ -31,16 +40,15 @@ void BufferTree::add_wire(Branch& branch, const route::RcTree::Node& wire) const
   branch.inner_slack_ns = branch.slack_ns;
   if (branch.pf > most_pf_) {
     branch.visible = most_pf_ / branch.pf;
-    branch.delay_ns = -stage_ns_ * std::log(branch.visible);
+    branch.delay_ns = -constants_.stage_ns * std::log(branch.visible);
     branch.pf = most_pf_;
   }
-  const float wpf = wire.pf * P[11];
-  const float bare = wpf > most_pf_ - branch.pf ? (most_pf_ - branch.pf) / wpf : 1;
-  branch.elmore_ns = P[5] * P[11] * bare * wire.kohm * (branch.pf + bare * wpf / 2);
-  branch.length_um = wire.length_um * P[11];
+  const float bare = wire.pf > most_pf_ - branch.pf ? (most_pf_ - branch.pf) / wire.pf : 1;
+  branch.elmore_ns = kElmoreShare * bare * wire.kohm * (branch.pf + bare * wire.pf / 2);
+  branch.length_um = wire.length_um;
   branch.repeated_um = (1 - bare) * branch.length_um;
-  branch.delay_ns += branch.elmore_ns + branch.repeated_um * wire_ns_per_um_;
-  branch.pf += bare * wpf;
+  branch.delay_ns += branch.elmore_ns + branch.repeated_um * constants_.wire_ns_per_um;
+  branch.pf += bare * wire.pf;
   branch.slack_ns -= branch.delay_ns;
   if (bare < 1) branch.visible = 0;
 }
@@ -49,9 +57,8 @@ void BufferTree::descend(Branch& branch, const Branch& parent) const {
   const float spare_ns = branch.slack_ns - parent.inner_slack_ns;
   const float kept = kept_share(branch.pf, spare_ns);
   if (kept < 1)
-    branch.delay_ns += std::min<float>(spare_ns * P[15], P[8] * (constants_.small.delay_ns -
-                                                                 stage_ns_ * std::log(kept))) *
-                       std::min<float>(1, (1 - kept) * (P[18] > 0 ? 1 / P[18] : 1e9));
+    branch.delay_ns +=
+        std::min(spare_ns, constants_.small.delay_ns - constants_.stage_ns * std::log(kept));
   branch.delay_ns += parent.delay_ns;
   branch.elmore_ns += parent.elmore_ns;
   branch.repeated_um += parent.repeated_um;
@@ -66,15 +73,15 @@ BufferTree::Driver BufferTree::drive(const Net& net, float wire_pf, float& port_
   root.inner_slack_ns = root.slack_ns;
   // Beyond this load, a buffer costs less than the driver's own slowing.
   const float easy_pf =
-      P[3] * stage_ns_ / std::max(from_port ? small.kohm : net.driver_kohm, 1e-6F);
+      constants_.stage_ns / std::max(from_port ? small.kohm : net.driver_kohm, 1e-6F);
   const bool is_easy = root.pf <= easy_pf;
   float seen_pf = std::min(root.pf, easy_pf);
-  Driver driver{{}, is_easy ? 1.0F : 0.0F, is_easy ? 0 : stage_ns_ / root.pf};
-  root.elmore_ns = P[5] * net.pins[0].kohm * seen_pf;
-  root.delay_ns = root.elmore_ns + (is_easy ? 0 : stage_ns_ * std::log(root.pf / easy_pf)) +
-                  (P[16] - P[19]) * stage_ns_;
+  Driver driver{{}, is_easy ? 1.0F : 0.0F, is_easy ? 0 : constants_.stage_ns / root.pf};
+  root.elmore_ns = kElmoreShare * net.pins[0].kohm * seen_pf;
+  root.delay_ns =
+      root.elmore_ns + (is_easy ? 0 : constants_.stage_ns * std::log(root.pf / easy_pf));
   if (from_port) {
-    root.delay_ns += P[12] * small.delay_ns + small.kohm * seen_pf;
+    root.delay_ns += small.delay_ns + small.kohm * seen_pf;
     port_swing_ns = small.swing_ns + small.swing_ns_per_pf * seen_pf;
     seen_pf = small.input_pf;
     driver.ns_per_pf += std::exchange(driver.seen_share, 0) * small.kohm;
@@ -92,14 +99,6 @@ BufferTree::Driver BufferTree::drive(const Net& net, float wire_pf, float& port_
 BufferTree::Driver BufferTree::solve(const Net& net) {
   const BufferConstants::Small& small = constants_.small;
   const route::WireRc rc = constants_.wire;
-  stage_ns_ = P[0] * constants_.stage_ns;
-  wire_ns_per_um_ = P[1] * constants_.wire_ns_per_um;
-  if (!constants_.follows_slack) {
-    stage_ns_ = P[0] * 0.2 * constants_.max_swing_ns;
-    wire_ns_per_um_ = P[1] * constants_.wire_ns_per_um * 2;
-  }
-  most_pf_ = P[2] * wire_ns_per_um_ / (P[5] * std::max(rc.kohm, 1e-9F));
-
   const std::size_t node_count = net.nodes.size();
   branches_.assign(node_count + net.pins.size(), {});
   const std::span<Branch> pins = std::span(branches_).subspan(node_count);
@@ -132,12 +131,13 @@ BufferTree::Driver BufferTree::solve(const Net& net) {
   sinks_.assign(pins.size(), {});
   for (std::size_t pin = 1; pin < pins.size(); ++pin) {
     const Branch& own = pins[pin];
-    const float slowing = P[10] * std::min<float>(own.elmore_ns, P[13] * stage_ns_);
+    const float slowing = kSwingPerElmore * std::min(own.elmore_ns, constants_.stage_ns);
     const float bare_ns_per_um =
-        route::elmore_slope(rc, own.elmore_ns / P[5], own.length_um, branches_[0].pf);
+        route::elmore_slope(rc, own.elmore_ns / kElmoreShare, own.length_um, branches_[0].pf);
     sinks_[pin] = {own.delay_ns, std::sqrt(slowing * slowing + port_swing_ns * port_swing_ns),
-                   own.repeated_um > 0 ? wire_ns_per_um_
-                                       : std::min<float>(wire_ns_per_um_, P[5] * bare_ns_per_um),
+                   own.repeated_um > 0
+                       ? constants_.wire_ns_per_um
+                       : std::min(constants_.wire_ns_per_um, kElmoreShare * bare_ns_per_um),
                    own.visible * rc.pf * (paths_um > 0 ? length_um / paths_um : 1)};
   }
   return driver;

@@ -5,7 +5,6 @@
 
 #include "wireloom/timing/buffers.h"
 
-extern double P[32];
 namespace wireloom::timing {
 
 /// Predicts the delays of a net once a flow has put buffers along its Steiner tree.
@@ -45,7 +44,7 @@ class BufferTree {
     float root_pf_per_um = 0;
   };
 
-  explicit BufferTree(const BufferConstants& constants) : constants_(constants) {}
+  explicit BufferTree(const BufferConstants& constants);
 
   Driver solve(const Net& net);
 
@@ -73,7 +72,7 @@ class BufferTree {
   Driver drive(const Net& net, float wire_pf, float& port_swing_ns);
 
   const BufferConstants& constants_;
-  float stage_ns_ = 0, wire_ns_per_um_ = 0, most_pf_ = 0;
+  float most_pf_;  // Behind more load than this, a bare wire is slower than one with repeaters.
   std::vector<Branch> branches_;  // The nodes, and then the pins.
   std::vector<Sink> sinks_;
 };

@@ -72,7 +72,7 @@ void BufferedNets::rebuffer(std::uint32_t id, Worker& worker) {
     }
     const float before_pf = state_.loads[id].total_pf[kRise];
     solve(id, worker.slacks_ns, worker);
-    relief_ns = P[9] * node.drive_kohm * (before_pf - state_.loads[id].total_pf[kRise]);
+    relief_ns = node.drive_kohm * (before_pf - state_.loads[id].total_pf[kRise]);
   }
   std::fill(required_ns_.begin() + node.first_slot, required_ns_.begin() + next.first_slot,
             ByEdge<float>{-kNever, -kNever});

@@ -12,7 +12,6 @@ struct Buffer {
   std::span<const Transition> transitions;
   float input_pf;
   double area;
-  float max_swing_ns;
 
   // Of its slower edge, in a chain of its like.
   [[nodiscard]] GateDelay in_chain(float load_pf) const {
@@ -44,11 +43,8 @@ std::vector<Buffer> usable_buffers(const Binding& binding, CellArcs& arcs, const
   for (const chip::Cell* cell : cells) {
     const ActiveArc& arc = arcs.of(*cell)[0];
     const chip::CellPin& in = cell->pins[arc.from];
-    const double max_swing = std::min(in.max_slew_ns, cell->pins[arc.to].max_slew_ns) *
-                             binding.liberty.libraries[cell->library].swing_per_slew(kRise);
     const Buffer buffer{&models.tables, arcs.transitions(arc),
-                        (in.capacitance_pf[kRise] + in.capacitance_pf[kFall]) / 2, cell->area,
-                        static_cast<float>(max_swing)};
+                        (in.capacitance_pf[kRise] + in.capacitance_pf[kFall]) / 2, cell->area};
     if (buffer.input_pf > 0 && buffer.in_chain(buffer.input_pf).delay_ns > 0)
       buffers.push_back(buffer);
   }
@@ -72,17 +68,14 @@ BufferConstants::Small smallest_buffer(std::span<const Buffer> buffers) {
 }  // namespace
 
 BufferConstants buffer_constants(const Binding& binding, CellArcs& arcs, const Models& models,
-                                 route::WireRc wire, Mode mode) {
+                                 route::WireRc wire) {
   const std::vector<Buffer> buffers = usable_buffers(binding, arcs, models);
   if (buffers.empty())
     throw UsageError(
         "the libraries have no buffer that may be used, so the design cannot be timed as buffered");
-  BufferConstants best{
-      wire, -kNever, -kNever, 0, smallest_buffer(buffers), mode == Mode::kBuffered};
+  BufferConstants best{wire, -kNever, -kNever, 0, smallest_buffer(buffers)};
   constexpr float kStep = 1.2F;
-  float max_swing_ns = -kNever;
   for (const Buffer& buffer : buffers) {
-    max_swing_ns = std::min(max_swing_ns, buffer.max_swing_ns);
     for (float gain = 2; gain < 200; gain *= kStep) {
       const GateDelay stage = buffer.in_chain(gain * buffer.input_pf);
       if (stage.delay_ns <= 0 || stage.delay_ns / std::log(gain) >= best.stage_ns) continue;
@@ -97,7 +90,6 @@ BufferConstants buffer_constants(const Binding& binding, CellArcs& arcs, const M
   }
   if (!std::isfinite(best.stage_ns))
     throw UsageError("the delays of the libraries' buffers are not positive");
-  best.max_swing_ns = max_swing_ns;
   return best;
 }
 

@@ -11,7 +11,6 @@ namespace wireloom::timing {
 enum class Mode : std::uint8_t {
   kAsBuilt,   ///< The netlist as it stands.
   kBuffered,  ///< Once a flow has removed its buffers, and built new ones for timing.
-  kRepaired,  ///< The same for a flow that buffers only to meet the limits on slew and load.
 };
 
 /// What buffers achieve in one technology.
@@ -30,13 +29,11 @@ struct BufferConstants {
   float wire_ns_per_um = 0;  ///< Of a wire with repeaters.
   float swing_ns = 0;        ///< Of a typical signal.
   Small small;
-  bool follows_slack = true;
-  float max_swing_ns = 0;
 };
 
 /// From the buffers that the design may use. Throws a UsageError if there is none.
 BufferConstants buffer_constants(const Binding& binding, CellArcs& arcs, const Models& models,
-                                 route::WireRc wire, Mode mode);
+                                 route::WireRc wire);
 
 /// The slope of a gate's delay in its load.
 float drive_kohm(const Models& models, std::uint32_t arc_model, const BufferConstants& buffers);

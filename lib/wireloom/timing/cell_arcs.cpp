@@ -5,28 +5,23 @@
 namespace wireloom::timing {
 namespace {
 
-// The pairs of edges that the arc joins while the constants hold.
-unsigned active_pairs(const chip::Cell& cell, const chip::Arc& arc, std::span<const Logic> values) {
-  const chip::Timing& timing = cell.timings[arc.timing];
-  chip::Arc allowed;
-  if (!values.empty()) {
-    if (values[arc.from] != Logic::kUnknown || values[arc.to] != Logic::kUnknown ||
-        timing.when.value(values) == Logic::kZero)
-      return 0;
-    const chip::CellPin& to = cell.pins[arc.to];
-    if (to.function.uses(arc.from)) {
-      const bool floats = to.three_state.value(values) == Logic::kOne;
-      allowed.sense = floats ? chip::Sense::kNeither : to.function.sense(arc.from, values);
-    }
-  }
+unsigned joined_pairs(const chip::Arc& arc) {
   unsigned pairs = 0;
   for (const Edge in : kEdges) {
-    for (const Edge out : kEdges) {
-      if (arc.joins(in, out) && allowed.joins(in, out) && !timing.delay[out].empty())
-        pairs |= pair_bit(in, out);
-    }
+    for (const Edge out : kEdges) pairs |= arc.joins(in, out) ? pair_bit(in, out) : 0;
   }
   return pairs;
+}
+
+// The pairs of edges that can pass from one pin to another while the constants hold.
+unsigned open_pairs(const chip::Cell& cell, std::uint32_t from, std::uint32_t to,
+                    std::span<const Logic> values) {
+  if (values.empty()) return kAllPairs;
+  if (values[from] != Logic::kUnknown || values[to] != Logic::kUnknown) return 0;
+  const chip::CellPin& output = cell.pins[to];
+  if (!output.function.uses(from)) return kAllPairs;
+  if (output.three_state.value(values) == Logic::kOne) return 0;
+  return joined_pairs({.sense = output.function.sense(from, values)});
 }
 
 const chip::Table* or_null(const chip::Table& table) { return table.empty() ? nullptr : &table; }
@@ -75,14 +70,22 @@ std::uint32_t CellArcs::variant(const chip::Cell& cell, std::span<const Logic> v
   if (!is_new) return known->second;
   std::map<std::tuple<std::uint32_t, std::uint32_t, ArcKind>, std::vector<Member>> groups;
   for (const chip::Arc& arc : cell.arcs) {
-    const unsigned pairs = active_pairs(cell, arc, values);
-    if (pairs != 0 && !is_disabled(cell, arc, disabled_in))
-      groups[{arc.to, arc.from, arc.kind}].emplace_back(arc.timing, pairs);
+    const chip::Timing& timing = cell.timings[arc.timing];
+    unsigned pairs = joined_pairs(arc);
+    for (const Edge out : kEdges) {
+      if (timing.delay[out].empty()) pairs &= ~(pair_bit(kRise, out) | pair_bit(kFall, out));
+    }
+    const bool holds = values.empty() || timing.when.value(values) != Logic::kZero;
+    if (pairs != 0 && (holds || !is_check(arc.kind)) && !is_disabled(cell, arc, disabled_in))
+      groups[{arc.to, arc.from, arc.kind}].push_back({arc.timing, pairs, holds});
   }
   std::vector<ActiveArc>& arcs = variants_.emplace_back();
   for (const auto& [key, members] : groups) {
     const auto [to, from, kind] = key;
-    arcs.push_back({from, to, kind, model(cell, is_check(kind), members)});
+    unsigned timed = 0;
+    for (const Member& member : members) timed |= member.holds ? member.pairs : 0;
+    if (const unsigned open = open_pairs(cell, from, to, values); open != 0)
+      arcs.push_back({from, to, kind, model(cell, is_check(kind), members), open & timed});
   }
   return known->second;
 }
@@ -100,10 +103,10 @@ std::uint32_t CellArcs::model(const chip::Cell& cell, bool is_a_check,
   for (const Edge in : kEdges) {
     for (const Edge out : kEdges) {
       std::vector<DelayTables::Source> sources;
-      for (const auto& [timing, pairs] : members) {
+      for (const auto& [timing, pairs, holds] : members) {
         const chip::Timing& own = cell.timings[timing];
         if ((pairs & pair_bit(in, out)) != 0)
-          sources.push_back({&own.delay[out], or_null(own.slew[out])});
+          sources.push_back({&own.delay[out], or_null(own.slew[out]), holds});
       }
       if (sources.empty()) continue;
       DelayTables::Scales scales{.row_swing = library.swing_per_slew(in)};

@@ -29,6 +29,8 @@ struct ActiveArc {
   std::uint32_t to = 0;
   ArcKind kind = ArcKind::kCombinational;
   std::uint32_t model = 0;  ///< Into Models::arcs.
+  unsigned pairs =
+      kAllPairs;  ///< Those that pass a signal. As in OpenSTA, the others still shape the slew.
 };
 
 /// Works out the active arcs of instances, once for each cell and pattern of constants. Borrows
@@ -58,8 +60,13 @@ class CellArcs {
   std::uint32_t port_model(const chip::PortConstraints& port);
 
  private:
-  // A timing group, and a bit for each pair of edges that it joins.
-  using Member = std::pair<std::uint32_t, unsigned>;
+  struct Member {
+    std::uint32_t timing;
+    unsigned pairs;  // Of the edges that it joins.
+    bool holds;      // Its `when` may be true.
+
+    auto operator<=>(const Member&) const = default;
+  };
 
   std::uint32_t variant(const chip::Cell& cell, std::span<const Logic> values,
                         InstanceId disabled_in);

@@ -117,12 +117,10 @@ void GraphBuilder::add_check(ConnectionId pin, Graph::Check check, const Tag& ta
   }
   double latency = capture.latency_ns;
   double uncertainty = uncertainty_ns(tag.launch, capture.edge);
-  if (is_max_delay && exception->ignores_latency) latency = tag.latency_ns;
-  // The clock's source cannot be both late and early.
-  if (has_clocks && !is_max_delay && tag.launch.clock == capture.edge.clock) {
-    const chip::EarlyLate& source = constraints_.clocks[tag.launch.clock].source_latency_ns;
-    const auto spread = [&](Edge own) { return std::abs(source.late[own] - source.early[own]); };
-    latency += std::min(spread(tag.launch.edge), spread(capture.edge.edge));
+  if (is_max_delay && capture.kind == CheckKind::kOutput) latency = 0;
+  if (is_max_delay && exception->ignores_latency) {
+    latency = tag.latency_ns;
+    uncertainty = 0;
   }
   const double edge_time = clocks_.time_ns(tag.launch) + relation;
   const auto required =

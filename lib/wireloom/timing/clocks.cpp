@@ -114,7 +114,7 @@ void ClockNetwork::propagate() {
     for (const ActiveArc& arc : arcs_.of(pin.instance)) {
       if (arc.kind != ArcKind::kCombinational || arc.from != binding_.cell_pin(pin)) continue;
       for (const Transition& step : arcs_.transitions(arc)) {
-        if (step.in == arrival.pin_edge)
+        if (step.in == arrival.pin_edge && (arc.pairs & pair_bit(step.in, step.out)) != 0)
           pass_to(binding_.connection(pin.instance, arc.to),
                   {arrival.edge, step.out, arrival.latency});
       }

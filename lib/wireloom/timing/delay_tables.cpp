@@ -10,8 +10,8 @@ namespace {
 std::vector<float> common_axis(std::span<const DelayTables::Source> sources, bool of_rows) {
   constexpr std::size_t kMostPoints = 200;
   std::vector<float> points;
-  for (const auto& [delay, slew] : sources) {
-    for (const chip::Table* table : {delay, slew}) {
+  for (const DelayTables::Source& source : sources) {
+    for (const chip::Table* table : {source.delay, source.slew}) {
       if (table == nullptr) continue;
       const std::vector<float>& own = of_rows ? table->rows : table->columns;
       if (own != std::vector<float>{0, 1}) points.insert(points.end(), own.begin(), own.end());
@@ -100,7 +100,8 @@ Transition DelayTables::add(Edge in, Edge out, std::span<const Source> sources,
 
   std::vector<std::vector<float>> delays;
   std::vector<std::vector<float>> swings;
-  for (const auto& [delay, slew] : sources) {
+  const bool any_has_delay = std::ranges::any_of(sources, &Source::has_delay);
+  for (const auto& [delay, slew, has_delay] : sources) {
     delays.emplace_back().reserve(points.size());
     swings.emplace_back().reserve(points.size());
     for (const auto& [row, column] : points) {
@@ -110,6 +111,7 @@ Transition DelayTables::add(Edge in, Edge out, std::span<const Source> sources,
                               column * scales.column_swing * scales.column_delay +
                               swing * scales.out_delay);
     }
+    if (any_has_delay && !has_delay) delays.pop_back();
   }
   const WorstTables worst_delays(std::move(delays), inside);
   const WorstTables worst_swings(std::move(swings), inside);

@@ -37,6 +37,7 @@ class DelayTables {
   struct Source {
     const chip::Table* delay;
     const chip::Table* slew;
+    bool has_delay = true;  ///< Else its delay counts only if no other arc has one.
   };
 
   /// How a library's numbers become ours.

@@ -8,7 +8,6 @@
 namespace wireloom::timing {
 namespace {
 
-constexpr unsigned kAllPairs = 0xF;
 constexpr unsigned pairs_from(Edge in) { return 3U << (2 * in); }
 
 }  // namespace
@@ -31,7 +30,7 @@ GraphBuilder::GraphBuilder(Graph& graph, const chip::Liberty& liberty,
       rules_(binding_),
       topology_(binding_, arcs_, clocks_, rules_, mode != Mode::kAsBuilt, monitor) {
   if (mode != Mode::kAsBuilt)
-    graph.buffers = buffer_constants(binding_, arcs_, graph.models, graph.wires.mean_wire(), mode);
+    graph.buffers = buffer_constants(binding_, arcs_, graph.models, graph.wires.mean_wire());
 }
 
 void GraphBuilder::build() {
@@ -228,6 +227,8 @@ const std::vector<GraphBuilder::Source>& GraphBuilder::sources(std::uint32_t dri
 }
 
 void GraphBuilder::link(Source from, const Topology::Arc& arc, unsigned edges) {
+  if (arc.active != nullptr) edges &= arc.active->pairs;
+  if (edges == 0) return;
   const auto add = [&](TagId tag, unsigned own_edges) {
     if (tag == kNone) return;
     const auto open = slot_tags_.begin() + first_open_slot_;

@@ -24,6 +24,7 @@ using chip::Poses;
 
 /// For sets of the pairs of edges at an arc's two pins.
 constexpr unsigned pair_bit(Edge in, Edge out) { return 1U << (2 * in + out); }
+constexpr unsigned kAllPairs = 0xF;
 
 /// An index into Nets::connections.
 using ConnectionId = std::uint32_t;

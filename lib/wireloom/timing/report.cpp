@@ -162,9 +162,7 @@ Json timing_figures(const Timer& timer, std::string_view wires) {
   return Json::object({{"format_version", kFiguresVersion},
                        {"design", graph.chip.name},
                        {"wires", wires},
-                       {"netlist", !graph.buffers                 ? "as built"
-                                   : graph.buffers->follows_slack ? "buffered"
-                                                                  : "repaired"},
+                       {"netlist", graph.buffers ? "buffered" : "as built"},
                        {"wns_ns", rounded(summary.wns_ns)},
                        {"tns_ns", rounded(summary.tns_ns)},
                        {"endpoints", summary.endpoints},

@@ -59,7 +59,7 @@ Summary Timer::run_with(const TreeOf& tree_of) {
                     }
                   });
   propagate();
-  if (buffered_ && graph_.buffers->follows_slack) {
+  if (buffered_) {
     buffered_->favour_critical_sinks();
     propagate();
   }

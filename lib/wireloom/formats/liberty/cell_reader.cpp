@@ -21,7 +21,6 @@ struct TimingType {
   std::optional<chip::Edge> only_result = {};
 };
 
-// The others, such as hold and pulse width, do not bear on setup slack.
 constexpr std::array<TimingType, 18> kTimingTypes = {{
     {"", ArcKind::kCombinational},
     {"combinational", ArcKind::kCombinational},
@@ -43,6 +42,17 @@ constexpr std::array<TimingType, 18> kTimingTypes = {{
     {"recovery_falling", ArcKind::kRecovery, chip::kFall},
 }};
 
+// How the types begin that do not bear on setup slack.
+constexpr std::array<std::string_view, 9> kIdleTimingTypes = {"hold_",
+                                                              "removal_",
+                                                              "skew_",
+                                                              "non_seq_",
+                                                              "nochange_",
+                                                              "min_pulse_width",
+                                                              "minimum_period",
+                                                              "max_clock_tree_path",
+                                                              "min_clock_tree_path"};
+
 class LibertyCellReader {
  public:
   LibertyCellReader(LibertyScope& scope, const LibertyStatement& group)
@@ -52,7 +62,6 @@ class LibertyCellReader {
   chip::Cell read() {
     cell_.area = source_.number(group_, "area").value_or(0);
     cell_.dont_use = group_.text("dont_use") == "true";
-    cell_.is_clock_gate = group_.find("clock_gating_integrated_cell") != nullptr;
     for (const LibertyStatement& part : group_.body) {
       if (part.is_group && part.name == "pin") declare_pins(part);
       if (part.is_group && (part.name == "bus" || part.name == "bundle")) declare_bus(part);
@@ -75,12 +84,7 @@ class LibertyCellReader {
 
   std::uint32_t add_pin(std::string_view name) {
     const std::uint32_t pin = cell_.pin_names.intern(chip::NameStyle().plain(name));
-    if (pin == cell_.pins.size()) {
-      chip::CellPin& added = cell_.pins.emplace_back();
-      if (scope_.default_max_slew) added.max_slew_ns = *scope_.default_max_slew * scope_.units.ns;
-      if (scope_.default_max_capacitance)
-        added.max_capacitance_pf = *scope_.default_max_capacitance * scope_.units.pf;
-    }
+    cell_.pins.resize(cell_.pin_names.size());
     return pin;
   }
 
@@ -162,16 +166,12 @@ class LibertyCellReader {
         for (const float value : source_.numbers(*range)) capacitance[edge] = value;
       }
     }
-    const std::optional<double> max_capacitance = source_.number(group, "max_capacitance");
-    const std::optional<double> max_slew = source_.number(group, "max_transition");
     for (const std::uint32_t id : pins) {
       chip::CellPin& pin = cell_.pins[id];
       if (!direction.empty()) set_direction(pin, direction);
       for (const chip::Edge edge : chip::kEdges) {
         if (capacitance[edge]) pin.capacitance_pf[edge] = picofarads(*capacitance[edge]);
       }
-      if (max_capacitance) pin.max_capacitance_pf = *max_capacitance * scope_.units.pf;
-      if (max_slew) pin.max_slew_ns = *max_slew * scope_.units.ns;
     }
     declared_.emplace_back(&group, std::move(pins));
   }
@@ -278,9 +278,13 @@ class LibertyCellReader {
   }
 
   void read_timing(const LibertyStatement& group, const Pins& pins) {
-    const auto* const type =
-        std::ranges::find(kTimingTypes, group.text("timing_type"), &TimingType::name);
-    if (type == kTimingTypes.end()) return;
+    const std::string_view word = group.text("timing_type");
+    const auto* const type = std::ranges::find(kTimingTypes, word, &TimingType::name);
+    if (type == kTimingTypes.end()) {
+      if (std::ranges::none_of(kIdleTimingTypes, [&](auto idle) { return word.starts_with(idle); }))
+        scope_.unknown_types.add(word);
+      return;
+    }
     const auto timing = static_cast<std::uint32_t>(cell_.timings.size());
     cell_.timings.push_back(read_tables(group, *type));
     const std::optional<Sense> sense = stated_sense(group);

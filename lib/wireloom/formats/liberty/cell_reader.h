@@ -14,12 +14,11 @@ struct LibertyScope {
   chip::Units units;
   /// By Direction.
   std::array<double, 3> default_capacitance = {};
-  std::optional<double> default_max_slew = {};
-  std::optional<double> default_max_capacitance = {};
   std::map<std::string_view, const LibertyStatement*> templates = {};
   std::map<std::string_view, const LibertyStatement*> bus_types = {};
   Tally foreign_axes = {};  ///< Variables of tables that we hold at their first point.
   Tally unknown_pins = {};
+  Tally unknown_types = {};
   Tally without_tables = {};  ///< Arcs of another delay model, by their cells.
 };
 

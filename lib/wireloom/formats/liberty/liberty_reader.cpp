@@ -59,8 +59,6 @@ chip::Liberty read_library(const LibertyText& source, const LibertyStatement& li
   scope.default_capacitance = {source.number(library, "default_input_pin_cap").value_or(0),
                                source.number(library, "default_output_pin_cap").value_or(0),
                                source.number(library, "default_inout_pin_cap").value_or(0)};
-  scope.default_max_slew = source.number(library, "default_max_transition");
-  scope.default_max_capacitance = source.number(library, "default_max_capacitance");
   for (const LibertyStatement& part : library.body) {
     if (part.name == "lu_table_template") scope.templates[part.value()] = &part;
     if (part.name == "type") scope.bus_types[part.value()] = &part;
@@ -75,6 +73,8 @@ chip::Liberty read_library(const LibertyText& source, const LibertyStatement& li
                           "held at the first point of a variable that we do not know");
   scope.unknown_pins.warn(monitor, source.name(), "arc",
                           "left out, since there is no such related pin");
+  scope.unknown_types.warn(monitor, source.name(), "arc",
+                           "left out, since the timing_type is unknown");
   scope.without_tables.warn(monitor, source.name(), "arc",
                             "left out for want of cell_rise and cell_fall tables, in");
   return liberty;

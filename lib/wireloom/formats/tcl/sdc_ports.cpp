@@ -65,10 +65,8 @@ void SdcReader::set_input_transition(const TclCall& call) {
   const TclOptions options(call, {"-clock"}, {"-rise", "-fall", "-min", "-max", "-clock_fall"});
   const std::vector<std::string>& words = options.rest(2, 2);
   if (!applies(options, "-max", "-min")) return;
-  for (chip::PortConstraints* port : ports(call, words[1])) {
+  for (chip::PortConstraints* port : ports(call, words[1]))
     set_by_edge(port->slew_ns, edges(options), time_ns(call, words[0], 0));
-    set_by_edge(port->driver, edges(options), std::nullopt);
-  }
 }
 
 void SdcReader::set_driving_cell(const TclCall& call) {
