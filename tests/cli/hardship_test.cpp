@@ -24,6 +24,8 @@ const std::vector<Job> kJobs = {
     {"chip-check f/tech.lef f/cells.lef legal.def", "chip-check huge.aux"},
     {"place-chip f/tech.lef f/cells.lef f/chip.v --effort 0", "place-chip huge.aux"},
     {"chip-route f/tech.lef f/cells.lef legal.def", "chip-route f/tech.lef f/cells.lef huge.def"},
+    {"chip-time t/cells.lef t/*.lib t/chip.def t/chip.sdc t/settings.tcl",
+     "chip-time t/cells.lef huge.lib t/chip.def t/chip.sdc"},
     {"netlist-group flat", "netlist-group deep"},
     {"partition-graph g.graph", "partition-graph huge.hgr"},
     {"place-macros n p --effort 0",
@@ -54,7 +56,7 @@ struct ToolInputs : TempDir {
   ToolInputs() {
     const Outcome made = shell(*this, R"(set -e
       ln -s "$TESTDATA/flow" f; cp "$TESTDATA"/{partition/weighted.graph,networks/cuba.json} .
-      mv weighted.graph g.graph; cp "$TESTDATA/spikes-v1.tsv" spikes
+      ln -s "$TESTDATA/timing" t; mv weighted.graph g.graph; cp "$TESTDATA/spikes-v1.tsv" spikes
       netlist-gen --macros 2 --utilization 0.3 -o n --plc-out p --report r.json
       netlist-gen --macros 2 --flat -o flat; place-chip --effort 0 f/*.lef f/chip.v >legal.def
       pim-collect --env frozenlake4x4 -n 2000 -o log.csv; pim-qlearn log.csv --episodes 2 -o q.tsv
@@ -115,6 +117,7 @@ TEST_CASE("an input past the limits is refused within two gigabytes and twenty s
   dir.write(
       "huge.def",
       "UNITS DISTANCE MICRONS 1000 ; DIEAREA ( 0 0 ) ( 2000000000 2000000000 ) ; END DESIGN\n");
+  dir.write("huge.lib", "library (a) { cell (c) { pin (d[2000000000:0]) { } } }\n");
   dir.write("huge.mdp",
             "state\taction\tprobability\tnext_state\treward\tterminal\n0\t0\t1e400\t0\t0\t1\n");
   dir.write("deep.json", std::string(1'000'000, '['));
