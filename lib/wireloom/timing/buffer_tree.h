@@ -9,8 +9,8 @@ namespace wireloom::timing {
 
 /// Predicts the delays of a net once a flow has put buffers along its Steiner tree.
 ///
-/// It is van Ginneken's algorithm with buffers as a continuous quantity, so that delays change
-/// smoothly with the placement. Going from the sinks to the driver:
+/// It is van Ginneken's algorithm with buffers as a continuous quantity, which needs one
+/// pass and no lists of candidates. Going from the sinks to the driver:
 /// - a wire has its Elmore delay until that passes the delay of a wire with repeaters;
 /// - a load that is too large for the wire or the driver before it shrinks, for a delay that grows
 ///   with the logarithm;

@@ -17,7 +17,6 @@ unsigned joined_pairs(const chip::Arc& arc) {
 unsigned open_pairs(const chip::Cell& cell, std::uint32_t from, std::uint32_t to,
                     std::span<const Logic> values) {
   if (values.empty()) return kAllPairs;
-  if (values[from] != Logic::kUnknown || values[to] != Logic::kUnknown) return 0;
   const chip::CellPin& output = cell.pins[to];
   if (!output.function.uses(from)) return kAllPairs;
   if (output.three_state.value(values) == Logic::kOne) return 0;
@@ -82,10 +81,12 @@ std::uint32_t CellArcs::variant(const chip::Cell& cell, std::span<const Logic> v
   std::vector<ActiveArc>& arcs = variants_.emplace_back();
   for (const auto& [key, members] : groups) {
     const auto [to, from, kind] = key;
+    if (!values.empty() && (values[from] != Logic::kUnknown || values[to] != Logic::kUnknown))
+      continue;
     unsigned timed = 0;
     for (const Member& member : members) timed |= member.holds ? member.pairs : 0;
-    if (const unsigned open = open_pairs(cell, from, to, values); open != 0)
-      arcs.push_back({from, to, kind, model(cell, is_check(kind), members), open & timed});
+    arcs.push_back({from, to, kind, model(cell, is_check(kind), members),
+                    timed & open_pairs(cell, from, to, values)});
   }
   return known->second;
 }

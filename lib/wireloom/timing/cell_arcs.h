@@ -29,8 +29,8 @@ struct ActiveArc {
   std::uint32_t to = 0;
   ArcKind kind = ArcKind::kCombinational;
   std::uint32_t model = 0;  ///< Into Models::arcs.
-  unsigned pairs =
-      kAllPairs;  ///< Those that pass a signal. As in OpenSTA, the others still shape the slew.
+  /// Those that pass a signal. As in OpenSTA, the others still shape the slew.
+  unsigned pairs = kAllPairs;
 };
 
 /// Works out the active arcs of instances, once for each cell and pattern of constants. Borrows

@@ -79,8 +79,8 @@ void GraphBuilder::add_gating_captures(ConnectionId pin, std::vector<Capture>& c
   for (const ActiveArc& arc : arcs_.of(instance)) {
     const ConnectionId clock_pin = binding_.connection(instance, arc.from);
     const ConnectionId output = binding_.connection(instance, arc.to);
-    if (arc.kind != ArcKind::kCombinational || clocks_.at(clock_pin).empty() || output == kNone ||
-        !clocks_.feeds_register(output))
+    if (arc.kind != ArcKind::kCombinational || arc.pairs == 0 || clocks_.at(clock_pin).empty() ||
+        output == kNone || !clocks_.feeds_register(output))
       continue;
     const chip::LogicFunction& function = cell.pins[arc.to].function;
     const std::optional<Logic> idle = deciding_value(cell, function, arc.from);
@@ -142,6 +142,7 @@ void GraphBuilder::add_check(ConnectionId pin, Graph::Check check, const Tag& ta
         std::fmod(clocks_.time_ns(capture.edge) - clocks_.time_ns(opens) + period, period);
     const double open_time = edge_time - (is_max_delay ? 0 : width);
     const auto seed = borrowing_seeds_.find({pin, opens});
+    if (is_max_delay) check.model = kNone;  // The data is due as the latch opens.
     check.window = graph_.windows.size();
     graph_.windows.push_back(
         {static_cast<float>(open_time + latency - capture.latency_ns +

@@ -145,7 +145,8 @@ void ClockNetwork::find_feeding_nets() {
       const Connection pin = binding_.pin(id);
       if (!binding_.drives(id) || pin.is_port() || defined_.contains(id)) continue;
       for (const ActiveArc& arc : arcs_.into(pin.instance, binding_.cell_pin(pin))) {
-        if (arc.kind == ArcKind::kCombinational) mark(binding_.connection(pin.instance, arc.from));
+        if (arc.kind == ArcKind::kCombinational && arc.pairs != 0)
+          mark(binding_.connection(pin.instance, arc.from));
       }
     }
   }

@@ -207,7 +207,7 @@ void GraphBuilder::add_clock_seeds(ConnectionId pin, std::vector<Source>& source
       const double latency = constraints_.clocks[clock].source_latency_ns.late[edge];
       ByEdge<double> arrival = {kNever, kNever};
       arrival[edge] = clocks_.time_ns({clock, edge}) + latency;
-      const TagId tag = rules_.start({clock, edge}, latency, {{pin, edge}});
+      const TagId tag = rules_.start({clock, edge}, 0, {{pin, edge}});
       if (tag != kNone) sources.push_back(seed(tag, arrival));
     }
   }
@@ -278,13 +278,17 @@ void GraphBuilder::link_port(const Topology::Arc& arc) {
     if (clock == kNone ? !rules_.has_max_delay() : std::ranges::count(own_clocks, clock) > 0)
       continue;
     const double latency = port_latency_ns(delay, true);
+    const double network_latency =
+        clock == kNone || delay.includes_latency
+            ? 0
+            : constraints_.clocks[clock].latency_ns.late[delay.reference.edge];
     ByEdge<double> arrival;
     for (const Edge edge : kEdges)
       arrival[edge] =
           clocks_.time_ns(delay.reference) + latency + delay.delay_ns[edge].value_or(kNever);
     for (const Edge edge : kEdges) {
       if (delay.delay_ns[edge])
-        link(seed(rules_.start(delay.reference, latency, {{arc.to, edge}}), arrival), arc,
+        link(seed(rules_.start(delay.reference, network_latency, {{arc.to, edge}}), arrival), arc,
              pairs_from(edge));
     }
   }
@@ -292,15 +296,18 @@ void GraphBuilder::link_port(const Topology::Arc& arc) {
 
 void GraphBuilder::link_launch(const Topology::Arc& arc) {
   for (const Transition& step : arcs_.transitions(*arc.active)) {
-    const auto launch = [&](ClockEdge edge, double latency) {
+    const auto launch = [&](ClockEdge edge, double latency, double network_latency) {
       const double time = clocks_.time_ns(edge) + latency;
-      const TagId tag = rules_.start(edge, latency, {{arc.from, step.in}, {arc.to, step.out}});
+      const TagId tag =
+          rules_.start(edge, network_latency, {{arc.from, step.in}, {arc.to, step.out}});
       link(seed(tag, {time, time}), arc, pair_bit(step.in, step.out));
     };
     for (const ClockArrival& arrival : clocks_.at(arc.from)) {
-      if (arrival.pin_edge == step.in) launch(arrival.edge, clocks_.latency_ns(arrival, true));
+      if (arrival.pin_edge == step.in)
+        launch(arrival.edge, clocks_.latency_ns(arrival, true),
+               arrival.latency->late[arrival.edge.edge]);
     }
-    if (clocks_.at(arc.from).empty() && rules_.has_max_delay()) launch({}, 0);
+    if (clocks_.at(arc.from).empty() && rules_.has_max_delay()) launch({}, 0, 0);
   }
 }
 
@@ -321,7 +328,7 @@ void GraphBuilder::link_latch(const Topology::Arc& arc) {
     const ClockArrival& opening = *capture.opening;
     const auto [known, is_new] = borrowing_seeds_.try_emplace({arc.from, opening.edge});
     if (is_new) known->second = seed(kNone, {kNever, kNever}, false).slot;
-    link({known->second, rules_.start(opening.edge, clocks_.latency_ns(opening, true),
+    link({known->second, rules_.start(opening.edge, opening.latency->late[opening.edge.edge],
                                       {{capture.clock_pin, opening.pin_edge}})},
          arc, kAllPairs);
   }

@@ -20,7 +20,8 @@ struct Tag {
   };
 
   ClockEdge launch;
-  double latency_ns = 0;                ///< Of the launch, where an exception will take it off.
+  /// Of the launch, where an exception will take it off. As in OpenSTA, that of the source stays.
+  double latency_ns = 0;
   std::vector<Progress> progress = {};  ///< Sorted.
 
   auto operator<=>(const Tag&) const = default;

@@ -148,6 +148,18 @@ void Topology::levelise(Monitor& monitor) {
     path.push_back({driver, drivers_[driver].first_arc, 0});
   };
   Tally loops;
+  // An arc that constants have closed makes no real loop, so it goes first, and without a warning.
+  const auto cut_loop = [&](const Arc& last) {
+    std::size_t at = path.size() - 1;
+    const auto is_closed = [&] { return arcs_[path[at].next_arc].active->pairs == 0; };
+    while (!is_closed() && path[at].driver != last.source) --at;
+    if (!is_closed()) {
+      at = path.size() - 1;
+      loops.add(binding_.chip.plain_name(binding_.pin(last.from)));
+    }
+    arcs_[path[at].next_arc++].is_cut = true;
+    for (; path.size() > at + 1; path.pop_back()) levels[path.back().driver] = kNone;
+  };
   for (std::uint32_t start = 0; start < size(); ++start) {
     if (levels[start] == kNone) enter(start);
     while (!path.empty()) {
@@ -157,16 +169,17 @@ void Topology::levelise(Monitor& monitor) {
         path.pop_back();
         continue;
       }
-      Arc& arc = arcs_[visit.next_arc];
+      const Arc& arc = arcs_[visit.next_arc];
       if (arc.source != kNone && levels[arc.source] == kNone) {
         enter(arc.source);
         continue;
       }
+      if (arc.source != kNone && levels[arc.source] == kOnPath) {
+        cut_loop(arc);
+        continue;
+      }
       ++visit.next_arc;
-      if (arc.source == kNone) continue;
-      arc.is_cut = levels[arc.source] == kOnPath;
-      if (!arc.is_cut) visit.level = std::max(visit.level, levels[arc.source] + 1);
-      if (arc.is_cut) loops.add(binding_.chip.plain_name(binding_.pin(arc.from)));
+      if (arc.source != kNone) visit.level = std::max(visit.level, levels[arc.source] + 1);
     }
   }
   loops.warn(monitor, binding_.chip.file, "combinational loop",
