@@ -78,6 +78,7 @@ target_link_libraries(test-tabular PRIVATE upmem-stand-in hwy::hwy)
 add_dependencies(test-tabular pim-collect pim-qlearn pim-eval)
 
 add_dependencies(test-route chip-route)
+add_dependencies(test-timing chip-time)
 add_dependencies(test-spikes snn-report snn-run)
 add_dependencies(test-dtb snn-run snn-serve snn-report)
 add_dependencies(test-snn snn-run partition-graph)

@@ -18,7 +18,7 @@ module chip (clk, clk2, reset_n, mode, in, out);
   DFF e (.CK(ck_half), .D(n5), .Q(qe));
   DFF f (.CK(ck_gated), .D(bus), .Q(qf));
   LATCH high (.G(ck), .D(n7), .Q(q_high));
-  LATCH low (.G(ck_n), .D(n6), .Q(q_low));
+  LATCH low (.G(ck_n), .D(n4), .Q(q_low));
   RAM ram (.clk(ck), .d({n5, qf}), .q(word));
 
   NAND2 g1 (.A(in[0]), .B(qa), .Z(n1));
