@@ -21,7 +21,7 @@ using timing::Mode;
 Usage time_with_ours(const TempDir& dir, const std::vector<std::string>& files, int runs,
                      std::string_view flags = "") {
   std::string command = fmt::format("chip-time -q --slacks-out slacks.tsv {}", flags);
-  for (const std::string& file : files) command += " " + testing::shell_quote(file);
+  for (const std::string& file : files) (command += ' ') += testing::shell_quote(file);
   return measure_command(dir, command, runs);
 }
 

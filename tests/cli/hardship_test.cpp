@@ -134,6 +134,8 @@ TEST_CASE("an input past the limits is refused within two gigabytes and twenty s
   if (capped) {  // These may fit the machine, so it is the cap that must refuse them.
     commands.emplace_back("place-macros n p --grid 4096,4096 --chains 4096");
     commands.emplace_back("snn-run cuba.json --set scale=10000");
+    commands.emplace_back(
+        "chip-time t/cells.l* t/chip.def <(echo 'set s x; while 1 {append s $s}')");
   }
   for (const std::string& command : commands) {
     CAPTURE(command);

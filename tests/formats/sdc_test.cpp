@@ -48,7 +48,8 @@ TEST_CASE("SDC is Tcl, with its units, the environment and other scripts") {
       "source [file join [file dirname [info script]] shared.tcl]\r\n"
       "set_units -time ps -capacitance fF\r\n"
       "if {[info exists ::env(PATH)]} { create_clock -per [twice 400] \\\r\n clk }\r\n"
-      "foreach port [all_outputs] { set_load 5 $port }\r\nset_max_fanout 10 [current_design]\r\n");
+      "foreach port [all_outputs] { set_load 5 $port }\r\nset_max_fanout 10 [current_design]\r\n"
+      "set_timing_derate -early 0.9 [get_cells ram]; flush stdout\r\n");
   const chip::Constraints read = testing::SdcDesign().read(InputFile(dir.path("a.sdc")));
   REQUIRE(read.clocks.size() == 1);
   CHECK(read.clocks[0].name == "clk");

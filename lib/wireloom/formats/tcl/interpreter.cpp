@@ -21,9 +21,18 @@ Tcl_Obj* tcl_text(std::string_view text) {
   return Tcl_NewStringObj(text.data(), static_cast<int>(text.size()));
 }
 
+// Tcl would abort when its memory runs out. Unwinding through it instead leaves an interpreter
+// that must never be touched again.
+struct TclPanic : std::exception {};
+
+void throw_panic(const char* /*format*/, ...) { throw TclPanic(); }  // NOLINT: Tcl's signature.
+
 void start_tcl() {
   static std::once_flag once;
-  std::call_once(once, [] { Tcl_FindExecutable(nullptr); });
+  std::call_once(once, [] {
+    Tcl_SetPanicProc(throw_panic);
+    Tcl_FindExecutable(nullptr);
+  });
 }
 
 }  // namespace
@@ -114,7 +123,7 @@ struct TclInterpreter::Impl {
   std::vector<Location> scripts = {};  // The innermost last.
   std::exception_ptr failure = {};
 
-  // No exception may pass through Tcl's frames.
+  // No exception but a panic may pass through Tcl's frames.
   static int call(void* data, Tcl_Interp* tcl, int count, Tcl_Obj* const* words) {
     const Defined& defined = *static_cast<Defined*>(data);
     Impl& self = *defined.owner;
@@ -122,6 +131,8 @@ struct TclInterpreter::Impl {
       TclCall call{Tcl_GetString(words[0]), {}, self.scripts.back()};
       for (int i = 1; i < count; ++i) call.words.emplace_back(Tcl_GetString(words[i]));
       if (!self.failure) Tcl_SetObjResult(tcl, defined.body(call));
+    } catch (const TclPanic&) {
+      throw;
     } catch (...) {
       self.failure = std::current_exception();
     }
@@ -241,6 +252,7 @@ TclInterpreter::TclInterpreter(FileOpener open, Monitor& monitor, double max_sec
   self.add_word("file", Impl::file);
   self.add_word("unknown", Impl::unknown);
   self.add_word("::tcl::info::script", [](const TclCall& call) { return call.where.file; });
+  self.add_word("flush", [](const TclCall&) { return ""; });
   self.add_word("puts", [&self, said = 0](const TclCall& call) mutable {
     constexpr int kMostLines = 100;
     if (!call.words.empty() && ++said <= kMostLines)
@@ -249,7 +261,9 @@ TclInterpreter::TclInterpreter(FileOpener open, Monitor& monitor, double max_sec
   });
 }
 
-TclInterpreter::~TclInterpreter() { Tcl_DeleteInterp(impl_->tcl); }
+TclInterpreter::~TclInterpreter() {
+  if (impl_->tcl != nullptr) Tcl_DeleteInterp(impl_->tcl);
+}
 
 void TclInterpreter::define(const std::string& name, Command command) {
   impl_->add(name, [command = std::move(command)](const TclCall& call) {
@@ -284,7 +298,12 @@ void TclInterpreter::run(InputFile file) {
   limit = {limit.sec + end / kMicroseconds, end % kMicroseconds};
   Tcl_LimitSetTime(impl_->tcl, &limit);
   Tcl_LimitTypeSet(impl_->tcl, TCL_LIMIT_TIME);
-  impl_->evaluate(std::move(file));
+  try {
+    impl_->evaluate(std::move(file));
+  } catch (const TclPanic&) {
+    impl_->tcl = nullptr;
+    throw InputError(impl_->scripts.back(), "the script ran out of memory; does it loop for ever?");
+  }
 }
 
 }  // namespace wireloom::formats

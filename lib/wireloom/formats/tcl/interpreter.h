@@ -82,7 +82,7 @@ class TclInterpreter {
                              const std::string& text, bool any_case) const;
 
   /// Throws an InputError with the line of the command that failed. Variables last to the next
-  /// file.
+  /// file, which may only follow one that did not fail.
   void run(InputFile file);
 
  private:

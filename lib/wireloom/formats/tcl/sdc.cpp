@@ -156,10 +156,10 @@ void SdcReader::set_timing_derate(const TclCall& call) {
   const TclOptions options(
       call, {}, {"-early", "-late", "-clock", "-data", "-cell_delay", "-net_delay", "-cell_check"});
   const std::vector<std::string>& words = options.rest(1, 2);
-  if (words.size() == 2 && objects_.collection(call, words[1]) != List{SdcObject{}})
-    call.fail("a derate of single cells or nets is not supported");
   const double factor = call.number(words[0], 0, 100);
   if (!applies(options, "-late", "-early") || !applies(options, "-data", "-clock")) return;
+  if (words.size() == 2 && objects_.collection(call, words[1]) != List{SdcObject{}})
+    call.fail("a derate of single cells or nets is not supported");
   const bool delays =
       !options.has("-cell_delay") && !options.has("-net_delay") && !options.has("-cell_check");
   if (delays || options.has("-cell_delay")) constraints_.derates.cell = factor;
