@@ -29,6 +29,13 @@ struct GateDelay {
   float delay_ns = kNever;
   float swing_ns = 0;
   float kohm = 0;  ///< The slope of the delay in the load.
+  float swing_ns_per_pf = 0;
+
+  /// Along those slopes.
+  [[nodiscard]] GateDelay with_more(float pf) const {
+    return {delay_ns + pf * kohm, std::max(0.0F, swing_ns + pf * swing_ns_per_pf), kohm,
+            swing_ns_per_pf};
+  }
 };
 
 class DelayTables {
@@ -59,8 +66,16 @@ class DelayTables {
     return chip::locate({&numbers_[t.columns], t.column_count}, value);
   }
 
-  [[nodiscard]] GateDelay at(const Transition& t, chip::AxisPlace row,
-                             chip::AxisPlace column) const {
+  /// The loads between which each table is as straight as it is at `column`.
+  [[nodiscard]] std::pair<float, float> interval(const Transition& t,
+                                                 chip::AxisPlace column) const {
+    const float* const ends = &numbers_[t.columns + column.index];
+    return {column.index == 0 ? kNever : ends[0],
+            column.index + 2 == t.column_count ? -kNever : ends[1]};
+  }
+
+  [[nodiscard, gnu::always_inline]] GateDelay at(const Transition& t, chip::AxisPlace row,
+                                                 chip::AxisPlace column) const {
     const std::size_t row_size = std::size_t{2} * t.column_count;
     const float* upper = &numbers_[t.values + row.index * row_size + 2 * column.index];
     GateDelay worst;
@@ -72,9 +87,14 @@ class DelayTables {
       const float delay = line[0] + column.share * (line[2] - line[0]);
       worst.kohm = delay > worst.delay_ns ? line[2] - line[0] : worst.kohm;
       worst.delay_ns = std::max(worst.delay_ns, delay);
-      worst.swing_ns = std::max(worst.swing_ns, line[1] + column.share * (line[3] - line[1]));
+      const float swing = line[1] + column.share * (line[3] - line[1]);
+      worst.swing_ns_per_pf = swing > worst.swing_ns ? line[3] - line[1] : worst.swing_ns_per_pf;
+      worst.swing_ns = std::max(worst.swing_ns, swing);
     }
-    worst.kohm /= numbers_[t.columns + column.index + 1] - numbers_[t.columns + column.index];
+    const float per_pf =
+        1 / (numbers_[t.columns + column.index + 1] - numbers_[t.columns + column.index]);
+    worst.kohm *= per_pf;
+    worst.swing_ns_per_pf *= per_pf;
     return worst;
   }
 

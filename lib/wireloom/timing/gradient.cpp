@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "wireloom/timing/sweep.h"
+
 namespace wireloom::timing {
 namespace {
 

@@ -12,52 +12,90 @@ constexpr float kLongestNs = 1e9F;
 struct GateOutput {
   float delay_ns = 0;
   float swing_ns = 0;
-  std::optional<WaveformTable::Case> shape = {};  // None if the load is as good as a capacitor.
+  // What locates its waveform. Both are 0 if the load is as good as a capacitor.
+  float table_swing_ns = 0;
+  float gate_ns = 0;
 };
 
-// Where a node's load lies on the axis of the latest table, which its arcs nearly always share.
-struct LoadPlace {
-  // OpenSTA measures a gate's resistance over the next femtofarad.
-  static constexpr float kProbePf = 1e-3F;
+// A node's load for one edge, and where it lies on the axis of the latest table, which the node's
+// arcs nearly always share.
+class EdgeLoad {
+ public:
+  EdgeLoad(const State& state, std::uint32_t id, Edge edge)
+      : tables_(state.graph.models.tables),
+        waveform_(state.graph.waveforms[state.graph.nodes[id].waveform[edge]]),
+        total_pf_(state.loads[id].total_pf[edge]),
+        far_pf_(state.loads[id].far_pf[edge]),
+        far_ns_(state.loads[id].far_ns[edge]) {}
 
-  std::uint32_t axis = kNone;
-  chip::AxisPlace total;
-  chip::AxisPlace probe;
-};
-
-GateOutput drive_load(const DelayTables& tables, const Transition& step, float swing_ns,
-                      const LoadPlace& place, const route::PiLoad& load,
-                      const WaveformTable& waveform) {
-  const float total = load.total_pf[step.out];
-  const float far = load.far_pf[step.out];
-  const float far_ns = load.far_ns[step.out];
-  const chip::AxisPlace row = tables.row(step, swing_ns);
-  GateDelay gate = tables.at(step, row, place.total);
-  if (far <= 1e-3F * (total - far) || gate.swing_ns <= 0) return {gate.delay_ns, gate.swing_ns};
-  const float kohm = std::abs(place.probe.index == place.total.index
-                                  ? gate.kohm
-                                  : (tables.at(step, row, place.probe).delay_ns - gate.delay_ns) /
-                                        LoadPlace::kProbePf);
-  // Like OpenSTA, take the load as one capacitor if the gate's resistance is a thousand times the
-  // wire's, or if it has next to none.
-  constexpr float kLeastKohm = 1e-5F;
-  if (far_ns <= 1e-3F * std::numbers::ln2_v<float> * kohm * far || kohm < kLeastKohm)
-    return {gate.delay_ns, gate.swing_ns};
-  // The wire hides part of the load, which makes the output faster, which hides still more.
-  constexpr float kSettled = 0.99F;
-  constexpr int kMostRounds = 5;
-  for (int round = 1;; ++round) {
-    const float before = gate.swing_ns;
-    const WaveformTable::Case shape =
-        WaveformTable::locate(before, kohm * total, far_ns, far / total);
-    const auto [load_share, swing_ratio] = waveform.at_driver(shape);
-    gate = tables.at(step, row, tables.column(step, total * load_share));
-    if (gate.swing_ns > kSettled * before || gate.swing_ns <= 0 || round == kMostRounds)
-      return {gate.delay_ns, gate.swing_ns * swing_ratio, shape};
+  GateOutput drive(const Transition& step, chip::AxisPlace row) {
+    if (axis_ != step.columns) {
+      axis_ = step.columns;
+      column_ = tables_.column(step, total_pf_);
+      interval_ = tables_.interval(step, column_);
+    }
+    const GateDelay gate = tables_.at(step, row, column_);
+    if (far_pf_ <= 1e-3F * (total_pf_ - far_pf_) || gate.swing_ns <= 0)
+      return {gate.delay_ns, gate.swing_ns};
+    // OpenSTA measures a gate's resistance over the next femtofarad.
+    constexpr float kProbePf = 1e-3F;
+    const float kohm = std::abs(
+        total_pf_ + kProbePf < interval_.second
+            ? gate.kohm
+            : (at_load(step, row, total_pf_ + kProbePf).delay_ns - gate.delay_ns) / kProbePf);
+    // Like OpenSTA, take the load as one capacitor if the gate's resistance is a thousand times the
+    // wire's, or if it has next to none.
+    constexpr float kLeastKohm = 1e-5F;
+    if (far_ns_ <= 1e-3F * std::numbers::ln2_v<float> * kohm * far_pf_ || kohm < kLeastKohm)
+      return {gate.delay_ns, gate.swing_ns};
+    // The wire hides part of the load, which makes the output faster, which hides still more.
+    constexpr float kSettled = 0.99F;
+    constexpr int kMostRounds = 5;
+    GateOutput output{0, gate.swing_ns, 0, kohm * total_pf_};
+    for (int round = 1;; ++round) {
+      output.table_swing_ns = output.swing_ns;
+      const auto [load_share, swing_ratio] = waveform_.at_driver(shape(output));
+      const float seen_pf = total_pf_ * load_share;
+      const GateDelay seen = seen_pf >= interval_.first ? gate.with_more(seen_pf - total_pf_)
+                                                        : at_load(step, row, seen_pf);
+      if (seen.swing_ns > kSettled * output.swing_ns || seen.swing_ns <= 0 || round == kMostRounds)
+        return {seen.delay_ns, seen.swing_ns * swing_ratio, output.table_swing_ns, output.gate_ns};
+      output.swing_ns = seen.swing_ns;
+    }
   }
+
+  [[nodiscard]] WaveformTable::Case shape(const GateOutput& gate) const {
+    return WaveformTable::locate(gate.table_swing_ns, gate.gate_ns, far_ns_, far_pf_ / total_pf_);
+  }
+
+ private:
+  [[nodiscard]] GateDelay at_load(const Transition& step, chip::AxisPlace row, float pf) const {
+    return tables_.at(step, row, tables_.column(step, pf));
+  }
+
+  const DelayTables& tables_;
+  const WaveformTable& waveform_;
+  float total_pf_;
+  float far_pf_;
+  float far_ns_;
+  std::uint32_t axis_ = kNone;
+  chip::AxisPlace column_;
+  std::pair<float, float> interval_;
+};
+
+// Nodes lie in order of level, so those that they read lie anywhere.
+[[gnu::always_inline]] inline void prefetch_later_input(const State& state, std::uint32_t index) {
+  constexpr std::size_t kAhead = 8;
+  const Graph& graph = state.graph;
+  if (index + kAhead + 1 >= graph.inputs.size()) return;
+  const Graph::Input& input = graph.inputs[index + kAhead];
+  __builtin_prefetch(&state.signals[input.tap]);
+  if (input.first_link < graph.links.size())
+    __builtin_prefetch(&state.arrivals_ns[graph.links[input.first_link].from]);
 }
 
-void time_taps(State& state, std::uint32_t id, Edge edge, const GateOutput& gate) {
+void time_taps(State& state, std::uint32_t id, Edge edge, const EdgeLoad& load,
+               const GateOutput& gate) {
   constexpr float kNegligible = 5e-3F;  // Of the swing: such a pole only delays the signal.
   const Graph& graph = state.graph;
   const Graph::Node& node = graph.nodes[id];
@@ -73,8 +111,8 @@ void time_taps(State& state, std::uint32_t id, Edge edge, const GateOutput& gate
       sink = {delay, std::sqrt(swing_ns * swing_ns + added * added)};
     } else if (node.drive == Graph::Drive::kPort) {
       sink = {std::numbers::ln2_v<float> * elmore, swing_ns + elmore * waveform.step_swing_ns()};
-    } else if (gate.shape && elmore > kNegligible * swing_ns) {
-      if (!sinks) sinks = waveform.at_sinks(*gate.shape);
+    } else if (gate.gate_ns > 0 && elmore > kNegligible * swing_ns) {
+      if (!sinks) sinks = waveform.at_sinks(load.shape(gate));
       sink = sinks->at(swing_ns, state.loads[id].far_ns[edge], elmore);
     }
     state.signals[tap].delay_ns[edge] = sink.delay_ns * derate;
@@ -89,25 +127,20 @@ void time_stage(State& state, std::uint32_t id) {
   const Graph::Node& node = graph.nodes[id];
   const Graph::Node& next = graph.nodes[id + 1];
   const DelayTables& tables = graph.models.tables;
-  const route::PiLoad& load = state.loads[id];
   std::fill_n(state.arrivals_ns.begin() + node.first_slot, next.first_slot - node.first_slot,
               ByEdge<float>{kNever, kNever});
   ByEdge<GateOutput> slowest = {};
-  ByEdge<LoadPlace> places;
+  ByEdge<EdgeLoad> loads = {{{state, id, kRise}, {state, id, kFall}}};
+  const float derate =
+      graph.tap_pins[node.first_tap].is_port() ? 1 : static_cast<float>(graph.derates.cell);
   for (std::uint32_t index = node.first_input; index < next.first_input; ++index) {
     const Graph::Input& input = graph.inputs[index];
     const State::Signal& signal = state.signals[input.tap];
-    const float derate =
-        graph.tap_pins[node.first_tap].is_port() ? 1 : static_cast<float>(graph.derates.cell);
+    prefetch_later_input(state, index);
     std::array<float, 4>& delays = state.delays_ns[index];
     for (const Transition& step : graph.models.arcs[input.model].transitions()) {
-      LoadPlace& place = places[step.out];
-      const float total = load.total_pf[step.out];
-      if (place.axis != step.columns)
-        place = {step.columns, tables.column(step, total),
-                 tables.column(step, total + LoadPlace::kProbePf)};
-      const GateOutput output = drive_load(tables, step, signal.swing_ns[step.in], place, load,
-                                           graph.waveforms[node.waveform[step.out]]);
+      const GateOutput output =
+          loads[step.out].drive(step, tables.row(step, signal.swing_ns[step.in]));
       delays[2 * step.in + step.out] =
           signal.delay_ns[step.in] + derate * std::min(kLongestNs, output.delay_ns);
       if (output.swing_ns > slowest[step.out].swing_ns) slowest[step.out] = output;
@@ -122,7 +155,7 @@ void time_stage(State& state, std::uint32_t id) {
       }
     }
   }
-  for (const Edge edge : kEdges) time_taps(state, id, edge, slowest[edge]);
+  for (const Edge edge : kEdges) time_taps(state, id, edge, loads[edge], slowest[edge]);
 }
 
 }  // namespace wireloom::timing

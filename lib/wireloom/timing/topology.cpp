@@ -191,6 +191,19 @@ void Topology::levelise(Monitor& monitor) {
   std::vector<std::uint32_t> next = level_start_;
   order_.resize(size());
   for (std::uint32_t driver = 0; driver < size(); ++driver) order_[next[levels[driver]]++] = driver;
+  // Like gates in a row share their tables, and the processor foresees their branches. They are
+  // sorted in blocks, since a netlist's own order keeps neighbours close in memory.
+  constexpr std::uint32_t kBlock = 1024;
+  const auto kind = [&](std::uint32_t driver) {
+    return std::pair(binding_.pin(pin(driver)).pin, driver);
+  };
+  for (std::size_t level = 0; level + 1 < level_start_.size(); ++level) {
+    for (std::uint32_t first = level_start_[level]; first < level_start_[level + 1];
+         first += kBlock)
+      std::ranges::sort(
+          std::span(order_).subspan(first, std::min(kBlock, level_start_[level + 1] - first)), {},
+          kind);
+  }
 }
 
 }  // namespace wireloom::timing
