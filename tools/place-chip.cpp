@@ -4,6 +4,7 @@
 #include "design_flags.h"
 #include "device_flag.h"
 #include "physical_flags.h"
+#include "ranks.h"
 
 int main(int argc, char** argv) {
   using namespace wireloom;
@@ -57,11 +58,14 @@ int main(int argc, char** argv) {
   command.flag("--keep-movable", options.keep_movable, "mark the macros PLACED instead of FIXED");
   command.flag("--exact", options.exact, "keep OpenROAD from snapping again (newer versions)");
   command.seed(placer.seed);
-  command.threads(placer.threads);
+  tools::add_ranks(command, placer.ranks, placer.threads);
   tools::add_device_flag(command, device_kind);
   command.report();
 
   return command.run(argc, argv, [&] {
+    if (placer.ranks->size() > 1 &&
+        (options.read.paths.empty() || std::ranges::count(options.read.paths, "-") > 0))
+      throw UsageError("only one rank gets standard input; name files that all can read");
     const auto device = device::open(device_kind);
     placer.device = device.get();
     placer.flip = !no_flip;

@@ -42,6 +42,7 @@ class ChipPlacement {
 
   void run(Json& figures) {
     const std::optional<OutputFormat> asked = asked_format(options_);
+    if (options_.placer.ranks->rank() > 0) return help(asked);
     Outputs outputs;
     OutputFile& out = outputs.open(options_.output, kind_of(asked.value_or(OutputFormat::kNone)));
     if (options_.candidates) make_folder(*options_.candidates);
@@ -49,18 +50,8 @@ class ChipPlacement {
         options_.candidates ? outputs.open_side_file(in_candidates("index.html")) : nullptr;
     const Stopwatch clock;
     read();
-    const OutputFormat format = settle_format(asked);
-    PlacerOptions& placer = options_.placer;
-    placer.macros_only |= is_script(format);
-    placer.dropped_nets =
-        convert::dropped_nets(chip(), options_.drop_nets, options_.drop_clocks, monitor_);
-    if (graph_ && placer.timing_weight > 0) {
-      placer.timing = &*graph_;
-      if (!placer.macros_only)
-        placer.repaired_timing =
-            &repaired_graph_.emplace(timing_graph(inputs_, timing::Mode::kRepaired));
-    }
-    placer.forecast_all = page != nullptr;
+    const OutputFormat format = prepare(asked);
+    options_.placer.forecast_all = page != nullptr;
     PlacedChip placed = place(clock);
     Poses& poses = placed.poses;
     mark_macros(poses);
@@ -77,6 +68,24 @@ class ChipPlacement {
 
  private:
   Chip& chip() { return *inputs_.chip; }
+
+  // The part of a rank other than the first.
+  void help(std::optional<OutputFormat> asked) {
+    const Stopwatch clock;
+    read();
+    prepare(asked);
+    place(clock);
+  }
+
+  OutputFormat prepare(std::optional<OutputFormat> asked) {
+    const OutputFormat format = settle_format(asked);
+    PlacerOptions& placer = options_.placer;
+    placer.macros_only |= is_script(format);
+    placer.dropped_nets =
+        convert::dropped_nets(chip(), options_.drop_nets, options_.drop_clocks, monitor_);
+    if (graph_ && placer.timing_weight > 0) placer.timing = &*graph_;
+    return format;
+  }
 
   void read() {
     options_.read.will_copy = true;
@@ -136,6 +145,8 @@ class ChipPlacement {
     } catch (const CheckFailure&) {
       if (kept.poses == start_.poses) throw;
       monitor_.warn("what was kept leaves no room for the rest, so all is placed anew");
+      // The other ranks may have met no failure.
+      options_.placer.ranks = &comm::Communicator::solo();
       return place_from(start_);
     }
   }
@@ -233,7 +244,6 @@ class ChipPlacement {
   Inputs inputs_;
   std::optional<route::Router> router_;
   std::optional<timing::Graph> graph_;
-  std::optional<timing::Graph> repaired_graph_;
   Start start_;
   std::vector<InstanceId> moved_;  // The macros that were not fixed.
 };

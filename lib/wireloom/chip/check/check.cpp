@@ -107,6 +107,8 @@ std::vector<std::string> remarks(const Chip& chip, const Poses& poses) {
     }
   }
   std::vector<std::string> lines;
+  if (chip.rows.empty())
+    lines.emplace_back("the design has no rows, so sites and rails go unchecked");
   if (in_halos.count() > 0)
     lines.push_back(
         fmt::format("{} in soft halos: {}", counted(in_halos.count(), "cell"), in_halos.names()));

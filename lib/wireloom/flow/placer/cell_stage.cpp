@@ -1,6 +1,5 @@
 #include "wireloom/flow/placer/cell_stage.h"
 
-#include <deque>
 #include <utility>
 
 #include "wireloom/flow/placer/stage_monitor.h"
@@ -12,8 +11,8 @@ namespace {
 
 class CellStage {
  public:
-  CellStage(const Chip& chip, const chip::Liberty& liberty, const Start& start, const route::Router* router,
-            const PlacerOptions& options, Monitor& monitor)
+  CellStage(const Chip& chip, const chip::Liberty& liberty, const Start& start,
+            const route::Router* router, const PlacerOptions& options, Monitor& monitor)
       : chip_(chip),
         start_(start),
         router_(router),
@@ -29,13 +28,10 @@ class CellStage {
                .effort = options.cell_effort,
                .mirror = options.mirror} {
     if (options.timing == nullptr) return;
-    // Whether the flow will buffer for timing, or only mend slews, is not known. Stronger links
-    // cost more wire and gain no more slack.
-    constexpr double kStrength = 0.1;
-    for (const timing::Graph* graph : {options.timing, options.repaired_timing})
-      links_.emplace_back(*graph, kStrength * options.timing_weight, options.threads);
-    // It may also rebuild the trees of buffers. This share costs the wires 1% if it does not, and
-    // saves them 2 to 15% if it does.
+    constexpr double kStrength = 0.15;  // Stronger links cost more wire than they gain slack.
+    links_.emplace(*options.timing, kStrength * options.timing_weight, options.threads);
+    // A flow may rebuild the trees of buffers. This share costs the wires about 1% if it does not,
+    // and saves them more if it does.
     constexpr double kUnbufferedShare = 0.3;
     const Chip unbuffered = without_buffers(chip, liberty, options.dropped_nets, start.poses);
     for (double& weight : model_.nets.weight) weight *= 1 - kUnbufferedShare;
@@ -71,18 +67,12 @@ class CellStage {
     return Deadline(monitor_, seconds_left()).stop_requested();
   }
 
-  [[nodiscard]] std::vector<place::Link> links() const {
-    std::vector<place::Link> all;
-    for (const TimingLinks& links : links_)
-      std::ranges::copy(links.links(), std::back_inserter(all));
-    return all;
-  }
-
   PlacedCells place(Poses poses, double from, double to) {
     spread(poses, from, std::lerp(from, to, 0.7));
     place_ports_again(chip_, start_, poses);
     StageMonitor monitor(monitor_, std::lerp(from, to, 0.7), to, seconds_left());
-    seat_chip_cells(chip_, nets_of(chip_, links(), model_.nets), cells_, poses, monitor);
+    seat_chip_cells(chip_, links_ ? nets_of(chip_, links_->links(), model_.nets) : model_.nets,
+                    cells_, poses, monitor);
     PlacedCells placed{std::move(poses), {}};
     if (router_ == nullptr || out_of_time()) return placed;
     Deadline deadline(monitor_, seconds_left());
@@ -99,9 +89,7 @@ class CellStage {
     bool is_inflated = inflation_.empty();
     cells.feedback = [&](double overflow, const std::function<const Poses&()>& now) {
       place::ChipFeedback feedback;
-      bool has_changed = false;
-      for (TimingLinks& links : links_) has_changed |= links.follow(overflow, now);
-      if (has_changed) feedback.links = links();
+      if (links_ && links_->follow(overflow, now)) feedback.links = links_->links();
       if (!std::exchange(is_inflated, true)) feedback.inflation = inflation_;
       return feedback;
     };
@@ -141,14 +129,14 @@ class CellStage {
   Stopwatch clock_;
   place::ChipModel model_;
   place::ChipCellOptions cells_;
-  std::deque<TimingLinks> links_;
+  std::optional<TimingLinks> links_;
   std::vector<float> inflation_;  // By instance, or empty.
 };
 
 }  // namespace
 
-PlacedCells place_cells(const Chip& chip, const chip::Liberty& liberty, const Start& start, Poses poses,
-                        const route::Router* router, const PlacerOptions& options,
+PlacedCells place_cells(const Chip& chip, const chip::Liberty& liberty, const Start& start,
+                        Poses poses, const route::Router* router, const PlacerOptions& options,
                         Monitor& monitor) {
   return CellStage(chip, liberty, start, router, options, monitor).run(std::move(poses));
 }

@@ -4,6 +4,7 @@
 
 #include "wireloom/base/random.h"
 #include "wireloom/base/threads.h"
+#include "wireloom/comm/packing.h"
 #include "wireloom/flow/placer/stage_monitor.h"
 #include "wireloom/flow/placer/timing_links.h"
 #include "wireloom/flow/placer/unbuffered.h"
@@ -33,6 +34,7 @@ class MacroStage {
     const std::uint32_t clusters =
         options_.clusters.value_or(std::clamp<std::uint32_t>(cell_count_ / 20, 1000, 4000));
     std::vector<Finalist> finalists = search(clusters, first_placement(clusters));
+    if (options_.ranks->rank() > 0) return finalists;
     if (finalists.size() > 1 || options_.forecast_all) forecast(finalists);
     for (Finalist& finalist : finalists) {
       if (finalist.forecast) place_ports_again(chip_, start_, finalist.poses);
@@ -57,7 +59,9 @@ class MacroStage {
   // Of all cells, around the best of a few prototypes. Cells that lie together in it make far
   // better clusters than the nets alone give.
   Poses first_placement(std::uint32_t clusters) {
-    StageMonitor monitor(monitor_, 0, 0.1, seconds_left());
+    // Ranks must not stop at different steps, since they need the same clusters.
+    StageMonitor stage(monitor_, 0, 0.1, seconds_left());
+    Monitor& monitor = options_.ranks->size() > 1 ? Monitor::silent() : stage;
     if (start_.macros.empty() || cell_count_ <= clusters || monitor.stop_requested())
       return chip_.poses;
     constexpr std::uint32_t kMostClusters = 20000;
@@ -72,7 +76,8 @@ class MacroStage {
         coarse, {},
         {.evaluations = 1, .finalists = 1, .seed = options_.seed, .threads = options_.threads},
         monitor)[0];
-    starts_.push_back({.macros = first.macros, .least_array = first.least_array, .seam = first.seam});
+    starts_.push_back(
+        {.macros = first.macros, .least_array = first.least_array, .seam = first.seam});
     Poses poses = coarse.poses_of(first);
     if (monitor.stop_requested()) return poses;
     RandomStream random(options_.seed);
@@ -98,8 +103,7 @@ class MacroStage {
     PinNets nets = model_.nets;
     if (options_.timing != nullptr && !starts_.empty()) {
       constexpr double kStrength = 0.1;  // From 0.03 to 0.15 did about equally well.
-      TimingLinks links(*options_.timing, kStrength * options_.timing_weight,
-                        options_.threads);
+      TimingLinks links(*options_.timing, kStrength * options_.timing_weight, options_.threads);
       links.update(poses, 1);
       nets = nets_of(chip_, links.links(), std::move(nets));
     }
@@ -133,15 +137,22 @@ class MacroStage {
         .finalists =
             options_.effort < 2 ? 1 : 2 * static_cast<std::size_t>(std::sqrt(options_.effort)),
         .seed = options_.seed,
-        .threads = options_.threads};
+        .threads = options_.threads,
+        .ranks = options_.ranks};
     if (options_.timing != nullptr)
       search.cost_factor = [this](const Poses& poses) { return judge_.timing_factor(poses); };
     if (const std::optional<double> left = seconds_left()) {
       // A forecast takes about this long, on one thread. They get a third of the time at most.
       const double forecast_seconds = std::max(8 * spread_seconds_, 0.1);
       const double rounds = std::min(std::floor(*left / 3 / forecast_seconds), 2.0);
-      search.finalists = rounds < 1 ? 1 : std::clamp<std::size_t>(rounds * options_.threads, 2, 16);
-      search.seconds = std::max(*left - std::max(rounds, 0.0) * forecast_seconds, 1e-3);
+      comm::Packer own;
+      own(rounds < 1 ? 1 : std::clamp<std::size_t>(rounds * options_.threads, 2, 16));
+      own(std::max(*left - std::max(rounds, 0.0) * forecast_seconds, 1e-3));
+      // The first rank's clock counts.
+      const std::string agreed = options_.ranks->all_gather(own.bytes)[0];
+      comm::Unpacker first{agreed};
+      first(search.finalists);
+      first(search.seconds.emplace());
     }
     return search;
   }

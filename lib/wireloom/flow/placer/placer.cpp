@@ -24,7 +24,7 @@ PlacedChip place_all(const Chip& chip, const chip::Liberty& liberty, const Start
     placed.finalists = find_finalists(chip, liberty, start, options, stage);
     placed.poses = without_cells(start, placed.finalists[0]);
   }
-  if (options.macros_only) return placed;
+  if (options.macros_only || options.ranks->rank() > 0) return placed;
 
   if (seconds) options.seconds = *seconds - clock.seconds();
   StageMonitor stage(monitor, macro_share, 1, std::nullopt);

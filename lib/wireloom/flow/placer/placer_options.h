@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "wireloom/chip/lattice.h"
+#include "wireloom/comm/communicator.h"
 #include "wireloom/device/device.h"
 #include "wireloom/netlist/settings.h"
 #include "wireloom/timing/graph.h"
@@ -23,12 +24,13 @@ struct PlacerOptions {
   std::optional<GridSize> bins;
   double timing_weight = 1;
   std::optional<std::uint32_t> clusters;
-  std::vector<std::uint8_t> dropped_nets;          ///< By net, or empty.
-  const timing::Graph* timing = nullptr;           ///< In Mode::kBuffered.
-  const timing::Graph* repaired_timing = nullptr;  ///< In Mode::kRepaired, for the cells.
-  bool forecast_all = false;                       ///< Even a single finalist.
+  std::vector<std::uint8_t> dropped_nets;  ///< By net, or empty.
+  const timing::Graph* timing = nullptr;   ///< In Mode::kBuffered.
+  bool forecast_all = false;               ///< Even a single finalist.
   std::uint64_t seed = 1;
   int threads = 1;  ///< Has no effect on the result.
+  /// They share the search for the macros. Only rank 0 gets the true result.
+  comm::Communicator* ranks = &comm::Communicator::solo();
   device::Device* device = nullptr;
 };
 

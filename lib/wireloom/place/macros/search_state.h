@@ -30,6 +30,13 @@ struct ChainState {
   Figures figures;
   Poses poses;
   Poses best_poses;
+
+  template <typename Channel>
+  void transfer(Channel& channel) {
+    channel(figures);
+    channel(poses);
+    channel(best_poses);
+  }
 };
 
 struct CurvePoint {

@@ -18,6 +18,26 @@ struct MacroCandidate {
   std::size_t least_array = SIZE_MAX;  ///< So many like macros, or more, lie in slots of a grid.
   Xy seam = {};                        ///< Of those grids.
   double cost = INFINITY;
+
+  /// Between ranks.
+  template <typename Channel>
+  void transfer(Channel& channel) {
+    std::size_t port_count = ports.size();
+    channel(port_count);
+    ports.resize(port_count);
+    for (chip::PortPose& port : ports) {
+      channel(port.status);
+      channel(port.centre);
+      channel(port.shapes);
+    }
+    channel(macros);
+    channel(placement.centre_um);
+    channel(placement.orientation);
+    channel(placement.fixed);
+    channel(least_array);
+    channel(seam);
+    channel(cost);
+  }
 };
 
 /// Places clusters, alone or together with the macros. Threads may share it. Borrows its arguments.

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "wireloom/base/threads.h"
+#include "wireloom/comm/team.h"
 #include "wireloom/place/macros/chip/polish.h"
 #include "wireloom/place/macros/chip/variation.h"
 
@@ -16,13 +17,25 @@ std::array<double, kMoveCount> filled(double value) {
   return values;
 }
 
+struct Try {
+  MacroCandidate made = {};  // Without macros if nothing came of it.
+  int kind = 0;
+
+  template <typename Channel>
+  void transfer(Channel& channel) {
+    made.transfer(channel);
+    channel(kind);
+  }
+};
+
 class MacroSearch {
  public:
   MacroSearch(const CoarsePlacer& placer, const MacroSearchOptions& options, Monitor& monitor)
       : placer_(placer),
         options_(options),
         monitor_(monitor),
-        batch_(options.seconds ? std::max(options.threads, 2)
+        team_(*options.ranks, options.threads, 0, monitor),
+        batch_(options.seconds ? std::max<std::size_t>(team_.workers(), 2)
                                : 4 * std::max<std::size_t>(1, options.evaluations / 200)) {}
 
   std::vector<MacroCandidate> run(std::vector<MacroCandidate> starts) {
@@ -47,9 +60,9 @@ class MacroSearch {
 
  private:
   [[nodiscard]] double share() const {
-    if (monitor_.stop_requested()) return 1;
+    if (team_.stopped()) return 1;
     return options_.seconds
-               ? clock_.seconds() / *options_.seconds
+               ? team_.seconds() / *options_.seconds
                : static_cast<double>(done_) / std::max<std::size_t>(options_.evaluations, 1);
   }
 
@@ -59,13 +72,13 @@ class MacroSearch {
   }
 
   template <typename Make>
-  std::vector<std::optional<MacroCandidate>> evaluate_batch(const Make& make) {
-    std::vector<std::optional<MacroCandidate>> made(batch_);
-    parallel_for(batch_, options_.threads, [&](std::size_t i, int) {
-      if (monitor_.stop_requested()) return;
+  std::vector<Try> evaluate_batch(const Make& make) {
+    std::vector<Try> made = team_.share_out<Try>(batch_, [&](std::size_t i) {
+      if (monitor_.stop_requested()) return Try{};
       RandomStream random(options_.seed, {done_ + i});
-      made[i] = make(done_ + i, random);
-      if (made[i]) evaluate(*made[i]);
+      Try one = make(done_ + i, random);
+      if (!one.made.macros.empty()) evaluate(one.made);
+      return one;
     });
     done_ += batch_;
     monitor_.progress(std::min(share(), 1.0), "placing macros");
@@ -73,9 +86,11 @@ class MacroSearch {
   }
 
   void add_prototypes() {
-    for (auto& made : evaluate_batch(
-             [&](std::size_t, RandomStream& random) { return make_prototype(placer_, random); })) {
-      if (made) alive_.push_back(std::move(*made));
+    const auto make = [&](std::size_t, RandomStream& random) {
+      return Try{make_prototype(placer_, random).value_or(MacroCandidate{})};
+    };
+    for (Try& one : evaluate_batch(make)) {
+      if (!one.made.macros.empty()) alive_.push_back(std::move(one.made));
     }
   }
 
@@ -104,32 +119,33 @@ class MacroSearch {
   // A child takes its parent's place if it is better.
   void improve() {
     const std::size_t first = done_;
-    std::vector<int> kinds(batch_);
-    auto children = evaluate_batch([&](std::size_t turn, RandomStream& random) {
+    std::vector<Try> children = evaluate_batch([&](std::size_t turn, RandomStream& random) {
+      constexpr int kAttempts = 5;
       const MacroCandidate& parent = alive_[turn % alive_.size()];
-      for (int attempt = 0; attempt < 5; ++attempt) {
-        const int kind = kinds[turn - first] = draw_kind(random);
+      Try one;
+      for (int attempt = 0; attempt < kAttempts && one.made.macros.empty(); ++attempt) {
+        one.kind = draw_kind(random);
         std::optional<MacroCandidate> child =
-            vary(placer_, parent, random, static_cast<Move>(kind));
-        if (child && child->macros != parent.macros) return child;
+            vary(placer_, parent, random, static_cast<Move>(one.kind));
+        if (child && child->macros != parent.macros) one.made = std::move(*child);
       }
-      return std::optional<MacroCandidate>();
+      return one;
     });
-    for (std::size_t i = 0; i < children.size(); ++i) {
-      MacroCandidate& parent = alive_[(first + i) % alive_.size()];
-      const double gain = children[i] ? std::max(0.0, 1 - children[i]->cost / parent.cost) : 0;
-      gains_[kinds[i]] += (gain - gains_[kinds[i]]) / 8;
-      if (gain > 0) parent = std::move(*children[i]);
+    for (std::size_t turn = first; auto& [child, kind] : children) {
+      MacroCandidate& parent = alive_[turn++ % alive_.size()];
+      const double gain = child.cost < parent.cost ? 1 - child.cost / parent.cost : 0;
+      gains_[kind] += (gain - gains_[kind]) / 8;
+      if (gain > 0) parent = std::move(child);
     }
   }
 
   const CoarsePlacer& placer_;
   const MacroSearchOptions& options_;
   Monitor& monitor_;
+  comm::Team team_;
   std::size_t batch_;
   std::size_t done_ = 0;
   std::array<double, kMoveCount> gains_ = filled(0.003);
-  Stopwatch clock_;
   std::vector<MacroCandidate> alive_;
 };
 

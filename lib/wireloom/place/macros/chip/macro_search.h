@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "wireloom/comm/communicator.h"
 #include "wireloom/place/macros/chip/coarse_placer.h"
 
 namespace wireloom::place {
@@ -13,7 +14,8 @@ struct MacroSearchOptions {
   std::optional<double> seconds = {};  ///< In place of `evaluations`.
   std::size_t finalists = 4;
   std::uint64_t seed = 1;
-  int threads = 1;  ///< Has no effect on the result.
+  int threads = 1;                                          ///< Has no effect on the result.
+  comm::Communicator* ranks = &comm::Communicator::solo();  ///< Nor have these. All get the result.
   /// On a candidate's wirelength, such as for its timing. Any thread may call it.
   std::function<double(const Poses&)> cost_factor = {};
 };
