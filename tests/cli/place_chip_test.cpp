@@ -1,0 +1,180 @@
+#include <doctest/doctest.h>
+
+#include "support/mpirun.h"
+#include "support/shell.h"
+#include "support/timing_designs.h"
+#include "wireloom/base/json.h"
+
+namespace wireloom::testing {
+namespace {
+
+struct Design : TempDir {
+  std::string setup;
+
+  [[nodiscard]] Outcome attempt(const std::string& command) const {
+    return shell(*this, setup + command);
+  }
+
+  [[nodiscard]] std::string output(const std::string& command) const {
+    const Outcome outcome = attempt(command);
+    REQUIRE_MESSAGE(outcome.status == 0, command, ": ", outcome.err);
+    return outcome.out;
+  }
+
+  [[nodiscard]] double figure(const std::string& command, std::string_view key) const {
+    return Json::parse(output(command), {})[key].number().value();
+  }
+};
+
+// `$place` places six macros and 1,500 cells, and `macros X.def` lists where the macros lie.
+struct MacroDesign : Design {
+  MacroDesign() {
+    CHECK(output("netlist-gen --flat --cells 1500 --macros 6 --utilization 0.5 | netlist-convert "
+                 "-o chip.def") == "");
+    setup = R"(place="place-chip chip.lef chip.def -k 60 "
+      macros() { awk '/^COMPONENTS/,/^END COMPONENTS/' $1 | grep FIXED; }
+      )";
+  }
+};
+
+// `$design` is a netlist with a clock and no floorplan, and `$rules` are its other files.
+struct TimedDesign : Design {
+  TimedDesign() {
+    write_timing_design(*this, 900, 0.45);
+    setup = R"(t=$TESTDATA/timing; rules="$t/cells.lef $t/cells.lib $t/settings.tcl mesh.sdc"
+      )";
+    std::string rows;
+    for (int row = 0; row < 60; ++row)
+      rows += fmt::format("ROW r{} core 0 {} {} DO 600 BY 1 STEP 200 0 ;\n", row, row * 2000,
+                          row % 2 == 0 ? "N" : "FS");
+    std::string def = read("mesh.def");
+    write("mesh.def", def.insert(def.find("COMPONENTS"), rows));
+  }
+};
+
+TEST_CASE(
+    "place-chip writes the same bytes on any number of threads, and others for another seed") {
+  const MacroDesign design;
+  const std::string one = design.output("$place --effort 2 --threads 1");
+  CHECK(design.output("$place --effort 2 --threads 3") == one);
+  CHECK(design.output("$place --effort 2 --seed 2") != one);
+  const TimedDesign timed;
+  CHECK(timed.output("place-chip $rules mesh.def --threads 1") ==
+        timed.output("place-chip $rules mesh.def --threads 3"));
+}
+
+TEST_CASE("ranks share out place-chip's search and change no byte") {
+  if (skip_without_mpi()) return;
+  const MacroDesign design;
+  CHECK(design.output(mpirun(3) + "$place --effort 1 --threads 1") ==
+        design.output("$place --effort 1"));
+  CHECK(
+      design
+          .attempt(mpirun(2) + "$place --time-limit 0.3 -o out.def && chip-check chip.lef out.def")
+          .status == 0);
+}
+
+TEST_CASE("more effort gives place-chip shorter wires") {
+  const MacroDesign design;
+  const auto wires = [&](const std::string& effort) {
+    return design.figure("$place --effort " + effort + " | chip-check chip.lef - --json",
+                         "hpwl_um");
+  };
+  CHECK(wires("4") < wires("0"));
+}
+
+TEST_CASE("an interrupt or a time limit leaves place-chip's result legal") {
+  const MacroDesign design;
+  // Bit 14 of SigCgt says that the handler for SIGTERM is in place.
+  for (const std::string pause : {"0", "0.3"}) {
+    CHECK(design
+              .attempt(R"sh(rm -f out.def; $place --effort 100000 -o out.def & pid=$!
+      until [ "$(cat /proc/$pid/comm)" = place-chip ] &&
+            (( 0x$(awk '/SigCgt/ {print $2}' /proc/$pid/status) & 1 << 14 )); do sleep 0.02; done
+      sleep )sh" + pause +
+                       "; kill $pid; wait $pid")
+              .status == 143);
+    CHECK(design.attempt("chip-check chip.lef out.def").status == 0);
+  }
+  for (const std::string limit : {"0.001", "0.5"})
+    CHECK(design.attempt("ulimit -t 40; $place --time-limit " + limit + " | chip-check chip.lef -")
+              .status == 0);
+}
+
+TEST_CASE("place-chip keeps the earlier macros, but for those that must move") {
+  const MacroDesign design;
+  const std::string first = design.output("$place --effort 1 -o first.def; macros first.def");
+  CHECK(std::ranges::count(first, '\n') == 6);
+  CHECK(design.output("$place --effort 1 --seed 2 -o other.def; macros other.def") != first);
+  CHECK(design.output("$place --seed 2 --keep first.def -o kept.def; macros kept.def") == first);
+  const Outcome renamed =
+      design.attempt(R"(set -e; name=$(macros first.def | awk 'NR == 1 { print $2 }')
+    sed "s| $name | gone |g" first.def >earlier.def
+    $place --keep earlier.def -o new.def; chip-check chip.lef new.def; macros new.def | tail -n +2)");
+  CHECK(renamed.status == 0);
+  CHECK(contains(renamed.err, "keeping 5 of 6 macros"));
+  CHECK(renamed.out.ends_with(first.substr(first.find('\n') + 1)));
+}
+
+TEST_CASE("place-chip's runners-up are legal, and the first is the result") {
+  const MacroDesign design;
+  CHECK(design.output("$place --effort 2 --candidates-out all -o out.def; ls all") ==
+        "candidate-1.def\ncandidate-2.def\nindex.html\n");
+  CHECK(design.output("macros all/candidate-1.def") == design.output("macros out.def"));
+  CHECK(design.output("macros all/candidate-2.def") != design.output("macros out.def"));
+  CHECK(design.attempt("place-chip chip.lef all/candidate-2.def | chip-check chip.lef -").status ==
+        0);
+  CHECK(contains(design.read("all/index.html"), "candidate-2.def"));
+}
+
+TEST_CASE("place-chip reads its own OpenROAD script back as the same macros") {
+  const MacroDesign design;
+  CHECK(design.output("$place --effort 1 -o macros.tcl; $place macros.tcl --seed 2 -o read.def; "
+                      "macros read.def") ==
+        design.output("$place --effort 1 -o direct.def; macros direct.def"));
+}
+
+TEST_CASE("placing for timing gains slack, and the report has the other tools' figures") {
+  const TimedDesign design;
+  const auto slack = [&](const std::string& flags) {
+    return design.figure("place-chip $rules mesh.def --density 0.3 --report r.json -o out.def " +
+                             flags + " && chip-time $rules out.def --buffered --json",
+                         "tns_ns");
+  };
+  const double blind = slack("--timing-weight 0");
+  const double driven = slack("");
+  CHECK(blind < 0);
+  CHECK(driven > blind);
+  const Json figures = Json::parse(design.read("r.json"), {})["figures"];
+  CHECK(figures["tns_ns"].number() == driven);
+  CHECK(figures["demand"].number() == design.figure("chip-route $rules out.def --json", "demand"));
+  CHECK(figures["hpwl_um"].number() ==
+        design.figure("chip-check $rules out.def --json", "hpwl_um"));
+  CHECK(contains(design.attempt("place-chip $t/cells.{lef,lib} mesh.def").err,
+                 "placing without timing"));
+}
+
+TEST_CASE("place-chip spreads the cells where their routes would overflow") {
+  const TimedDesign design;
+  design.write("tight.tcl", "set_global_routing_layer_adjustment * 0.75\n");
+  const std::string place = "place-chip $t/cells.lef mesh.def --density 0.9 ";
+  const std::string route = " | chip-route $t/cells.lef - tight.tcl --json || true";
+  CHECK(design.figure(place + route, "overflow") > 0);
+  CHECK(design.figure(place + "tight.tcl" + route, "overflow") == 0);
+}
+
+TEST_CASE("chip-check tells a CI server which rule is broken, and by what") {
+  const MacroDesign design;
+  CHECK(
+      design.attempt("$place --effort 0 -o out.def && chip-check chip.lef out.def --junit good.xml")
+          .status == 0);
+  CHECK_FALSE(contains(design.read("good.xml"), "<failure"));
+  const Outcome outside =
+      design.attempt(R"(sed 's/^DIEAREA.*/DIEAREA ( 0 0 ) ( 9000 9000 ) ;/' out.def |
+    chip-check chip.lef - --junit bad.xml)");
+  CHECK(outside.status == 1);
+  CHECK(contains(design.read("bad.xml"), "leaves the die"));
+}
+
+}  // namespace
+}  // namespace wireloom::testing
