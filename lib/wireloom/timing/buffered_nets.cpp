@@ -1,7 +1,5 @@
 #include "wireloom/timing/buffered_nets.h"
 
-#include "wireloom/timing/sweep.h"
-
 namespace wireloom::timing {
 
 BufferedNets::BufferedNets(State& state, int threads)

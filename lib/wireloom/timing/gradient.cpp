@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "wireloom/timing/sweep.h"
-
 namespace wireloom::timing {
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "wireloom/base/threads.h"
 #include "wireloom/timing/graph.h"
 
 namespace wireloom::timing {
@@ -62,5 +63,25 @@ struct State {
   std::vector<Verdict> verdicts;                ///< By endpoint.
   int sweeps = 0;                               ///< More than one if latches borrow time.
 };
+
+/// Enough work to be worth a thread's waking.
+constexpr std::size_t kNodesPerTask = 128;
+
+enum class Sweep : std::uint8_t { kForward, kBackward };
+
+/// Calls `visit(node, worker)` for each node, after all those that lead to it, or that it leads to.
+template <typename Visit>
+void sweep_nodes(const Graph& graph, Sweep direction, int threads, const Visit& visit) {
+  const std::size_t levels = graph.level_start.size() - 1;
+  for (std::size_t step = 0; step < levels; ++step) {
+    const std::size_t level = direction == Sweep::kForward ? step : levels - 1 - step;
+    const std::uint32_t first = graph.level_start[level];
+    parallel_chunks(graph.level_start[level + 1] - first, kNodesPerTask, threads,
+                    [&](std::size_t begin, std::size_t end, int worker) {
+                      for (std::size_t id = begin; id < end; ++id)
+                        visit(static_cast<std::uint32_t>(first + id), worker);
+                    });
+  }
+}
 
 }  // namespace wireloom::timing

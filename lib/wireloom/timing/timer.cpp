@@ -1,8 +1,6 @@
 #include "wireloom/timing/timer.h"
 
-#include "wireloom/base/threads.h"
 #include "wireloom/timing/stage.h"
-#include "wireloom/timing/sweep.h"
 
 namespace wireloom::timing {
 namespace {
@@ -65,7 +63,7 @@ Summary Timer::run_with(const TreeOf& tree_of) {
     buffered_->favour_critical_sinks();
     propagate();
   }
-  parallel_chunks(graph_.endpoint_count(), kNodesPerTask, threads(),
+  parallel_chunks(graph_.endpoint_count(), 4 * kNodesPerTask, threads(),
                   [&](std::size_t begin, std::size_t end, int) {
                     for (std::size_t endpoint = begin; endpoint < end; ++endpoint) judge(endpoint);
                   });
