@@ -148,6 +148,7 @@ void Binding::propagate_constants() {
       set_value(pin, net.use == chip::Use::kGround ? Logic::kZero : Logic::kOne, changed);
   }
   std::vector<bool> is_tie;
+  is_tie.reserve(cells_.size());
   for (const chip::Cell* own : cells_) {
     is_tie.push_back(own != nullptr && std::ranges::any_of(own->pins, [](const chip::CellPin& pin) {
                        return pin.function.value({}) != Logic::kUnknown;

@@ -95,6 +95,15 @@ void GraphBuilder::add_gating_captures(ConnectionId pin, std::vector<Capture>& c
   }
 }
 
+void GraphBuilder::add_cell_captures(ConnectionId pin, bool has_clock,
+                                     std::vector<Capture>& captures) const {
+  const Connection at = binding_.pin(pin);
+  for (const ActiveArc& arc : arcs_.into(at.instance, binding_.cell_pin(at))) {
+    if (is_check(arc.kind)) add_arc_captures(pin, arc, captures);
+  }
+  if (has_clock) add_gating_captures(pin, captures);
+}
+
 double GraphBuilder::uncertainty_ns(ClockEdge launch, ClockEdge capture) const {
   if (capture.clock == kNone) return 0;
   const auto between = constraints_.uncertainty_ns.find({launch, capture});
@@ -191,14 +200,8 @@ void GraphBuilder::add_endpoints() {
     if (!binding_.listens(pin) || binding_.is_disabled(pin) || binding_.is_constant(pin)) continue;
     const Connection at = binding_.pin(pin);
     captures.clear();
-    if (at.is_port()) {
-      add_port_captures(pin, captures);
-    } else {
-      for (const ActiveArc& arc : arcs_.into(at.instance, binding_.cell_pin(at))) {
-        if (is_check(arc.kind)) add_arc_captures(pin, arc, captures);
-      }
-      if (has_clock[at.instance]) add_gating_captures(pin, captures);
-    }
+    if (at.is_port()) add_port_captures(pin, captures);
+    if (!at.is_port()) add_cell_captures(pin, has_clock[at.instance], captures);
     if (captures.empty()) continue;
     const auto first = static_cast<std::uint32_t>(graph_.checks.size());
     topology_.for_each_source(pin, [&](std::uint32_t driver) {

@@ -73,8 +73,7 @@ std::span<const ClockId> ClockNetwork::defined_at(ConnectionId id) const {
   return found == defined_.end() ? std::span<const ClockId>() : found->second;
 }
 
-void ClockNetwork::arrive(ConnectionId id, ClockArrival arrival,
-                          std::vector<std::pair<ConnectionId, ClockArrival>>& pending) {
+void ClockNetwork::arrive(ConnectionId id, ClockArrival arrival, Pending& pending) {
   if (binding_.is_constant(id) || binding_.is_disabled(id)) return;
   const auto& latencies = binding_.constraints.pin_latency_ns;
   for (const ClockId clock : {kNone, arrival.edge.clock}) {
@@ -88,9 +87,31 @@ void ClockNetwork::arrive(ConnectionId id, ClockArrival arrival,
   pending.emplace_back(id, arrival);
 }
 
-void ClockNetwork::propagate() {
+// Along the pin's net, or through its gate.
+void ClockNetwork::pass_on(ConnectionId id, const ClockArrival& arrival, Pending& pending) {
   const chip::Nets& nets = binding_.chip.nets;
-  std::vector<std::pair<ConnectionId, ClockArrival>> pending;
+  const auto pass_to = [&](ConnectionId to, const ClockArrival& next) {
+    if (to != kNone && !defined_.contains(to)) arrive(to, next, pending);
+  };
+  const NetId net = binding_.net(id);
+  for (ConnectionId sink = nets.start[net]; binding_.drives(id) && sink < nets.start[net + 1];
+       ++sink) {
+    if (binding_.listens(sink)) pass_to(sink, arrival);
+  }
+  const Connection pin = binding_.pin(id);
+  if (pin.is_port()) return;
+  for (const ActiveArc& arc : arcs_.of(pin.instance)) {
+    if (arc.kind != ArcKind::kCombinational || arc.from != binding_.cell_pin(pin)) continue;
+    for (const Transition& step : arcs_.transitions(arc)) {
+      if (step.in == arrival.pin_edge && (arc.pairs & pair_bit(step.in, step.out)) != 0)
+        pass_to(binding_.connection(pin.instance, arc.to),
+                {arrival.edge, step.out, arrival.latency});
+    }
+  }
+}
+
+void ClockNetwork::propagate() {
+  Pending pending;
   for (ClockId id = 0; id < clocks_.size(); ++id) {
     for (const Connection source : clocks_[id].sources) {
       if (binding_.connection(source) == kNone) continue;
@@ -98,27 +119,10 @@ void ClockNetwork::propagate() {
         arrive(binding_.connection(source), {{id, edge}, edge, &clocks_[id].latency_ns}, pending);
     }
   }
-  const auto pass_to = [&](ConnectionId to, const ClockArrival& arrival) {
-    if (to != kNone && !defined_.contains(to)) arrive(to, arrival, pending);
-  };
   while (!pending.empty()) {
     const auto [id, arrival] = pending.back();
     pending.pop_back();
-    const NetId net = binding_.net(id);
-    for (ConnectionId sink = nets.start[net]; binding_.drives(id) && sink < nets.start[net + 1];
-         ++sink) {
-      if (binding_.listens(sink)) pass_to(sink, arrival);
-    }
-    const Connection pin = binding_.pin(id);
-    if (pin.is_port()) continue;
-    for (const ActiveArc& arc : arcs_.of(pin.instance)) {
-      if (arc.kind != ArcKind::kCombinational || arc.from != binding_.cell_pin(pin)) continue;
-      for (const Transition& step : arcs_.transitions(arc)) {
-        if (step.in == arrival.pin_edge && (arc.pairs & pair_bit(step.in, step.out)) != 0)
-          pass_to(binding_.connection(pin.instance, arc.to),
-                  {arrival.edge, step.out, arrival.latency});
-      }
-    }
+    pass_on(id, arrival, pending);
   }
 }
 

@@ -56,8 +56,10 @@ class ClockNetwork {
   [[nodiscard]] bool are_related(ClockId a, ClockId b) const;
 
  private:
-  void arrive(ConnectionId id, ClockArrival arrival,
-              std::vector<std::pair<ConnectionId, ClockArrival>>& pending);
+  using Pending = std::vector<std::pair<ConnectionId, ClockArrival>>;
+
+  void arrive(ConnectionId id, ClockArrival arrival, Pending& pending);
+  void pass_on(ConnectionId id, const ClockArrival& arrival, Pending& pending);
   void propagate();
   void find_feeding_nets();
   void derive(ClockId id, std::size_t depth);

@@ -33,6 +33,7 @@ class WorstTables {
   WorstTables(std::vector<std::vector<float>> samples, std::size_t inside)
       : samples_(std::move(samples)) {
     std::vector<double> sums;
+    sums.reserve(samples_.size());
     for (const std::vector<float>& own : samples_)
       sums.push_back(std::accumulate(own.begin(), own.begin() + inside, 0.0));
     std::vector<std::size_t> order(samples_.size());

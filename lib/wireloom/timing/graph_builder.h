@@ -64,6 +64,7 @@ class GraphBuilder {
   void add_arc_captures(ConnectionId pin, const ActiveArc& arc,
                         std::vector<Capture>& captures) const;
   void add_gating_captures(ConnectionId pin, std::vector<Capture>& captures) const;
+  void add_cell_captures(ConnectionId pin, bool has_clock, std::vector<Capture>& captures) const;
   void add_checks(ConnectionId pin, std::uint32_t tap, Source source, const Capture& capture);
   void add_check(ConnectionId pin, Graph::Check check, const Tag& tag, const Capture& capture,
                  const chip::PathException* exception, Edge edge);

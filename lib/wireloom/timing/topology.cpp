@@ -185,6 +185,10 @@ void Topology::levelise(Monitor& monitor) {
   loops.warn(monitor, binding_.chip.file, "combinational loop",
              "cut, and no path is timed onward from");
 
+  order_by(levels);
+}
+
+void Topology::order_by(std::span<const std::uint32_t> levels) {
   level_start_.assign((levels.empty() ? 0 : std::ranges::max(levels)) + 2, 0);
   for (const std::uint32_t level : levels) ++level_start_[level + 1];
   std::partial_sum(level_start_.begin(), level_start_.end(), level_start_.begin());

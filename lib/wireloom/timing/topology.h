@@ -65,6 +65,7 @@ class Topology {
   void add_drivers(NetId net);
   void add_arcs(ConnectionId output);
   void levelise(Monitor& monitor);
+  void order_by(std::span<const std::uint32_t> levels);
 
   const Binding& binding_;
   const CellArcs& cell_arcs_;

@@ -93,7 +93,7 @@ class LibertyParser {
     const char* const start = ++at_;
     do {
       const auto* quote = static_cast<const char*>(std::memchr(at_, '"', end_ - at_));
-      if (quote == nullptr) source_.fail({start, 0}, "this string never ends");
+      if (quote == nullptr) source_.fail({start, end_}, "this string never ends");
       at_ = quote + 1;
     } while (at_[-2] == '\\' && at_[-3] != '\\');
     return {start, at_ - 1};
@@ -197,7 +197,7 @@ LibertyText::LibertyText(InputFile file) : name_(file.name()), text_(file.read_a
 }
 
 Location LibertyText::where(std::string_view part) const {
-  const std::string_view before(text_.data(), part.data());
+  const std::string_view before = std::string_view(text_).substr(0, part.data() - text_.data());
   const char line_end = text_.find('\n') == std::string::npos ? '\r' : '\n';
   return {name_, 1 + std::ranges::count(before, line_end)};
 }

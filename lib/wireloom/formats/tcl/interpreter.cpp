@@ -170,15 +170,16 @@ struct TclInterpreter::Impl {
     if (text.find('\n') != std::string::npos) std::erase(text, '\r');
     std::ranges::replace(text, '\r', '\n');
     scripts.push_back({name, 1});
-    const char* counted_to = text.data();
+    std::size_t counted_to = 0;
     for (std::string_view rest = text; !rest.empty();) {
       Tcl_Parse parse;
       const int parsed =
           Tcl_ParseCommand(tcl, rest.data(), static_cast<int>(rest.size()), 0, &parse);
       const std::string_view command(
           parse.commandStart != nullptr ? parse.commandStart : rest.data(), parse.commandSize);
+      const std::size_t start = command.data() - text.data();
       scripts.back().line +=
-          std::count(std::exchange(counted_to, command.data()), command.data(), '\n');
+          std::count(text.begin() + std::exchange(counted_to, start), text.begin() + start, '\n');
       if (parsed != TCL_OK) fail_with_result();
       Tcl_FreeParse(&parse);
       Tcl_AllowExceptions(tcl);
