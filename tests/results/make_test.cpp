@@ -99,15 +99,15 @@ TEST_CASE("the walk-throughs of wireloom(7) run as they stand") {
   const std::string page = read_file(source_path("man/wireloom.7.md"));
   std::size_t at = 0;
   for (const char* result :
-       {"chip.html", "chip.placed.def", "learned.plc", "raster.svg", "scaling.svg", "chip.part"}) {
+       {"placed.def", "chip.html", "learned.plc", "raster.svg", "scaling.svg", "chip.part"}) {
     CAPTURE(result);
     at = page.find("```sh\n", at);
     REQUIRE(at != std::string::npos);
     at += 6;
     const TempDir dir;
     dir.write("script", page.substr(at, page.find("```", at) - at));
-    const Outcome run = shell(dir, R"(env -u MAKEFLAGS EXAMPLES="$TESTDATA" WIRELOOM_BIN= \
-      WRAPPERS="$SOURCE/Makefile.wrappers" bash -eo pipefail script)");
+    const Outcome run =
+        shell(dir, R"(env -u MAKEFLAGS EXAMPLES="$TESTDATA" bash -eo pipefail script)");
     REQUIRE_MESSAGE(run.status == 0, run.err);
     CHECK(dir.read(result).size() > 100);
   }

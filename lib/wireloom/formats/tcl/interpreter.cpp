@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <csignal>
 #include <deque>
 #include <filesystem>
 #include <mutex>
@@ -31,7 +32,11 @@ void start_tcl() {
   static std::once_flag once;
   std::call_once(once, [] {
     Tcl_SetPanicProc(throw_panic);
+    // Tcl would ignore SIGPIPE, by which a closed pipe ends a tool quietly.
+    struct sigaction on_closed_pipe {};
+    sigaction(SIGPIPE, nullptr, &on_closed_pipe);
     Tcl_FindExecutable(nullptr);
+    sigaction(SIGPIPE, &on_closed_pipe, nullptr);
   });
 }
 
