@@ -158,8 +158,11 @@ TEST_CASE("the way back through a netlist keeps origins, names and the user's ru
                  R"("bank[0].ram")"));
   const ChipCase rules("snap-rules");
   const auto is_in_keep_out = [&](const std::string& flags) {
-    rules.write("out.def", rules.output("convert moved; netlist-convert parts.lef good.def --netlist moved.pb.txt --plc moved.plc --to def " + flags));
-    return contains(rules.attempt("chip-check parts.lef out.def rules.floorplan").out, "lies on the blockage");
+    rules.write("out.def", rules.output("convert moved; netlist-convert parts.lef good.def "
+                                        "--netlist moved.pb.txt --plc moved.plc --to def " +
+                                        flags));
+    return contains(rules.attempt("chip-check parts.lef out.def rules.floorplan").out,
+                    "lies on the blockage");
   };
   CHECK(is_in_keep_out(""));
   CHECK_FALSE(is_in_keep_out("--floorplan rules.floorplan"));

@@ -92,6 +92,7 @@ void add_instances(RandomChip& chip, RandomStream& random, double utilisation) {
   fill(-1, 10.3 * zone - area(chip.notch));
 
   std::vector<std::string> sinks;
+  sinks.reserve(chip.instances.size() + chip.pins);
   for (std::size_t i = 0; i < chip.instances.size(); ++i) sinks.push_back(instance_name(i) + " A");
   for (int pin = 0; pin < chip.pins; ++pin) sinks.push_back(fmt::format("PIN p{}", pin));
   chip.nets.resize(chip.instances.size());

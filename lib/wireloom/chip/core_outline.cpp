@@ -34,6 +34,7 @@ CoreOutline::CoreOutline(const Chip& chip) : slack_(slack(chip)) {
     return;
   }
   std::vector<Rect> rows;
+  rows.reserve(chip.rows.size());
   for (const Row& row : chip.rows) rows.push_back(row.rect());
   rows_ = disjoint_union(rows);
   // Gaps between rows are no part of the outline.

@@ -96,6 +96,11 @@ class Applier {
                                          ? std::optional(on_die(*node, {}))
                                          : std::nullopt);
     }
+    require_all(matched);
+  }
+
+  void require_all(const std::vector<bool>& matched) const {
+    const Netlist& netlist = design_.netlist;
     for (NodeId node = 0; node < netlist.node_count(); ++node) {
       const bool wanted = netlist.kind[node] == NodeKind::kHardMacro ||
                           (options_.cells && netlist.kind[node] == NodeKind::kCell);

@@ -1,7 +1,7 @@
 #include "wireloom/flow/time_chip.h"
 
 #include "wireloom/base/tally.h"
-#include "wireloom/route/router.h"
+#include "wireloom/route/routable.h"
 
 namespace wireloom::flow {
 namespace {
@@ -30,6 +30,7 @@ struct UnplacedEnds {
 void time_routes(timing::Timer& timer, Monitor& monitor) {
   const Chip& chip = timer.graph().chip;
   const route::Router router(chip);
+  require_routable(router, chip.poses, monitor);
   const route::Result result =
       router.route(chip.poses, router.capacities(chip.poses, timer.threads()),
                    {.threads = timer.threads()}, monitor);

@@ -73,7 +73,8 @@ void check_die(Findings& findings) {
   if (chip.die.area_um2() <= 0 || contains(chip.die, chip.core())) return;
   findings.for_each_part([&](InstanceId id, const Rect& part) {
     const MasterClass kind = findings.kind(id);
-    if ((is_cell(kind) || is_block(kind)) && !contains(chip.die, part) && contains(chip.core(), part))
+    if ((is_cell(kind) || is_block(kind)) && !contains(chip.die, part) &&
+        contains(chip.core(), part))
       findings.add(Rule::kCore, id, "leaves the die");
   });
 }

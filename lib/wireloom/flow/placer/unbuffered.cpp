@@ -28,17 +28,10 @@ Role role_of(const chip::Library& library, const chip::Liberty& liberty, chip::M
   return Role::kOther;
 }
 
-}  // namespace
-
-Chip without_buffers(const Chip& chip, const chip::Liberty& liberty,
-                     std::span<const std::uint8_t> dropped, Poses poses) {
-  std::vector<Role> roles(chip.library.masters.size());
-  for (chip::MasterId master = 0; master < chip.library.details.size(); ++master)
-    roles[master] = role_of(chip.library, liberty, master);
-  const auto role = [&](Connection c) {
-    return c.is_port() || is_fixed(poses[c.instance].status) ? Role::kOther
-                                                             : roles[chip.masters[c.instance]];
-  };
+// Each net with the one that it joins once the buffers are gone, sorted by the latter.
+template <typename RoleOf>
+std::vector<std::pair<NetId, NetId>> joined_nets(const Chip& chip, const RoleOf& role,
+                                                 Poses& poses) {
   std::vector<NetId> leader(chip.nets.count());
   std::iota(leader.begin(), leader.end(), 0);
   const auto find = [&](NetId net) {
@@ -57,9 +50,24 @@ Chip without_buffers(const Chip& chip, const chip::Liberty& liberty,
       poses[c.instance].status = Status::kRemoved;
     }
   }
-  std::vector<std::pair<NetId, NetId>> parts;
-  for (NetId net = 0; net < chip.nets.count(); ++net) parts.emplace_back(find(net), net);
+  std::vector<std::pair<NetId, NetId>> parts(chip.nets.count());
+  for (NetId net = 0; net < chip.nets.count(); ++net) parts[net] = {find(net), net};
   std::ranges::sort(parts);
+  return parts;
+}
+
+}  // namespace
+
+Chip without_buffers(const Chip& chip, const chip::Liberty& liberty,
+                     std::span<const std::uint8_t> dropped, Poses poses) {
+  std::vector<Role> roles(chip.library.masters.size());
+  for (chip::MasterId master = 0; master < chip.library.details.size(); ++master)
+    roles[master] = role_of(chip.library, liberty, master);
+  const auto role = [&](Connection c) {
+    return c.is_port() || is_fixed(poses[c.instance].status) ? Role::kOther
+                                                             : roles[chip.masters[c.instance]];
+  };
+  const std::vector<std::pair<NetId, NetId>> parts = joined_nets(chip, role, poses);
 
   Chip made = chip;
   chip::Nets& nets = made.nets = {};

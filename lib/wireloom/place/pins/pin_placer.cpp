@@ -62,6 +62,7 @@ class SlotAssignment {
 
   std::vector<std::size_t> nearest() {
     std::vector<std::pair<std::size_t, std::size_t>> order;
+    order.reserve(targets_.size());
     for (std::size_t pin = 0; pin < targets_.size(); ++pin) order.emplace_back(best_slot(pin), pin);
     std::ranges::sort(order);
     std::vector<std::size_t> wanted(order.size());

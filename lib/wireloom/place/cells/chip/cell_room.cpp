@@ -110,6 +110,7 @@ RowMap CellRoom::free_sites(std::span<const chip::Row> rows, std::uint32_t regio
 void CellRoom::avoid_one_site_gaps(RowMap& map) const {
   const Length step = chip::from_um(map.step_um);
   std::vector<Rect> rects;
+  rects.reserve(cells_um_.size());
   for (const Box& box : cells_um_) rects.push_back(chip::from_um(box));
   for (const Box& box : map.boxes_um()) rects.push_back(chip::from_um(box));
   const chip::RectIndex neighbours(std::move(rects));

@@ -18,6 +18,7 @@ bool share_sites(const Chip& chip, const RowClass& first, const RowClass& later)
     return false;
   }
   std::vector<Rect> rects;
+  rects.reserve(first.rows.size());
   for (const chip::Row& row : first.rows) rects.push_back(row.rect());
   const chip::RectIndex own(std::move(rects));
   return std::ranges::any_of(later.rows,
@@ -31,6 +32,18 @@ void push_left(RowMap& rows) {
         seat.site = std::exchange(site, site + seat.width);
     }
   }
+}
+
+// By master.
+std::vector<Size> padded_sizes_um(const Chip& chip, const chip::RowIndex& index) {
+  std::vector<Size> sizes(chip.library.masters.size());
+  for (chip::MasterId master = 0; master < sizes.size(); ++master) {
+    const Length padding = chip.library.details.empty()
+                               ? 0
+                               : 2 * index.kinds()[0].step * padding_sites(chip, index, master);
+    sizes[master] = chip::size_um(chip.library.masters[master].size + Xy{padding, 0});
+  }
+  return sizes;
 }
 
 std::string no_room_for(const Chip& chip, const RowClass& group, InstanceId id,
@@ -62,14 +75,11 @@ std::optional<std::string> put_in_rows(const Chip& chip, const chip::RowIndex& i
   const auto allows = [&](InstanceId id, Orientation o) {
     return !has_lef || cell_orientations(chip.master_of(id)).has(o);
   };
-  std::vector<std::int32_t> padding;
-  for (chip::MasterId master = 0; master < chip.library.details.size(); ++master)
-    padding.push_back(padding_sites(chip, index, master));
+  const std::vector<Size> padded_um = padded_sizes_um(chip, index);
   std::vector<Size> size_um(placement.centre_um.size());
   std::vector<std::uint8_t> may_mirror(size_um.size());
   for (const InstanceId id : cells) {
-    const Length padded = has_lef ? 2 * index.kinds()[0].step * padding[chip.masters[id]] : 0;
-    size_um[id] = chip::size_um(chip.master_of(id).size + Xy{padded, 0});
+    size_um[id] = padded_um[chip.masters[id]];
     may_mirror[id] = options.mirror && allows(id, Orientation::kFN) ? 1 : 0;
     placement.orientation[id] = Orientation::kN;
   }

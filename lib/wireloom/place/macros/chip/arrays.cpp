@@ -12,6 +12,7 @@ std::vector<Length> slot_starts(Length low, Length high, Length pitch, Length se
   const Length count = (high - low) / pitch;
   const Length before = std::clamp<Length>(chip::floor_div(seam - low, pitch), 0, count);
   std::vector<Length> starts;
+  starts.reserve(count);
   for (Length i = 0; i < count; ++i)
     starts.push_back(i < before ? low + i * pitch : high - (count - i) * pitch);
   return starts;

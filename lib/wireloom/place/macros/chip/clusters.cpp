@@ -181,6 +181,7 @@ ClusteredChip::ClusteredChip(const Chip& chip, const Poses& poses, const ChipMod
   }
   // A region is no more than a pull on its members here.
   std::vector<Point> centres;
+  centres.reserve(chip.regions.size());
   for (const chip::Region& region : chip.regions)
     centres.push_back(to_um(bounding_rect(region.rects).centre()));
   for (InstanceId id = 0; id < chip.instance_count(); ++id) {

@@ -10,6 +10,7 @@ CoarsePlacer::CoarsePlacer(const Chip& chip, const Poses& poses, const Clustered
                            const MacroLegaliser& legaliser, double density)
     : chip_(chip), poses_(poses), clustered_(clustered), legaliser_(legaliser), density_(density) {
   std::vector<Rect> rows;
+  rows.reserve(chip.rows.size());
   for (const chip::Row& row : chip.rows) rows.push_back(row.rect());
   closed_ = complement(chip.core(), rows);
   for (InstanceId id = 0; id < chip.instance_count(); ++id) {

@@ -11,7 +11,7 @@ namespace wireloom::place {
 
 MacroLegaliser::MacroLegaliser(const Chip& chip, const Poses& poses, std::vector<InstanceId> macros,
                                bool flip, chip::Snap snap, Monitor& monitor)
-    : chip_(chip), macros_(std::move(macros)), flips_(macro_orientations(chip, macros_, flip)) {
+    : macros_(std::move(macros)), flips_(macro_orientations(chip, macros_, flip)) {
   std::optional<std::size_t> stuck;
   for (const WishLevel& level : wish_levels(chip, macros_, snap)) {
     stuck = pack_macros(chip, macros_, flips_, room_.emplace(chip, poses, macros_, level.wishes));

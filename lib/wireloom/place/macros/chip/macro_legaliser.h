@@ -55,7 +55,6 @@ class MacroLegaliser {
   [[nodiscard]] MacroPoses separated(const MacroPoses& wanted,
                                      std::span<const double> weights) const;
 
-  const Chip& chip_;
   std::vector<InstanceId> macros_;
   std::optional<chip::MacroRoom> room_;  // With all macros lifted.
   std::optional<FreeBoxes> free_;

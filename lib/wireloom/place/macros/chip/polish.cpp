@@ -259,7 +259,8 @@ double weighted_median(std::vector<std::pair<double, double>> values) {
   double left = 0;
   for (const auto& [value, weight] : values) left += weight / 2;
   for (const auto& [value, weight] : values) {
-    if ((left -= weight) <= 0) return value;
+    left -= weight;
+    if (left <= 0) return value;
   }
   return values.back().first;
 }
