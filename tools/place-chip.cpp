@@ -56,6 +56,8 @@ int main(int argc, char** argv) {
   command.flag("--drop-soft-blockages", options.drop_soft_blockages,
                "ignore soft and partial blockages");
   command.flag("--keep-movable", options.keep_movable, "mark the macros PLACED instead of FIXED");
+  command.flag("--allow-illegal", options.allow_illegal,
+               "go on although fixed objects break a rule");
   command.flag("--exact", options.exact, "keep OpenROAD from snapping again (newer versions)");
   command.seed(placer.seed);
   tools::add_ranks(command, placer.ranks, placer.threads);

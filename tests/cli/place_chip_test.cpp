@@ -125,6 +125,8 @@ TEST_CASE("place-chip's runners-up are legal, and the first is the result") {
   CHECK(design.attempt("place-chip chip.lef all/candidate-2.def | chip-check chip.lef -").status ==
         0);
   CHECK(contains(design.read("all/index.html"), "candidate-2.def"));
+  CHECK(design.output("$place --effort 0 --candidates-out all -o out.def; ls all") ==
+        "candidate-1.def\nindex.html\n");
 }
 
 TEST_CASE("place-chip reads its own OpenROAD script back as the same macros") {
@@ -132,6 +134,40 @@ TEST_CASE("place-chip reads its own OpenROAD script back as the same macros") {
   CHECK(design.output("$place --effort 1 -o macros.tcl; $place macros.tcl --seed 2 -o read.def; "
                       "macros read.def") ==
         design.output("$place --effort 1 -o direct.def; macros direct.def"));
+}
+
+TEST_CASE("place-chip refuses fixed macros that spoil the chip, and snaps as OpenROAD does") {
+  const MacroDesign design;
+  const std::string fix =
+      R"sh($place --effort 0 -o first.def; names=($(macros first.def | awk '{ print $2 }'))
+    fix() { echo "place_macro -macro_name {${names[$1]}} -location {$2}"; }
+    )sh";
+  for (const auto& [command, cause] :
+       {std::pair{"{ fix 0 '20 20'; fix 1 '21 21'; } >s.tcl; $place s.tcl", "overlaps macro"},
+        {"fix 0 '9000 9000' >s.tcl; $place s.tcl", "leaves the core"},
+        {"place-chip chip.lef first.def --keep-out 0,0,9000,9000", "--free"}}) {
+    const Outcome refused = design.attempt(fix + command);
+    CHECK(refused.status == 1);
+    CHECK_MESSAGE(contains(refused.err, cause), refused.err);
+    CHECK(refused.out == "");
+  }
+  CHECK(design.attempt("place-chip chip.lef first.def --keep-out 0,0,9000,9000 --allow-illegal")
+            .status == 0);
+  CHECK(design
+            .attempt(
+                fix +
+                "fix 0 '20.0137 20.0137' >s.tcl; $place --effort 0 s.tcl | chip-check chip.lef -")
+            .status == 0);
+}
+
+TEST_CASE("pins keep off the pins of supplies") {
+  const TimedDesign design;
+  // The clock's pin lies at the die's corner, and so does that of the supply.
+  const std::string add_supply =
+      R"(sed -i 's/^PINS 1 ;/PINS 2 ;\n- VDD + NET VDD + SPECIAL + USE POWER + LAYER m3 ( 0 0 ) ( 120000 100000 ) + FIXED ( 0 0 ) N ;/' mesh.def; )";
+  CHECK(
+      contains(design.attempt(add_supply + "chip-check $rules mesh.def").out, "lies on a supply"));
+  CHECK(design.attempt("place-chip $rules mesh.def | chip-check $rules -").status == 0);
 }
 
 TEST_CASE("placing for timing gains slack, and the report has the other tools' figures") {

@@ -34,7 +34,7 @@ TEST_CASE("settings are a program, with variables, loops and the environment") {
     define_pdn_grid -name core
     foreach layer {m3 m4} { add_pdn_stripe -grid core -layer $layer -width 1 -pitch $pitch -offset 2 }
     add_pdn_connect -layers {m3 m4}
-    if {[info exists ::env(PATH)]} { exclude_io_pin_region -region left:* -region top:1-3 })");
+    if {[info exists ::env(PATH)]} { exclude_io_pin_region -region left:* -region top:1-3: })");
   REQUIRE(chip.settings.straps.size() == 2);
   CHECK(chip.settings.straps[1].pitch == 10 * kMicron);
   CHECK(chip.settings.straps[1].spacing == 4 * kMicron);
@@ -50,6 +50,14 @@ TEST_CASE("a later pin constraint takes a pin from an earlier one") {
   REQUIRE(constraints.size() == 2);
   CHECK(constraints[0].ports == std::vector{chip.port_names.find("clk").value()});
   CHECK(constraints[1].ports == std::vector{chip.port_names.find("clk2").value()});
+}
+
+TEST_CASE("place_pin can force a pin to the nearest edge of the die") {
+  const chip::Chip chip = with_settings(
+      "place_pin -pin_name clk -layer m3 -location {1 7} -pin_size {0.4 0.1} "
+      "-force_to_die_boundary");
+  CHECK(chip.poses.ports[chip.port_names.find("clk").value()].centre ==
+        chip::Xy{kMicron / 5, 7 * kMicron});
 }
 
 TEST_CASE("a setting that is not understood is refused with its line") {

@@ -214,7 +214,8 @@ struct Chip {
   std::vector<Port> ports;
   Nets nets;
   std::vector<SupplyNet> supplies;
-  Poses poses;  ///< As read.
+  std::vector<Shape> supply_ports;  ///< The shapes of those that are placed.
+  Poses poses;                      ///< As read.
 
   std::map<InstanceId, InstanceRules> rules;
   std::vector<std::uint32_t> region_by_instance;  ///< May be short; see region_of().

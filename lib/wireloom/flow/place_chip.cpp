@@ -128,6 +128,8 @@ class ChipPlacement {
   PlacedChip place(const Stopwatch& clock) {
     start_ =
         find_start(chip(), inputs_.def ? inputs_.def->first_not_in_verilog : chip::kNone, monitor_);
+    if (!options_.allow_illegal)
+      require_legal_start(chip(), start_, options_.read.rules || !options_.read.floorplans.empty());
     moved_ = start_.macros;
     const auto place_from = [&](const Start& start) {
       PlacerOptions placer = options_.placer;
@@ -138,16 +140,21 @@ class ChipPlacement {
       return place_all(chip(), inputs_.liberty, start, router_ ? &*router_ : nullptr, placer,
                        monitor_);
     };
-    if (!options_.keep) return place_from(start_);
-    const Start kept = keep_earlier(chip(), start_, read_earlier(), monitor_);
+    const Start first =
+        options_.keep ? keep_earlier(chip(), start_, read_earlier(), monitor_) : start_;
     try {
-      return place_from(kept);
-    } catch (const CheckFailure&) {
-      if (kept.poses == start_.poses) throw;
-      monitor_.warn("what was kept leaves no room for the rest, so all is placed anew");
+      return place_from(first);
+    } catch (const CheckFailure& failure) {
+      // Among taps and cut rows, the macros may fit only where they lie.
+      const Start second =
+          options_.keep ? start_ : keep_earlier(chip(), start_, chip().poses, Monitor::silent());
+      if (second.macros == first.macros) throw;
+      monitor_.warn(
+          fmt::format("{}; so {}", failure.what(),
+                      options_.keep ? "nothing is kept" : "macros stay where the design has them"));
       // The other ranks may have met no failure.
       options_.placer.ranks = &comm::Communicator::solo();
-      return place_from(start_);
+      return place_from(second);
     }
   }
 
@@ -194,14 +201,23 @@ class ChipPlacement {
 
   void write_candidates(Outputs& outputs, OutputFile& page, OutputFormat format,
                         PlacedChip& placed) {
+    const auto name = [&](std::size_t number) {
+      return fmt::format("candidate-{}.{}", number, extension_of(format));
+    };
     std::vector<std::string> names;
     for (const Finalist& finalist : placed.finalists) {
-      names.push_back(fmt::format("candidate-{}.{}", names.size() + 1, extension_of(format)));
+      names.push_back(name(names.size() + 1));
       Poses poses = without_cells(start_, finalist);
       mark_macros(poses);
       write(*outputs.open_side_file(in_candidates(names.back())), format, poses);
     }
     write_finalist_page(page, chip(), placed.finalists, names);
+    // An earlier run's would pass for this one's.
+    for (std::size_t number = names.size() + 1;
+         std::filesystem::is_regular_file(in_candidates(name(number))); ++number) {
+      std::error_code ignored;
+      std::filesystem::remove(FileClaim(in_candidates(name(number))).path(), ignored);
+    }
   }
 
   // Returns the faults that the design came with.

@@ -22,6 +22,7 @@ struct PlaceChipOptions {
   std::string output = "-";
   std::optional<OutputFormat> to;
   std::optional<std::string> candidates;  ///< A folder for the finalists, and a page of them.
+  bool allow_illegal = false;             ///< Faults among what is fixed.
   bool keep_movable = false;
   bool exact = false;
 };

@@ -5,6 +5,7 @@
 #include "wireloom/chip/core_outline.h"
 #include "wireloom/chip/die_edges.h"
 #include "wireloom/chip/rect_index.h"
+#include "wireloom/chip/taken_metal.h"
 
 namespace wireloom::chip {
 namespace {
@@ -26,15 +27,16 @@ class PortCheck {
     }
     const RectIndex index(std::move(rects));
     for (std::uint32_t shape = 0; shape < owners.size(); ++shape) {
-      index.any(index[shape], [&](std::uint32_t other) {
+      index.any(index[shape].grown(1), [&](std::uint32_t other) {
         if (owners[other].first >= owners[shape].first ||
             owners[other].second != owners[shape].second)
           return false;
-        add(Rule::kPin, owners[shape].first, "overlaps " + named(owners[other].first));
+        add(Rule::kPin, owners[shape].first, "touches " + named(owners[other].first));
         violations_.back().ports.push_back(owners[other].first);
         return true;
       });
     }
+    check_taken_metal();
     for (const PinConstraint& constraint : chip_.settings.pin_constraints) {
       for (const PortId id : constraint.ports) {
         if (constraint.interval && poses_.ports[id].status == Status::kPlaced &&
@@ -48,6 +50,22 @@ class PortCheck {
   }
 
  private:
+  // A fixed pin may be that of a special net, or have a blockage around it on purpose.
+  void check_taken_metal() {
+    for (auto& [layer, rects] : taken_metal(chip_, poses_)) {
+      const RectIndex taken(std::move(rects));
+      for (PortId id = 0; id < chip_.ports.size(); ++id) {
+        const PortPose& pose = poses_.ports[id];
+        for (const Shape& shape : pose.shapes) {
+          if (pose.status != Status::kPlaced || shape.layer != layer || !taken.overlaps(shape.rect))
+            continue;
+          add(Rule::kPin, id, "lies on a supply or a routing blockage");
+          break;
+        }
+      }
+    }
+  }
+
   [[nodiscard]] std::string named(PortId id) const {
     const std::optional<Xy> at = poses_.ports[id].position();
     return fmt::format("pin '{}'{}", printable(chip_.style.plain(chip_.port_names[id])),

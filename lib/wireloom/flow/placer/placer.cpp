@@ -3,6 +3,29 @@
 #include "wireloom/flow/placer/stage_monitor.h"
 
 namespace wireloom::flow {
+namespace {
+
+// Guides bind if they can, since OpenROAD's check takes them for rules.
+PlacedCells place_cells_in_guides(const Chip& chip, const chip::Liberty& liberty,
+                                  const Start& start, const Poses& poses,
+                                  const route::Router* router, const PlacerOptions& options,
+                                  Monitor& monitor) {
+  using Kind = chip::Region::Kind;
+  if (std::ranges::count(chip.regions, Kind::kGuide, &chip::Region::kind) > 0) {
+    Chip strict = chip;
+    for (chip::Region& region : strict.regions) {
+      if (region.kind == Kind::kGuide) region.kind = Kind::kInclusive;
+    }
+    try {
+      return place_cells(strict, liberty, start, poses, router, options, monitor);
+    } catch (const CheckFailure&) {
+      monitor.note("not all cells fit their guides");
+    }
+  }
+  return place_cells(chip, liberty, start, poses, router, options, monitor);
+}
+
+}  // namespace
 
 Poses without_cells(const Start& start, const Finalist& finalist) {
   Poses poses{start.poses.instances, finalist.poses.ports};
@@ -32,7 +55,7 @@ PlacedChip place_all(const Chip& chip, const chip::Liberty& liberty, const Start
   for (std::size_t next = 1;; ++next) {
     try {
       static_cast<PlacedCells&>(placed) =
-          place_cells(chip, liberty, start, placed.poses, router, options, stage);
+          place_cells_in_guides(chip, liberty, start, placed.poses, router, options, stage);
       return placed;
     } catch (const CheckFailure&) {
       if (next >= placed.finalists.size()) throw;

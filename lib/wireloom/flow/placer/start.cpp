@@ -23,6 +23,20 @@ Tally lift_illegal_ports(const Chip& chip, Poses& poses) {
   return lifted;
 }
 
+bool spoils_the_chip(const Chip& chip, const chip::Violation& fault, bool has_own_rules) {
+  using chip::Rule;
+  switch (fault.rule) {
+    case Rule::kOverlap: return contains(chip.core(), fault.where);
+    case Rule::kCore:
+    case Rule::kPin: return !contains(chip.die, chip::Rect::at(fault.where.centre()));
+    case Rule::kHalo:
+    case Rule::kChannel:
+    case Rule::kRegion:
+    case Rule::kBlockage: return has_own_rules;
+    default: return false;
+  }
+}
+
 std::vector<bool> connected_instances(const Chip& chip) {
   std::vector<bool> connected(chip.instance_count());
   for (const Connection c : chip.nets.connections) {
@@ -87,6 +101,19 @@ Start find_start(const Chip& chip, InstanceId first_stale, Monitor& monitor) {
   return start;
 }
 
+void require_legal_start(const Chip& chip, const Start& start, bool has_own_rules) {
+  std::vector<chip::Violation> faults = check(chip, start.poses);
+  std::erase_if(faults, [&](const chip::Violation& one) {
+    return !is_among_fixed(one, chip) || !spoils_the_chip(chip, one, has_own_rules);
+  });
+  if (faults.empty()) return;
+  std::vector<std::string> lines = describe(faults);
+  lines.emplace_back(
+      "these are fixed, so nothing was written; mend them, let macros move with --free, or add "
+      "--allow-illegal");
+  throw CheckFailure(lines);
+}
+
 void place_ports_again(const Chip& chip, const Start& start, Poses& poses) {
   poses.ports = start.poses.ports;
   place::place_pins(chip, poses, place::net_boxes_of_ports(chip, poses));
@@ -142,8 +169,15 @@ Start keep_earlier(const Chip& chip, Start start, const Poses& earlier, Monitor&
         std::exchange(start.poses[id].status, Status::kUnplaced) != Status::kUnplaced)
       start.macros.push_back(id);
   }
-  monitor.note(fmt::format("keeping {} of {}", macros.size() - start.macros.size(),
-                           counted(macros.size(), "macro")));
+  Tally anew;
+  for (const InstanceId id : start.macros) anew.add(chip.plain_name(id));
+  const std::string kept = fmt::format("keeping {} of {}", macros.size() - anew.count(),
+                                       counted(macros.size(), "macro"));
+  if (anew.count() > 0 && start.macros.size() == macros.size()) {
+    monitor.warn(kept + "; is that DEF a placement of this design?");
+  } else {
+    monitor.note(anew.count() > 0 ? kept + "; new, or against a rule: " + anew.names() : kept);
+  }
   return start;
 }
 

@@ -18,6 +18,11 @@ struct Start {
 /// place and does not belong in the core.
 Start find_start(const Chip& chip, InstanceId first_stale, Monitor& monitor);
 
+/// Throws a CheckFailure if what is fixed overlaps in the core, leaves the die, or breaks the
+/// user's own rules. Flows live with its other faults, such as macros in the pad ring or pins off
+/// tracks.
+void require_legal_start(const Chip& chip, const Start& start, bool has_own_rules);
+
 /// Moves the ports that `start` leaves unplaced to where their nets are in `poses`.
 void place_ports_again(const Chip& chip, const Start& start, Poses& poses);
 

@@ -414,6 +414,7 @@ class DefReader {
       }
       if (entry.supply || (!entry.connected && !entry.is_signal && supply_nets_.find(entry.net))) {
         ++chip_.ignored["supply port"];
+        std::ranges::copy(entry.pose.shapes, std::back_inserter(chip_.supply_ports));
         continue;
       }
       kept[id] = chip_.port_names.intern(text_.pin_names[id]);

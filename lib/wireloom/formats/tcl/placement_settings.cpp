@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "wireloom/base/numbers.h"
+#include "wireloom/chip/lattice.h"
 #include "wireloom/chip/pin_sides.h"
 #include "wireloom/formats/macro_script.h"
 #include "wireloom/formats/tcl/settings.h"
@@ -30,7 +31,8 @@ chip::EdgeInterval tcl_interval(const TclCall& call, std::string_view text) {
   constexpr std::array<std::string_view, 4> kEdges = {"left", "bottom", "right", "top"};
   const std::size_t colon = text.find(':');
   const auto* const edge = std::ranges::find(kEdges, text.substr(0, colon));
-  const std::vector<std::string_view> ends = split(text.substr(colon + 1), '-');
+  const std::string_view stretch = text.substr(colon + 1);  // OpenROAD ignores a second colon.
+  const std::vector<std::string_view> ends = split(stretch.substr(0, stretch.find(':')), '-');
   if (colon == std::string_view::npos || edge == kEdges.end() || ends.size() > 2 ||
       (ends.size() == 1 && ends[0] != "*"))
     call.fail("expected a region on an edge, such as left:* or top:10-50, found " +
@@ -52,6 +54,22 @@ std::vector<PortId> ports_named(const Chip& chip, const TclCall& call, const std
   }
   if (ports.empty()) call.fail(quote_excerpt(pattern) + " matches no pin");
   return ports;
+}
+
+Pose on_tracks(const Chip& chip, InstanceId id, Pose pose) {
+  const auto [pitch, offset] = lattice_of(chip, id, pose.orientation, chip::Snap::kTracks);
+  pose.corner = offset + Xy{chip::nearest_multiple(pose.corner.x - offset.x, pitch.x),
+                            chip::nearest_multiple(pose.corner.y - offset.y, pitch.y)};
+  return pose;
+}
+
+// So that a pin of this size touches the nearest edge from within.
+Xy at_die_edge(const Rect& die, Xy centre, Xy size) {
+  const Xy low = centre - die.low();
+  const Xy high = die.high() - centre;
+  if (std::min(low.x, high.x) < std::min(low.y, high.y))
+    return {low.x < high.x ? die.x0 + size.half().x : die.x1 - size.x + size.half().x, centre.y};
+  return {centre.x, low.y < high.y ? die.y0 + size.half().y : die.y1 - size.y + size.half().y};
 }
 
 }  // namespace
@@ -107,19 +125,21 @@ void SettingsReader::place_instance(const TclCall& call) {
               quote_excerpt(options["-orientation"]));
   const bool is_loose =
       call.command == "place_inst" && (!options.has("-status") || options["-status"] == "PLACED");
-  chip_.set_pose(instance(call, options[options.has("-name") ? "-name" : "-macro_name"]),
-                 {tcl_point(call, options["-location"]), *orientation,
-                  is_loose ? Status::kPlaced : Status::kFixed});
+  const InstanceId id = instance(call, options[options.has("-name") ? "-name" : "-macro_name"]);
+  snaps_[id] = call.command == "place_macro" && !options.has("-exact");
+  chip_.set_pose(id, {tcl_point(call, options["-location"]), *orientation,
+                      is_loose ? Status::kPlaced : Status::kFixed});
 }
 
 void SettingsReader::place_pin(const TclCall& call) {
   const TclOptions options(call, {"-pin_name", "-layer", "-location", "-pin_size"},
-                           {"-placed_status"});
+                           {"-placed_status", "-force_to_die_boundary"});
   const LayerId id = layer(call, options["-layer"]);
   const Length width = chip_.library.layers[id].width;
   const Xy size =
       options.has("-pin_size") ? tcl_point(call, options["-pin_size"]) : Xy{width, width};
-  const Xy centre = tcl_point(call, options["-location"]);
+  Xy centre = tcl_point(call, options["-location"]);
+  if (options.has("-force_to_die_boundary")) centre = at_die_edge(chip_.die, centre, size);
   const std::vector<PortId> ports = ports_named(chip_, call, options["-pin_name"]);
   if (ports.size() > 1) call.fail(quote_excerpt(options["-pin_name"]) + " names several pins");
   chip_.poses.ports[ports[0]] = {options.has("-placed_status") ? Status::kPlaced : Status::kFixed,
@@ -149,6 +169,9 @@ void SettingsReader::define_placement_commands() {
 // As in OpenROAD, the base halo keeps cells away all round, but macros only from the sides that
 // have pins. Neither kind of halo binds the flow's own legaliser.
 void SettingsReader::finish() {
+  for (const auto& [id, snaps] : snaps_) {
+    if (snaps) chip_.set_pose(id, on_tracks(chip_, id, chip_.poses[id]));
+  }
   for (InstanceId id = 0; base_halo_ != chip::Halo{} && id < chip_.instance_count(); ++id) {
     if (!is_block(chip_.master_of(id).kind) || halos_.contains(id)) continue;
     chip::InstanceRules& rules = chip_.rules[id];

@@ -50,6 +50,7 @@ class SettingsReader {
   std::optional<TclInterpreter> interpreter_;
   chip::Halo base_halo_;
   std::map<InstanceId, chip::Halo> halos_;
+  std::map<InstanceId, bool> snaps_;  // To the tracks, which a later file may make.
   std::map<std::string, bool> is_macro_grid_;
   std::string last_grid_;
 };

@@ -4,6 +4,7 @@
 
 #include "wireloom/chip/lattice.h"
 #include "wireloom/chip/rect_index.h"
+#include "wireloom/chip/taken_metal.h"
 
 namespace wireloom::place {
 namespace {
@@ -29,13 +30,9 @@ class SlotMaker {
  public:
   SlotMaker(const chip::Chip& chip, const chip::Poses& poses, const SlotRequest& request)
       : chip_(chip), request_(request), sides_(die_edges(chip)), tracks_(tracks_or_pitches(chip)) {
-    std::map<chip::LayerId, std::vector<chip::Rect>> taken;
-    const auto take = [&](const chip::Shape& shape) { taken[shape.layer].push_back(shape.rect); };
-    for (const chip::PortPose& port : poses.ports) std::ranges::for_each(port.shapes, take);
-    for (const chip::SupplyNet& net : chip.supplies) std::ranges::for_each(net.wires, take);
-    for (const chip::Blockage& blockage : chip.blockages) {
-      if (blockage.kind == chip::Blockage::Kind::kRouting)
-        take({blockage.layer, chip.rect(blockage, poses)});
+    auto taken = taken_metal(chip, poses);
+    for (const chip::PortPose& port : poses.ports) {
+      for (const chip::Shape& shape : port.shapes) taken[shape.layer].push_back(shape.rect);
     }
     for (auto& [layer, rects] : taken) taken_.emplace(layer, std::move(rects));
   }

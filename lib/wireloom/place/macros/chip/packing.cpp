@@ -153,7 +153,8 @@ std::string explain_misfit(const Chip& chip, const Poses& poses, std::span<const
            return one.kind != chip::Blockage::Kind::kOutsideDie;
          });
        }},
-      {"what is fixed", [](Chip&, Poses& at) { std::ranges::fill(at.instances, Pose{}); }},
+      {"what is fixed, such as other macros or taps",
+       [](Chip&, Poses& at) { std::ranges::fill(at.instances, Pose{}); }},
   };
   for (const auto& [rule, waive] : waivers) {
     Chip copy = chip;
