@@ -31,7 +31,7 @@ TEST_CASE("many placements get the processor's smoothed costs on the device") {
     place::Problem problem = problem_of(design);
     if (seed % 4 == 0) problem.model.density_limit = 0.4;
     RandomStream random(seed);
-    std::vector<place::Poses> all(3, problem.model.poses_in(design.placement));
+    std::vector<place::BodyPoses> all(3, problem.model.poses_in(design.placement));
     place::DeviceChains chains(problem, *device, all.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
       for (cost::Pose& pose : all[i]) pose.centre_um = random_point(design.settings, random);
@@ -49,7 +49,7 @@ TEST_CASE("hot chains stay legal, repeat and follow only their own keys on the d
   const auto device = test_device();
   Design design = made_up_chip();
   const place::Problem problem = problem_of(design);
-  const place::Poses start = problem.model.poses_in(design.placement);
+  const place::BodyPoses start = problem.model.poses_in(design.placement);
   const auto shaken = [&](const std::vector<std::uint64_t>& keys, std::size_t wanted) {
     place::DeviceChains chains(problem, *device, keys.size());
     for (std::size_t i = 0; i < keys.size(); ++i) chains.set(i, start, keys[i]);

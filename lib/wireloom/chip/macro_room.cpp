@@ -230,8 +230,10 @@ void MacroRoom::bar_narrow_gaps(const Form& form, const Rect& other, Xy less,
     barred.push_back({meet.x1 + closed.x, meet.y0 - near, meet.x1 + open.x, meet.y1 + near});
   }
   if (open.y > closed.y) {
-    barred.push_back({meet.x0, meet.y0 - open.y, meet.x1, meet.y0 - closed.y});
-    barred.push_back({meet.x0, meet.y1 + closed.y, meet.x1, meet.y1 + open.y});
+    // Their halos cut an upright strap short even if the macros themselves just pass each other.
+    const Length near = less == Xy{} ? closed.x : 0;
+    barred.push_back({meet.x0 - near, meet.y0 - open.y, meet.x1 + near, meet.y0 - closed.y});
+    barred.push_back({meet.x0 - near, meet.y1 + closed.y, meet.x1 + near, meet.y1 + open.y});
   }
 }
 

@@ -8,9 +8,8 @@
 #include "wireloom/convert/classify.h"
 #include "wireloom/flow/chip_writer.h"
 #include "wireloom/flow/placer/finalist_page.h"
+#include "wireloom/flow/placer/outcome.h"
 #include "wireloom/flow/time_chip.h"
-#include "wireloom/route/report.h"
-#include "wireloom/timing/report.h"
 
 namespace wireloom::flow {
 namespace {
@@ -56,18 +55,22 @@ class ChipPlacement {
     Poses& poses = placed.poses;
     mark_macros(poses);
     figures = check_figures(chip(), poses, verify(poses));
-    const std::vector<std::string> notes = add_figures(placed, figures);
+    const std::vector<std::string> notes =
+        options_.placer.macros_only
+            ? std::vector{"placed " + counted(moved_.size(), "macro")}
+            : add_figures(chip(), placed, router(), graph_ ? &*graph_ : nullptr,
+                          options_.placer.threads, figures);
     write(out, format, poses);
     if (page != nullptr)
       write_side_file(monitor_, [&] { write_candidates(outputs, *page, format, placed); });
     outputs.commit(monitor_);
     for (const std::string& line : notes) monitor_.note(line);
-    if (placed.routed && placed.routed->totals.overflow > 0)
-      monitor_.warn("the routes overflow; chip-route says where");
+    warn_of_later_steps(chip(), placed, moved_, monitor_);
   }
 
  private:
   Chip& chip() { return *inputs_.chip; }
+  [[nodiscard]] const route::Router* router() const { return router_ ? &*router_ : nullptr; }
 
   // The part of a rank other than the first.
   void help(std::optional<OutputFormat> asked) {
@@ -102,7 +105,10 @@ class ChipPlacement {
              (one.kind == Kind::kSoft || one.kind == Kind::kPartial);
     });
     if (route::has_routing_layers(chip())) router_.emplace(chip());
-    if (inputs_.liberty.libraries.empty() != !can_time(inputs_)) {
+    const bool has_sdc = std::ranges::any_of(options_.read.paths, [](const std::string& path) {
+      return path.ends_with(".sdc") || path.ends_with(".sdc.gz");
+    });
+    if (inputs_.liberty.libraries.empty() ? has_sdc || can_time(inputs_) : !can_time(inputs_)) {
       monitor_.warn(
           "placing without timing, which needs both Liberty files and a clock in an SDC file");
     } else if (can_time(inputs_)) {
@@ -137,8 +143,7 @@ class ChipPlacement {
       // The search for some of the macros takes their share of the work.
       if (!moved_.empty())
         placer.effort *= static_cast<double>(start.macros.size()) / moved_.size();
-      return place_all(chip(), inputs_.liberty, start, router_ ? &*router_ : nullptr, placer,
-                       monitor_);
+      return place_all(chip(), inputs_.liberty, start, router(), placer, monitor_);
     };
     const Start first =
         options_.keep ? keep_earlier(chip(), start_, read_earlier(), monitor_) : start_;
@@ -165,29 +170,6 @@ class ChipPlacement {
     file.set_kind(FileKind::kDef);
     formats::read_def(std::move(file), earlier, monitor_);
     return earlier_poses(chip(), earlier);
-  }
-
-  // Those of chip-route and chip-time --buffered. Returns a line for people on each.
-  std::vector<std::string> add_figures(const PlacedChip& placed, Json& figures) {
-    if (options_.placer.macros_only) return {"placed " + counted(moved_.size(), "macro")};
-    std::vector<std::string> notes{
-        fmt::format("half perimeters {:.1f} um", half_perimeter_um(chip(), placed.poses))};
-    const auto add = [&](const Json& more) {
-      for (const auto& [key, value] : more.members()) {
-        if (key != "format_version") figures.set(key, value);
-      }
-    };
-    if (placed.routed) {
-      add(route_figures(*router_, *placed.routed,
-                        hot_spots(*router_, placed.poses, *placed.routed)));
-      notes.push_back(summary(*placed.routed));
-    }
-    if (graph_) {
-      timing::Timer timer(*graph_, options_.placer.threads);
-      notes.push_back("once buffered: " + describe(timer.run(placed.poses)));
-      add(timing_figures(timer, name_of(Wires::kPlacement)));
-    }
-    return notes;
   }
 
   void mark_macros(Poses& poses) const {

@@ -42,6 +42,10 @@ class CellStage {
     constexpr int kMostRounds = 8;
     constexpr int kPatience = 2;  // Rounds in a row that leave the overflow nearly as it was.
     PlacedCells best = place(std::move(poses), 0, 0.9);
+    // Without the flow's layers and adjustments, overflow is too unsure to pay wires for.
+    const chip::FlowSettings& settings = chip_.settings;
+    if (!settings.signal_layers && settings.adjustment == 0 && settings.adjustments.empty())
+      return best;
     PlacedCells last = overflow_of(best) > 0 ? best : PlacedCells{};
     for (int round = 0, idle = 0; round < kMostRounds && idle < kPatience; ++round) {
       if (overflow_of(best) == 0 || out_of_time()) break;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "wireloom/flow/placer/timing_links.h"
+#include "wireloom/place/macros/chip/power_channels.h"
 #include "wireloom/timing/gradient.h"
 
 namespace wireloom::flow {
@@ -20,6 +21,12 @@ double factor_of(const timing::Timer& timer) {
           : std::ranges::min(graph.clocks, {}, &timing::ClockWave::period_ns).period_ns;
   const double noise_ns = kNoiseByPeriod * period_ns * graph.endpoint_count();
   return noise_ns > 0 ? std::pow(1 - smooth_tns_ns(timer) / noise_ns, kExponent) : 1;
+}
+
+// One such channel stops the flow, so it outweighs any likely gain in wires. More count for less,
+// or the search would see nothing else.
+double power_factor(const chip::Chip& chip, const chip::Poses& poses) {
+  return 1 + 0.1 * std::sqrt(place::unpowered_channels(chip, poses).size());
 }
 
 }  // namespace
@@ -56,6 +63,7 @@ Forecast Judge::forecast(chip::Poses& poses, Monitor& monitor) const {
     made.cost = routed.wirelength_um * (1 + kCostOfOverflow * routed.totals.overflow /
                                                 std::max(routed.totals.demand, 1.0));
   }
+  made.cost *= power_factor(chip_, poses);
   made.cost *= 1 + kCostOfUnspreadCells * std::max(unspread, 0.0);
   if (graph_ != nullptr) {
     timing::Timer timer(*graph_);
@@ -65,10 +73,11 @@ Forecast Judge::forecast(chip::Poses& poses, Monitor& monitor) const {
   return made;
 }
 
-double Judge::timing_factor(const chip::Poses& poses) const {
+double Judge::cost_factor(const chip::Poses& poses) const {
+  if (graph_ == nullptr) return power_factor(chip_, poses);
   timing::Timer timer(*graph_);
   timer.run(poses);
-  return factor_of(timer);
+  return power_factor(chip_, poses) * factor_of(timer);
 }
 
 }  // namespace wireloom::flow

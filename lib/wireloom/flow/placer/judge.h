@@ -27,8 +27,8 @@ class Judge {
   /// Places the cells of `poses` anew, though not in rows.
   Forecast forecast(chip::Poses& poses, Monitor& monitor) const;
 
-  /// What timing makes of a cost in wirelength. There must be a graph.
-  [[nodiscard]] double timing_factor(const chip::Poses& poses) const;
+  /// What timing and the power grid make of a cost in wirelength.
+  [[nodiscard]] double cost_factor(const chip::Poses& poses) const;
 
  private:
   const chip::Chip& chip_;

@@ -36,9 +36,7 @@ class MacroStage {
     std::vector<Finalist> finalists = search(clusters, first_placement(clusters));
     if (options_.ranks->rank() > 0) return finalists;
     if (finalists.size() > 1 || options_.forecast_all) forecast(finalists);
-    for (Finalist& finalist : finalists) {
-      if (finalist.forecast) place_ports_again(chip_, start_, finalist.poses);
-    }
+    for (Finalist& finalist : finalists) place_ports_again(chip_, start_, finalist.poses);
     return finalists;
   }
 
@@ -139,8 +137,8 @@ class MacroStage {
         .seed = options_.seed,
         .threads = options_.threads,
         .ranks = options_.ranks};
-    if (options_.timing != nullptr)
-      search.cost_factor = [this](const Poses& poses) { return judge_.timing_factor(poses); };
+    if (options_.timing != nullptr || !chip_.settings.straps.empty())
+      search.cost_factor = [this](const Poses& poses) { return judge_.cost_factor(poses); };
     if (const std::optional<double> left = seconds_left()) {
       // A forecast takes about this long, on one thread. They get a third of the time at most.
       const double forecast_seconds = std::max(8 * spread_seconds_, 0.1);

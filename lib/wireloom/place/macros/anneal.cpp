@@ -58,8 +58,8 @@ std::vector<ChainState> cool_on_device(const Problem& problem, std::vector<Chain
 }
 
 // The user is waiting, so each thread cools one of the leading chains and the others are left.
-Poses quench(const Problem& problem, const SearchState& search, const Cooling& cooling,
-             std::uint64_t seed, Team& team) {
+BodyPoses quench(const Problem& problem, const SearchState& search, const Cooling& cooling,
+                 std::uint64_t seed, Team& team) {
   constexpr Work kWork{.seconds = 0.5};
   const std::vector<std::size_t> order = best_first(search.chains);
   std::vector<ChainState> cooled =
@@ -88,8 +88,8 @@ SearchState begin_search(const Problem& problem, std::vector<ChainState> seeds, 
   return search;
 }
 
-Poses anneal(const Problem& problem, SearchState& search, const AnnealOptions& options, Team& team,
-             Monitor& monitor) {
+BodyPoses anneal(const Problem& problem, SearchState& search, const AnnealOptions& options,
+                 Team& team, Monitor& monitor) {
   const std::size_t count = search.chains.size();
   const std::uint64_t earlier_moves = search.curve.back().moves - team.moves_evaluated();
   std::optional<DeviceChains> device;

@@ -25,7 +25,7 @@ SearchState begin_search(const Problem& problem, std::vector<ChainState> seeds, 
 /// Runs the remaining epochs; between them the worse chains go on from the better ones' placements.
 /// Returns the best placement that any chain saw. If the user interrupts, `search` stays at the
 /// last whole epoch, and the result comes from cooling that at once.
-Poses anneal(const Problem& problem, SearchState& search, const AnnealOptions& options, Team& team,
-             Monitor& monitor);
+BodyPoses anneal(const Problem& problem, SearchState& search, const AnnealOptions& options,
+                 Team& team, Monitor& monitor);
 
 }  // namespace wireloom::place

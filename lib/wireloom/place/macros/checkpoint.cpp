@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view kMagic = "wireloom-search";
 
-void write_poses(OutputFile& out, const Poses& poses) {
+void write_poses(OutputFile& out, const BodyPoses& poses) {
   for (const auto& [centre, orientation] : poses) {
     out.print("{} {} {}\n", centre.x, centre.y, orientation_name(orientation));
   }
@@ -83,8 +83,8 @@ class Reader {
     return value;
   }
 
-  Poses read_poses() {
-    Poses poses(problem_.model.bodies.size());
+  BodyPoses read_poses() {
+    BodyPoses poses(problem_.model.bodies.size());
     for (cost::Pose& pose : poses) {
       begin_line();
       pose.centre_um = {in_.real("x"), in_.real("y")};

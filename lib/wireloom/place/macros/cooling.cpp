@@ -67,7 +67,7 @@ double first_progress(double attempts_per_piece) {
   return std::clamp(kSkip * std::log10(kFullRun / (1 + attempts_per_piece)), 0.0, kQuenchFrom);
 }
 
-ChainState start_chain(const Problem& problem, Poses poses) {
+ChainState start_chain(const Problem& problem, BodyPoses poses) {
   cost::IncrementalEvaluator now(problem.model, poses);
   ChainState chain;
   chain.figures.best_cost = std::numeric_limits<double>::infinity();

@@ -31,7 +31,7 @@ Climate climate_at(double progress, const Scales& scales);
 double first_progress(double attempts_per_piece);
 
 /// A chain at `poses`, which must obey the floor.
-ChainState start_chain(const Problem& problem, Poses poses);
+ChainState start_chain(const Problem& problem, BodyPoses poses);
 
 /// Anneals on from `chain`. It ends early if `monitor` asks for that.
 ChainState cool(const Problem& problem, ChainState chain, const Cooling& cooling, const Work& work,

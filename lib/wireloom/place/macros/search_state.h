@@ -7,7 +7,7 @@
 
 namespace wireloom::place {
 
-using Poses = std::vector<cost::Pose>;  ///< By body.
+using BodyPoses = std::vector<cost::Pose>;  ///< By body.
 
 /// What carries the cooling schedule from design to design.
 struct Scales {
@@ -28,8 +28,8 @@ struct ChainState {
   };
 
   Figures figures;
-  Poses poses;
-  Poses best_poses;
+  BodyPoses poses;
+  BodyPoses best_poses;
 
   template <typename Channel>
   void transfer(Channel& channel) {

@@ -37,7 +37,7 @@ class SeedMaker {
   [[nodiscard]] ChainState make(std::size_t number, std::span<const ChainState> leaders,
                                 const Monitor& deadline) const {
     RandomStream random(options_.seed, {0, number});
-    Poses poses = own_;
+    BodyPoses poses = own_;
     double from = 0;
     if (!leaders.empty()) {
       poses = leaders[random.below(leaders.size())].poses;
@@ -54,7 +54,7 @@ class SeedMaker {
   }
 
  private:
-  [[nodiscard]] ChainState tried(Poses poses, const RandomStream& random,
+  [[nodiscard]] ChainState tried(BodyPoses poses, const RandomStream& random,
                                  const Monitor& deadline) const {
     ChainState chain = start_chain(problem_, std::move(poses));
     const Cooling cooling{kTrialFrom, 1, chain.figures.scales};
@@ -63,7 +63,7 @@ class SeedMaker {
   }
 
   // Falls back on the design's own placement.
-  [[nodiscard]] Poses legalised(const Poses& poses) const {
+  [[nodiscard]] BodyPoses legalised(const BodyPoses& poses) const {
     Placement placement = design_.placement;
     problem_.model.store(poses, placement);
     return try_legalise(problem_.floor, placement) ? own_ : problem_.model.poses_in(placement);
@@ -73,7 +73,7 @@ class SeedMaker {
   const Design& design_;
   const SeedOptions& options_;
 
-  Poses own_;
+  BodyPoses own_;
 };
 
 }  // namespace

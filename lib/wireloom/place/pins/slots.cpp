@@ -34,6 +34,10 @@ class SlotMaker {
     for (const chip::PortPose& port : poses.ports) {
       for (const chip::Shape& shape : port.shapes) taken[shape.layer].push_back(shape.rect);
     }
+    for (chip::InstanceId id = 0; id < poses.instances.size(); ++id) {
+      for (const chip::Shape& shape : obstructed_by(chip, id, poses[id]))
+        taken[shape.layer].push_back(shape.rect);
+    }
     for (auto& [layer, rects] : taken) taken_.emplace(layer, std::move(rects));
   }
 

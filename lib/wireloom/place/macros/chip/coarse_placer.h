@@ -46,6 +46,7 @@ class CoarsePlacer {
   CoarsePlacer(const Chip& chip, const Poses& poses, const ClusteredChip& clustered,
                const MacroLegaliser& legaliser, double density);
 
+  [[nodiscard]] const Chip& chip() const { return chip_; }
   [[nodiscard]] const ClusteredChip& clustered() const { return clustered_; }
   [[nodiscard]] const MacroLegaliser& legaliser() const { return legaliser_; }
 

@@ -6,6 +6,7 @@
 #include "wireloom/base/threads.h"
 #include "wireloom/comm/team.h"
 #include "wireloom/place/macros/chip/polish.h"
+#include "wireloom/place/macros/chip/power_channels.h"
 #include "wireloom/place/macros/chip/variation.h"
 
 namespace wireloom::place {
@@ -67,6 +68,7 @@ class MacroSearch {
   }
 
   void evaluate(MacroCandidate& candidate) const {
+    clear_rails(placer_.chip(), placer_.legaliser(), candidate.macros);
     placer_.evaluate(candidate, options_.seed);
     if (options_.cost_factor) candidate.cost *= options_.cost_factor(placer_.poses_of(candidate));
   }

@@ -14,6 +14,23 @@ Length spacing_of(const Chip& chip, InstanceId id) {
   return spacing;
 }
 
+// A neighbour's halo cuts off the outermost strap over a macro, which a narrow one cannot spare.
+chip::Halo room_for_own_straps(const Chip& chip, InstanceId id) {
+  const Xy size = chip.master_of(id).size;
+  Xy pitch{size.x, size.y};  // The finest of each direction.
+  bool has_straps = false;
+  for (const chip::Straps& straps : chip.settings.straps) {
+    if (!straps.over_macros) continue;
+    has_straps = true;
+    Length& own = chip.library.layers[straps.layer].vertical ? pitch.x : pitch.y;
+    own = std::min(own, straps.pitch);
+  }
+  const Xy half = chip.settings.strap_halo.half();
+  const Xy room{has_straps && size.x < 2 * pitch.x ? half.x : 0,
+                has_straps && size.y < 2 * pitch.y ? half.y : 0};
+  return {room.x, room.y, room.x, room.y};
+}
+
 // The wires that fit side by side in a micron of a channel. The lowest layer is the cells' own, and
 // about half of the other tracks go to the power grid, vias and passing nets.
 double wires_per_um(const Chip& chip, bool vertical) {
@@ -67,9 +84,11 @@ void add_strap_gaps(const Chip& chip, chip::MacroWishes& wishes) {
     if (straps.follows_rails || straps.over_macros) continue;
     if (layer.vertical && needed.x == 0)
       needed.x = 2 * (straps.width + std::min(layer.widest_spacing, straps.width) + layer.pitch);
-    if (!layer.vertical && needed.y == 0) needed.y = straps.pitch;
+    // A strap at the very end of the other gets no via, and rows end up to a row short of the halo.
+    if (!layer.vertical && needed.y == 0)
+      needed.y = straps.pitch + 2 * (straps.width + chip.row_height());
   }
-  if (needed.x == 0) needed.x = chip::kRowsInChannel / 2 * chip.row_height();
+  needed.x = std::max(needed.x, (needed.x == 0 ? chip::kRowsInChannel / 2 : 2) * chip.row_height());
   if (needed.y == 0) needed.y = needed.x;
   const Xy halo{std::max(settings.row_halo.x, settings.strap_halo.x),
                 std::max(settings.row_halo.y, settings.strap_halo.y)};
@@ -92,7 +111,7 @@ std::vector<WishLevel> wish_levels(const Chip& chip, std::span<const InstanceId>
       const auto part = [&](Length length) { return static_cast<Length>(length * own_share); };
       wishes.margins.push_back(
           wider({part(full.left), part(full.bottom), part(full.right), part(full.top)},
-                chip::Halo::all(spacing_of(chip, id))));
+                wider(chip::Halo::all(spacing_of(chip, id)), room_for_own_straps(chip, id))));
     }
   };
   // Bookshelf knows nothing of straps and tracks.

@@ -153,13 +153,13 @@ DeviceChains::DeviceChains(const Problem& problem, device::Device& device, std::
 
 DeviceChains::~DeviceChains() = default;
 
-void DeviceChains::set(std::size_t chain, const Poses& poses, std::uint64_t key) {
+void DeviceChains::set(std::size_t chain, const BodyPoses& poses, std::uint64_t key) {
   memory_->poses.upload(poses, chain * memory_->bodies.size());
   memory_->keys.upload({&key, 1}, chain);
 }
 
-Poses DeviceChains::poses(std::size_t chain) const {
-  Poses poses(memory_->bodies.size());
+BodyPoses DeviceChains::poses(std::size_t chain) const {
+  BodyPoses poses(memory_->bodies.size());
   memory_->poses.download(poses, chain * poses.size());
   return poses;
 }

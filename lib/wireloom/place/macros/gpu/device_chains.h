@@ -18,8 +18,8 @@ class DeviceChains {
   ~DeviceChains();
 
   /// `key` decides the chain's random numbers. The poses must obey the floor.
-  void set(std::size_t chain, const Poses& poses, std::uint64_t key);
-  [[nodiscard]] Poses poses(std::size_t chain) const;
+  void set(std::size_t chain, const BodyPoses& poses, std::uint64_t key);
+  [[nodiscard]] BodyPoses poses(std::size_t chain) const;
 
   /// By chain: what cost::IncrementalEvaluator::smoothed_cost() gives.
   std::vector<double> smoothed_costs(cost::Rounding rounding);
