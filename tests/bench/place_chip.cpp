@@ -57,24 +57,28 @@ void compare_with_release() {
   for (const std::string design : {"riscv32i", "tinyrocket", "bp_fe", "ariane133"}) {
     const TempDir dir;
     const std::string setup = design_line(design);
-    Row time{
-        design + ": place", "s",
-        measure_command(dir, setup + "place-chip -q $platform/lef/* $netlist -o ours.def").seconds};
-    Row wires{design + ": half perimeters", "um",
-              half_perimeters(dir, setup, "$platform/lef/* ours.def")};
+    std::optional<double> their_seconds;
+    std::optional<double> their_um;
     if (std::getenv("RELEASE") != nullptr) {
       dir.write("Makefile", "include $(RELEASE)/Makefile.wrappers\n");
-      time.peer = wires.peer = "the release's Make flow";
-      time.peer_figure = measure_command(dir, setup + R"sh(ln -s "$CHIP/netlist.v.gz" chip.v.gz
+      their_seconds = measure_command(dir, setup + R"sh(ln -s "$CHIP/netlist.v.gz" chip.v.gz
         make -s WIRELOOM_BIN="$RELEASE/bin/" LEFS="$(echo $platform/lef/*)" \
           FLOORPLAN_DEF="$CHIP/floorplan.def.gz" chip.placed.def)sh")
-                             .seconds;
-      time.target = *time.peer_figure / 2;
-      wires.target = wires.peer_figure =
-          half_perimeters(dir, setup, "$platform/lef/* chip.v.gz chip.placed.def");
+                          .seconds;
+      their_um = half_perimeters(dir, setup, "$platform/lef/* chip.v.gz chip.placed.def");
     }
-    print(time);
-    print(wires);
+    const std::string peer = their_um ? "the release's Make flow" : "";
+    for (const int effort : {1, 5}) {
+      const std::string name = fmt::format("{}, effort {}: ", design, effort);
+      const Usage ours = measure_command(
+          dir, fmt::format("{}place-chip -q $platform/lef/* $netlist --effort {} -o ours.def",
+                           setup, effort));
+      print({name + "place", "s", ours.seconds,
+             their_seconds ? std::optional(*their_seconds / 2) : std::nullopt, peer,
+             their_seconds});
+      print({name + "half perimeters", "um",
+             half_perimeters(dir, setup, "$platform/lef/* ours.def"), their_um, peer, their_um});
+    }
   }
 }
 

@@ -140,9 +140,8 @@ class ChipPlacement {
     const auto place_from = [&](const Start& start) {
       PlacerOptions placer = options_.placer;
       if (placer.seconds) *placer.seconds -= clock.seconds();
-      // The search for some of the macros takes their share of the work.
       if (!moved_.empty())
-        placer.effort *= static_cast<double>(start.macros.size()) / moved_.size();
+        placer.loose_share = static_cast<double>(start.macros.size()) / moved_.size();
       return place_all(chip(), inputs_.liberty, start, router(), placer, monitor_);
     };
     const Start first =

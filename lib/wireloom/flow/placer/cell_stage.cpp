@@ -22,10 +22,11 @@ class CellStage {
         cells_{.global = {.density = options.density,
                           .overflow = options.cell_overflow,
                           .bins = options.bins,
+                          .pace = options.effort < 2 ? 2.0 : 1.0,
                           .seed = options.seed,
                           .threads = options.threads,
                           .device = options.device},
-               .effort = options.cell_effort,
+               .effort = options.cell_effort.value_or(std::clamp(options.effort / 5, 0.1, 1.0)),
                .mirror = options.mirror} {
     if (options.timing == nullptr) return;
     constexpr double kStrength = 0.15;  // Stronger links cost more wire than they gain slack.

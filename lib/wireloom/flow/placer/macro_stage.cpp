@@ -130,10 +130,10 @@ class MacroStage {
 
   [[nodiscard]] place::MacroSearchOptions search_options() const {
     constexpr double kEvaluationsByEffort = 40;
+    const double effort = options_.effort * options_.loose_share;
     place::MacroSearchOptions search{
-        .evaluations = static_cast<std::size_t>(kEvaluationsByEffort * options_.effort),
-        .finalists =
-            options_.effort < 2 ? 1 : 2 * static_cast<std::size_t>(std::sqrt(options_.effort)),
+        .evaluations = static_cast<std::size_t>(kEvaluationsByEffort * effort),
+        .finalists = effort < 2 ? 1 : 2 * static_cast<std::size_t>(std::sqrt(effort)),
         .seed = options_.seed,
         .threads = options_.threads,
         .ranks = options_.ranks};

@@ -14,12 +14,13 @@ namespace wireloom::flow {
 struct PlacerOptions {
   double density = 0.8;
   double effort = 5;
-  std::optional<double> seconds;   ///< In place of the effort.
-  bool macros_only = false;        ///< The cells are left unplaced.
-  bool flip = true;                ///< Macros.
-  std::optional<chip::Snap> snap;  ///< Macros.
-  bool mirror = true;              ///< Cells.
-  double cell_effort = 1;
+  std::optional<double> seconds;      ///< In place of the effort.
+  bool macros_only = false;           ///< The cells are left unplaced.
+  bool flip = true;                   ///< Macros.
+  std::optional<chip::Snap> snap;     ///< Macros.
+  bool mirror = true;                 ///< Cells.
+  std::optional<double> cell_effort;  ///< By default it follows the effort.
+  double loose_share = 1;  ///< Of the macros. The search for them takes that share of its effort.
   double cell_overflow = 0.07;
   std::optional<GridSize> bins;
   double timing_weight = 1;
