@@ -165,9 +165,10 @@ TEST_CASE("a rewritten DEF differs only in the poses") {
                  "- c INV + COVER (1 2)\n N ;\nEND COMPONENTS"),
           "\n", "\r\n");
   Chip chip = chip_with_library();
-  const DefText text = read_def(InputFile::from_text("a.def", before), chip);
+  DefText text = read_def(InputFile::from_text("a.def", before), chip);
   chip.instance_names.intern("new");
   chip.add_instance(0);
+  text.components.resize(chip.instance_count());
   Poses poses = chip.poses;
   std::ranges::fill(poses.instances,
                     Pose{from_um(Point{1.5, -2}), Orientation::kFE, Status::kFixed});

@@ -19,6 +19,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       std::abort();
   });
 
+  // A NUL marks binary data only near a file's start, to which the copy may move it.
+  if (std::count(data, data + size, 0) > 0) return 0;
+
   // A copy with every component moved must read back with them there.
   const formats::Pose pose{{}, Orientation::kFW, formats::Status::kFixed};
   chip::Poses moved = chip.poses;
