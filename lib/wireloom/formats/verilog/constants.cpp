@@ -125,6 +125,11 @@ std::vector<Level> decimal_levels(std::string_view digits, std::size_t width) {
   return levels;
 }
 
+Level level_in_digit(std::size_t digit, int bit) {
+  if (digit > 15) return Level::kUnknown;
+  return (digit >> bit & 1U) != 0 ? Level::kOne : Level::kZero;
+}
+
 }  // namespace
 
 std::vector<Level> levels_of(std::string_view literal, std::size_t width) {
@@ -142,10 +147,7 @@ std::vector<Level> levels_of(std::string_view literal, std::size_t width) {
     if (literal[at] == '_' || is_blank(literal[at])) continue;
     const std::size_t digit =
         std::string_view("0123456789abcdef").find(static_cast<char>(literal[at] | ' '));
-    for (int bit = 0; bit < digit_bits; ++bit)
-      levels.push_back(digit > 15                 ? Level::kUnknown
-                       : (digit >> bit & 1U) != 0 ? Level::kOne
-                                                  : Level::kZero);
+    for (int bit = 0; bit < digit_bits; ++bit) levels.push_back(level_in_digit(digit, bit));
   }
   levels.resize(
       width, levels.empty() || levels.back() == Level::kUnknown ? Level::kUnknown : Level::kZero);
