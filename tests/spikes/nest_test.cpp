@@ -190,7 +190,8 @@ TEST_CASE("random deterministic networks give NEST's spikes and voltages") {
     compare(folder, "static.json");
     // NEST's own table of the connections, as it is, and its own spike files.
     run(folder,
-        "snn-run static.json --precision double --set projections.0.edges=connections.csv |"
+        "snn-run static.json --precision double --set projections.0.edges=connections.csv "
+        "--voltages-out /dev/null |"
         "  cmp - s.tsv && cmp <(snn-report s.tsv --population all=1-72)"
         "  <(snn-report spikes-*.dat --population all=1-72 --stop 300)");
     run(folder, "rm *.dat");
