@@ -65,9 +65,8 @@ int main(int argc, char** argv) {
   command.report();
 
   return command.run(argc, argv, [&] {
-    if (placer.ranks->size() > 1 &&
-        (options.read.paths.empty() || std::ranges::count(options.read.paths, "-") > 0))
-      throw UsageError("only one rank gets standard input; name files that all can read");
+    tools::refuse_shared_stdin(*placer.ranks, options.read.paths.empty() ||
+                                                  std::ranges::count(options.read.paths, "-") > 0);
     const auto device = device::open(device_kind);
     placer.device = device.get();
     placer.flip = !no_flip;

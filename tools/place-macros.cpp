@@ -72,9 +72,7 @@ int main(int argc, char** argv) {
       throw UsageError("give either --effort or --time-limit");
     }
     if (options.resume && !options.checkpoint) throw UsageError("--resume needs --checkpoint");
-    if (options.ranks->size() > 1 && (source.netlist == "-" || source.plc == "-")) {
-      throw UsageError("only one rank gets standard input; name files that all can read");
-    }
+    tools::refuse_shared_stdin(*options.ranks, source.netlist == "-" || source.plc == "-");
     OutputFile out = options.ranks->rank() == 0 ? output.open() : OutputFile::in_memory();
     const auto device = device::open(device_kind);
     options.device = device.get();

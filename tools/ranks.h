@@ -18,4 +18,9 @@ inline void add_ranks(cli::Command& command, comm::Communicator*& world, int& th
   });
 }
 
+inline void refuse_shared_stdin(const comm::Communicator& world, bool reads_stdin) {
+  if (world.size() > 1 && reads_stdin)
+    throw UsageError("only one rank gets standard input; name files that all can read");
+}
+
 }  // namespace wireloom::tools

@@ -182,9 +182,7 @@ int main(int argc, char** argv) {
     Monitor& monitor = command.monitor();
     const bool leads = options.ranks->rank() == 0;
     if (!run.root) throw UsageError("--root-dir is required");
-    if (options.ranks->size() > 1 && std::ranges::count(run.netlists, "-") > 0) {
-      throw UsageError("only one rank gets standard input; name files that all can read");
-    }
+    tools::refuse_shared_stdin(*options.ranks, std::ranges::count(run.netlists, "-") > 0);
     options.root = *run.root;
     options.seed = run.seed;
     std::ranges::move(setting_flags.values(command), std::back_inserter(given));

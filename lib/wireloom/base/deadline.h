@@ -15,6 +15,11 @@ class Deadline : public Monitor {
     return user_.stop_requested() || (seconds_ && clock_.seconds() >= *seconds_);
   }
 
+  /// If there is a limit. Below 0 once it has passed.
+  [[nodiscard]] std::optional<double> seconds_left() const {
+    return seconds_ ? std::optional(*seconds_ - clock_.seconds()) : std::nullopt;
+  }
+
   /// The share of the time that has passed, if there is a limit.
   [[nodiscard]] std::optional<double> share_passed() const {
     return seconds_ ? std::optional(clock_.seconds() / *seconds_) : std::nullopt;

@@ -57,7 +57,7 @@ class ChipPlacement {
     figures = check_figures(chip(), poses, verify(poses));
     const std::vector<std::string> notes =
         options_.placer.macros_only
-            ? std::vector{"placed " + counted(moved_.size(), "macro")}
+            ? std::vector{"placed " + counted(start_.macros.size(), "macro")}
             : add_figures(chip(), placed, router(), graph_ ? &*graph_ : nullptr,
                           options_.placer.threads, figures);
     write(out, format, poses);
@@ -65,7 +65,7 @@ class ChipPlacement {
       write_side_file(monitor_, [&] { write_candidates(outputs, *page, format, placed); });
     outputs.commit(monitor_);
     for (const std::string& line : notes) monitor_.note(line);
-    warn_of_later_steps(chip(), placed, moved_, monitor_);
+    warn_of_later_steps(chip(), placed, start_.macros, monitor_);
   }
 
  private:
@@ -136,12 +136,11 @@ class ChipPlacement {
         find_start(chip(), inputs_.def ? inputs_.def->first_not_in_verilog : chip::kNone, monitor_);
     if (!options_.allow_illegal)
       require_legal_start(chip(), start_, options_.read.rules || !options_.read.floorplans.empty());
-    moved_ = start_.macros;
     const auto place_from = [&](const Start& start) {
       PlacerOptions placer = options_.placer;
       if (placer.seconds) *placer.seconds -= clock.seconds();
-      if (!moved_.empty())
-        placer.loose_share = static_cast<double>(start.macros.size()) / moved_.size();
+      if (!start_.macros.empty())
+        placer.loose_share = static_cast<double>(start.macros.size()) / start_.macros.size();
       return place_all(chip(), inputs_.liberty, start, router(), placer, monitor_);
     };
     const Start first =
@@ -172,7 +171,7 @@ class ChipPlacement {
   }
 
   void mark_macros(Poses& poses) const {
-    for (const InstanceId id : moved_)
+    for (const InstanceId id : start_.macros)
       poses[id].status = options_.keep_movable ? Status::kPlaced : Status::kFixed;
   }
 
@@ -227,7 +226,8 @@ class ChipPlacement {
     const bool all = format == OutputFormat::kOpenLane || format == OutputFormat::kLibreLane;
     formats::ScriptContent content;
     for (InstanceId id = 0; id < chip().instance_count(); ++id) {
-      if (std::ranges::binary_search(moved_, id) || (all && is_block(chip().master_of(id).kind)))
+      if (std::ranges::binary_search(start_.macros, id) ||
+          (all && is_block(chip().master_of(id).kind)))
         content.macros.push_back(id);
     }
     for (chip::PortId id = 0; id < chip().ports.size(); ++id) {
@@ -241,8 +241,7 @@ class ChipPlacement {
   Inputs inputs_;
   std::optional<route::Router> router_;
   std::optional<timing::Graph> graph_;
-  Start start_;
-  std::vector<InstanceId> moved_;  // The macros that were not fixed.
+  Start start_;  // Before any macro is kept.
 };
 
 }  // namespace

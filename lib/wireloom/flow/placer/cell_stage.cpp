@@ -18,6 +18,7 @@ class CellStage {
         router_(router),
         options_(options),
         monitor_(monitor),
+        deadline_(monitor, options.seconds),
         model_(chip, start.poses, options.dropped_nets),
         cells_{.global = {.density = options.density,
                           .overflow = options.cell_overflow,
@@ -47,9 +48,10 @@ class CellStage {
     const chip::FlowSettings& settings = chip_.settings;
     if (!settings.signal_layers && settings.adjustment == 0 && settings.adjustments.empty())
       return best;
-    PlacedCells last = overflow_of(best) > 0 ? best : PlacedCells{};
+    if (overflow_of(best) == 0) return best;
+    PlacedCells last = best;
     for (int round = 0, idle = 0; round < kMostRounds && idle < kPatience; ++round) {
-      if (overflow_of(best) == 0 || out_of_time()) break;
+      if (overflow_of(best) == 0 || deadline_.stop_requested()) break;
       inflate(last.poses, last.routed.value().congestion);
       last = place(std::move(last.poses), 0.9, 0.9);
       if (!last.routed) break;
@@ -64,26 +66,17 @@ class CellStage {
     return placed.routed ? placed.routed->totals.overflow : 0;
   }
 
-  [[nodiscard]] std::optional<double> seconds_left() const {
-    return options_.seconds ? std::optional(*options_.seconds - clock_.seconds()) : std::nullopt;
-  }
-
-  [[nodiscard]] bool out_of_time() const {
-    return Deadline(monitor_, seconds_left()).stop_requested();
-  }
-
   PlacedCells place(Poses poses, double from, double to) {
     spread(poses, from, std::lerp(from, to, 0.7));
     place_ports_again(chip_, start_, poses);
-    StageMonitor monitor(monitor_, std::lerp(from, to, 0.7), to, seconds_left());
+    StageMonitor monitor(monitor_, std::lerp(from, to, 0.7), to, deadline_.seconds_left());
     seat_chip_cells(chip_, links_ ? nets_of(chip_, links_->links(), model_.nets) : model_.nets,
                     cells_, poses, monitor);
     PlacedCells placed{std::move(poses), {}};
-    if (router_ == nullptr || out_of_time()) return placed;
-    Deadline deadline(monitor_, seconds_left());
+    if (router_ == nullptr || deadline_.stop_requested()) return placed;
     placed.routed =
         router_->route(placed.poses, router_->capacities(placed.poses, options_.threads),
-                       {.threads = options_.threads}, deadline);
+                       {.threads = options_.threads}, deadline_);
     if (placed.routed->interrupted) placed.routed.reset();
     return placed;
   }
@@ -98,7 +91,7 @@ class CellStage {
       if (!std::exchange(is_inflated, true)) feedback.inflation = inflation_;
       return feedback;
     };
-    StageMonitor monitor(monitor_, from, to, seconds_left());
+    StageMonitor monitor(monitor_, from, to, deadline_.seconds_left());
     const double overflow = spread_cells(chip_, model_, cells, poses, monitor).overflow;
     // Cells that still lie in a heap cannot be put into rows in any short time.
     constexpr double kSpreadEnough = 0.25;
@@ -131,7 +124,7 @@ class CellStage {
   const route::Router* router_;
   const PlacerOptions& options_;
   Monitor& monitor_;
-  Stopwatch clock_;
+  Deadline deadline_;
   place::ChipModel model_;
   place::ChipCellOptions cells_;
   std::optional<TimingLinks> links_;

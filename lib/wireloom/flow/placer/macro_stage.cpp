@@ -20,6 +20,7 @@ class MacroStage {
       : start_(start),
         options_(options),
         monitor_(monitor),
+        deadline_(monitor, options.seconds),
         chip_(without_buffers(chip, liberty, options.dropped_nets, start.poses)),
         model_(chip_, chip_.poses),
         legaliser_(chip_, chip_.poses, start.macros, options.flip,
@@ -50,15 +51,11 @@ class MacroStage {
             .threads = options_.threads};
   }
 
-  [[nodiscard]] std::optional<double> seconds_left() const {
-    return options_.seconds ? std::optional(*options_.seconds - clock_.seconds()) : std::nullopt;
-  }
-
   // Of all cells, around the best of a few prototypes. Cells that lie together in it make far
   // better clusters than the nets alone give.
   Poses first_placement(std::uint32_t clusters) {
     // Ranks must not stop at different steps, since they need the same clusters.
-    StageMonitor stage(monitor_, 0, 0.1, seconds_left());
+    StageMonitor stage(monitor_, 0, 0.1, deadline_.seconds_left());
     Monitor& monitor = options_.ranks->size() > 1 ? Monitor::silent() : stage;
     if (start_.macros.empty() || cell_count_ <= clusters || monitor.stop_requested())
       return chip_.poses;
@@ -139,7 +136,7 @@ class MacroStage {
         .ranks = options_.ranks};
     if (options_.timing != nullptr || !chip_.settings.straps.empty())
       search.cost_factor = [this](const Poses& poses) { return judge_.cost_factor(poses); };
-    if (const std::optional<double> left = seconds_left()) {
+    if (const std::optional<double> left = deadline_.seconds_left()) {
       // A forecast takes about this long, on one thread. They get a third of the time at most.
       const double forecast_seconds = std::max(8 * spread_seconds_, 0.1);
       const double rounds = std::min(std::floor(*left / 3 / forecast_seconds), 2.0);
@@ -157,13 +154,12 @@ class MacroStage {
 
   // A finalist whose forecast is cut short keeps its place after those that have one.
   void forecast(std::vector<Finalist>& finalists) {
-    Deadline deadline(monitor_, seconds_left());
     std::atomic<std::size_t> done = 0;
     parallel_for(finalists.size(), options_.threads, [&](std::size_t i, int) {
-      if (deadline.stop_requested()) return;
+      if (deadline_.stop_requested()) return;
       Poses poses = finalists[i].poses;
-      const Forecast made = judge_.forecast(poses, deadline);
-      if (!deadline.stop_requested()) finalists[i] = {std::move(poses), made};
+      const Forecast made = judge_.forecast(poses, deadline_);
+      if (!deadline_.stop_requested()) finalists[i] = {std::move(poses), made};
       monitor_.progress(std::lerp(0.75, 1.0, static_cast<double>(++done) / finalists.size()),
                         "judging finalists");
     });
@@ -175,7 +171,7 @@ class MacroStage {
   const Start& start_;
   const PlacerOptions& options_;
   Monitor& monitor_;
-  Stopwatch clock_;
+  Deadline deadline_;
   Chip chip_;
   place::ChipModel model_;
   place::MacroLegaliser legaliser_;
