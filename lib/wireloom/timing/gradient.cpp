@@ -29,7 +29,7 @@ class FlowSweep {
     const double scale = std::max(1e-9, smoothing.endpoints * time_scale_ns(state));
     double shift = -kNever;
     for (const State::Verdict& verdict : state.verdicts)
-      shift = std::min<double>(shift, std::max(0.0F, verdict.margin_ns));
+      shift = std::min(shift, std::max<double>(smoothing.wanted_slack_ns, verdict.margin_ns));
     for (const State::Verdict& verdict : state.verdicts) {
       if (verdict.check != kNone)
         check_flows_[verdict.check][verdict.edge] =
@@ -204,7 +204,7 @@ double smooth_tns_ns(const Timer& timer, const Smoothing& smoothing) {
   const double scale = std::max(1e-9, smoothing.endpoints * time_scale_ns(timer.state()));
   double sum = 0;
   for (const State::Verdict& verdict : timer.state().verdicts) {
-    const double slack = verdict.margin_ns;
+    const double slack = verdict.margin_ns - smoothing.wanted_slack_ns;
     sum += std::min(slack, 0.0) - scale * std::log1p(std::exp(-std::abs(slack) / scale));
   }
   return sum;

@@ -13,6 +13,7 @@ struct Smoothing {
   double endpoints = 0.02;
   /// Likewise how much earlier a signal may come than the latest and still share its weight.
   double paths = 0.01;
+  double wanted_slack_ns = 0;  ///< An endpoint with less counts as failing.
 };
 
 struct Gradient {

@@ -4,7 +4,7 @@
 
 #include "wireloom/place/cells/chip/chip_cells.h"
 #include "wireloom/route/router.h"
-#include "wireloom/timing/timer.h"
+#include "wireloom/timing/gradient.h"
 
 namespace wireloom::flow {
 
@@ -24,17 +24,25 @@ class Judge {
   Judge(const chip::Chip& chip, const place::ChipModel& model, const timing::Graph* graph,
         const place::GlobalOptions& spreading);
 
-  /// Places the cells of `poses` anew, though not in rows.
-  Forecast forecast(chip::Poses& poses, Monitor& monitor) const;
+  /// Settles how timing is judged, from a placement of all cells. Needs a graph, and no other
+  /// thread.
+  const timing::Smoothing& tighten_clock(const chip::Poses& typical);
 
-  /// What timing and the power grid make of a cost in wirelength.
-  [[nodiscard]] double cost_factor(const chip::Poses& poses) const;
+  /// Places the cells of `poses` anew, though not in rows. Each `round` has another seed and
+  /// density, since those of the flow are known only roughly.
+  Forecast forecast(chip::Poses& poses, int round, Monitor& monitor) const;
+
+  /// What buffers, timing, the ports and the power grid make of a cost in wirelength.
+  [[nodiscard]] double cost(const chip::Poses& poses, double wires_um) const;
 
  private:
+  [[nodiscard]] double untimed_cost(const chip::Poses& poses, double wires_um) const;
+
   const chip::Chip& chip_;
   const place::ChipModel& model_;
   const timing::Graph* graph_;
   place::GlobalOptions spreading_;
+  timing::Smoothing smoothing_;
   std::optional<route::Router> router_;
 };
 

@@ -1,6 +1,7 @@
 #include "wireloom/flow/placer/macro_stage.h"
 
 #include <atomic>
+#include <numeric>
 
 #include "wireloom/base/random.h"
 #include "wireloom/base/threads.h"
@@ -43,9 +44,9 @@ class MacroStage {
 
  private:
   [[nodiscard]] place::GlobalOptions spreading() const {
-    // A flow's buffers and its inflation of cells take the rest. With this share our demand is
-    // within a few per cent of OpenROAD's; with more, cells seem to fit pockets that they do not.
-    const double left_by_flow = chip_.library.details.empty() ? 1 : 0.74;
+    // A flow's buffers and its padding of cells with many pins take the rest: OpenROAD's leave
+    // from 0.85 to 0.92.
+    const double left_by_flow = chip_.library.details.empty() ? 1 : 0.85;
     return {.density = options_.density * left_by_flow,
             .seed = options_.seed,
             .threads = options_.threads};
@@ -99,7 +100,7 @@ class MacroStage {
     if (options_.timing != nullptr && !starts_.empty()) {
       constexpr double kStrength = 0.1;  // From 0.03 to 0.15 did about equally well.
       TimingLinks links(*options_.timing, kStrength * options_.timing_weight, options_.threads);
-      links.update(poses, 1);
+      links.update(poses, 1, judge_.tighten_clock(poses));
       nets = nets_of(chip_, links.links(), std::move(nets));
     }
     const std::vector<std::uint32_t> cluster_of =
@@ -114,7 +115,7 @@ class MacroStage {
     if (start_.macros.empty()) {
       coarse.evaluate(candidates[0], options_.seed);
     } else {
-      StageMonitor monitor(monitor_, 0.1, 0.75, std::nullopt);
+      StageMonitor monitor(monitor_, 0.1, 0.6, std::nullopt);
       candidates = search_macros(coarse, starts_, search_options(), monitor);
     }
     std::vector<Finalist> finalists;
@@ -127,15 +128,22 @@ class MacroStage {
 
   [[nodiscard]] place::MacroSearchOptions search_options() const {
     constexpr double kEvaluationsByEffort = 40;
-    const double effort = options_.effort * options_.loose_share;
+    // A smaller design can afford more of everything in the minute that a user will wait, but not
+    // at the lowest efforts, which are for speed. A few macros have few arrangements.
+    constexpr double kCellsOfPlainEffort = 1e5;
+    const double asked = options_.effort * options_.loose_share;
+    const double room =
+        std::clamp(std::sqrt(kCellsOfPlainEffort / std::max(cell_count_, 1U)), 1.0, 3.0);
+    const double effort = std::max(asked, 1 + (asked - 1) * room);
+    const double searched =
+        std::clamp(asked * std::sqrt(start_.macros.size() / 4.0), asked, effort);
     place::MacroSearchOptions search{
-        .evaluations = static_cast<std::size_t>(kEvaluationsByEffort * effort),
-        .finalists = effort < 2 ? 1 : 2 * static_cast<std::size_t>(std::sqrt(effort)),
+        .evaluations = static_cast<std::size_t>(kEvaluationsByEffort * searched),
+        .finalists = asked < 2 ? 1 : 2 * static_cast<std::size_t>(std::sqrt(effort * room)),
         .seed = options_.seed,
         .threads = options_.threads,
         .ranks = options_.ranks};
-    if (options_.timing != nullptr || !chip_.settings.straps.empty())
-      search.cost_factor = [this](const Poses& poses) { return judge_.cost_factor(poses); };
+    search.full_cost = std::bind_front(&Judge::cost, &judge_);
     if (const std::optional<double> left = deadline_.seconds_left()) {
       // A forecast takes about this long, on one thread. They get a third of the time at most.
       const double forecast_seconds = std::max(8 * spread_seconds_, 0.1);
@@ -152,17 +160,41 @@ class MacroStage {
     return search;
   }
 
-  // A finalist whose forecast is cut short keeps its place after those that have one.
+  // One forecast errs by about as much as finalists differ. So the better half is judged again, and
+  // the better half of those once more, and their costs are means.
   void forecast(std::vector<Finalist>& finalists) {
+    const int rounds = options_.seconds ? 1 : 3;
+    std::size_t count = finalists.size();
+    for (int round = 0; round == 0 || (round < rounds && count > 1); ++round) {
+      StageMonitor monitor(monitor_, 1 - 0.4 / (1 << round), 1 - 0.2 / (1 << round), std::nullopt);
+      forecast_again(std::span(finalists).first(count), round, monitor);
+      count = count / 4 * 2;
+    }
+  }
+
+  // A finalist whose first forecast is cut short keeps its place after those that have one.
+  void forecast_again(std::span<Finalist> finalists, int round, Monitor& monitor) {
     std::atomic<std::size_t> done = 0;
+    std::vector<double> costs(finalists.size());
     parallel_for(finalists.size(), options_.threads, [&](std::size_t i, int) {
       if (deadline_.stop_requested()) return;
       Poses poses = finalists[i].poses;
-      const Forecast made = judge_.forecast(poses, deadline_);
-      if (!deadline_.stop_requested()) finalists[i] = {std::move(poses), made};
-      monitor_.progress(std::lerp(0.75, 1.0, static_cast<double>(++done) / finalists.size()),
-                        "judging finalists");
+      const Forecast made = judge_.forecast(poses, round, deadline_);
+      if (deadline_.stop_requested()) return;
+      costs[i] = made.cost;
+      if (round == 0) finalists[i] = {std::move(poses), made};
+      monitor.progress(static_cast<double>(++done) / finalists.size(), "judging finalists");
     });
+    if (round > 0 && done == finalists.size()) {
+      // The level of the costs stays, so that they compare with those that have dropped out.
+      double level = 0;
+      for (const Finalist& finalist : finalists) level += finalist.forecast->cost;
+      level /= std::max(std::accumulate(costs.begin(), costs.end(), 0.0), 1e-300);
+      for (std::size_t i = 0; i < finalists.size(); ++i) {
+        double& cost = finalists[i].forecast->cost;
+        cost += (costs[i] * level - cost) / (round + 1);
+      }
+    }
     std::ranges::stable_sort(finalists, {}, [](const Finalist& finalist) {
       return finalist.forecast ? finalist.forecast->cost : INFINITY;
     });

@@ -2,14 +2,13 @@
 
 #include <numeric>
 
-#include "wireloom/timing/gradient.h"
-
 namespace wireloom::flow {
 
-void TimingLinks::update(const chip::Poses& poses, double share) {
+void TimingLinks::update(const chip::Poses& poses, double share,
+                         const timing::Smoothing& smoothing) {
   constexpr double kMaxWeight = 30;  // A stiffer link shortens the placer's steps for all cells.
   timer_.run(poses);
-  const std::vector<float> slopes = gradient(timer_).weights;
+  const std::vector<float> slopes = gradient(timer_, smoothing).weights;
   const double total = std::accumulate(slopes.begin(), slopes.end(), 0.0);
   if (total <= 0) return;
   const double unit = strength_ * timer_.graph().chip.nets.count() / total;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "wireloom/place/cells/chip/chip_cells.h"
-#include "wireloom/timing/timer.h"
+#include "wireloom/timing/gradient.h"
 
 namespace wireloom::flow {
 
@@ -15,7 +15,7 @@ class TimingLinks {
       : timer_(graph, threads), strength_(strength) {}
 
   /// Times `poses`, and blends their gradient into the weights with this share.
-  void update(const chip::Poses& poses, double share);
+  void update(const chip::Poses& poses, double share, const timing::Smoothing& smoothing = {});
 
   [[nodiscard]] std::vector<place::Link> links() const;
 

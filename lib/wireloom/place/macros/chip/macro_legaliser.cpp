@@ -8,21 +8,37 @@
 #include "wireloom/place/macros/chip/separation.h"
 
 namespace wireloom::place {
+namespace {
+
+// The bits of the orientations that give a macro the same width and height.
+unsigned turn_class(Orientation o) { return is_quarter_turn(o) ? 0xF0U : 0x0FU; }
+
+}  // namespace
 
 MacroLegaliser::MacroLegaliser(const Chip& chip, const Poses& poses, std::vector<InstanceId> macros,
                                bool flip, chip::Snap snap, Monitor& monitor)
     : macros_(std::move(macros)), flips_(macro_orientations(chip, macros_, flip)) {
   std::optional<std::size_t> stuck;
-  for (const WishLevel& level : wish_levels(chip, macros_, snap)) {
-    stuck = pack_macros(chip, macros_, flips_, room_.emplace(chip, poses, macros_, level.wishes));
-    if (stuck) continue;
-    if (!level.given_up.empty()) monitor.warn(level.given_up);
-    break;
+  const std::vector<WishLevel> levels = wish_levels(chip, macros_, snap);
+  const auto fit = [&](std::span<const OrientationSet> orientations) {
+    return std::ranges::any_of(levels, [&](const WishLevel& level) {
+      stuck = pack_macros(chip, macros_, orientations,
+                          room_.emplace(chip, poses, macros_, level.wishes));
+      if (!stuck && !level.given_up.empty()) monitor.warn(level.given_up);
+      return !stuck;
+    });
+  };
+  // A turned macro's own straps run the other way, for which few power grids are made.
+  std::vector<OrientationSet> unturned = flips_;
+  for (std::size_t macro = 0; macro < macros_.size(); ++macro) {
+    const unsigned like = unturned[macro].bits & turn_class(chip.poses[macros_[macro]].orientation);
+    if (like != 0) unturned[macro].bits = like;
   }
+  if (!fit(unturned) && unturned != flips_) fit(flips_);
   if (stuck) throw CheckFailure(explain_misfit(chip, poses, macros_, flips_, *stuck));
   for (std::size_t macro = 0; macro < macros_.size(); ++macro) {
     packed_.push_back(room_->pose(macro).value());
-    flips_[macro].bits &= is_quarter_turn(packed_.back().orientation) ? 0xF0U : 0x0FU;
+    flips_[macro].bits &= turn_class(packed_.back().orientation);
     Rect range = bounds();
     std::vector<std::uint32_t> regions = chip.rules_of(macros_[macro]).regions;
     regions.push_back(chip.region_of(macros_[macro]));

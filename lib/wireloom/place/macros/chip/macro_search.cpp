@@ -2,11 +2,13 @@
 
 #include <array>
 #include <numeric>
+#include <unordered_set>
 
 #include "wireloom/base/threads.h"
 #include "wireloom/comm/team.h"
 #include "wireloom/place/macros/chip/polish.h"
 #include "wireloom/place/macros/chip/power_channels.h"
+#include "wireloom/place/macros/chip/shortlist.h"
 #include "wireloom/place/macros/chip/variation.h"
 
 namespace wireloom::place {
@@ -16,6 +18,13 @@ std::array<double, kMoveCount> filled(double value) {
   std::array<double, kMoveCount> values{};
   values.fill(value);
   return values;
+}
+
+std::uint64_t hash_of(const MacroPoses& macros) {
+  std::uint64_t hash = 0;
+  for (const Pose& pose : macros)
+    hash = mix_bits(hash, pose.corner.x, pose.corner.y, static_cast<unsigned>(pose.orientation));
+  return hash;
 }
 
 struct Try {
@@ -37,26 +46,27 @@ class MacroSearch {
         monitor_(monitor),
         team_(*options.ranks, options.threads, 0, monitor),
         batch_(options.seconds ? std::max<std::size_t>(team_.workers(), 2)
-                               : 4 * std::max<std::size_t>(1, options.evaluations / 200)) {}
+                               : 4 * std::max<std::size_t>(1, options.evaluations / 200)),
+        shortlist_(placer.legaliser(), options.finalists) {}
 
   std::vector<MacroCandidate> run(std::vector<MacroCandidate> starts) {
     constexpr double kPrototypeShare = 0.2;
     parallel_for(starts.size(), options_.threads, [&](std::size_t i, int) { evaluate(starts[i]); });
+    for (const MacroCandidate& start : starts) record(start);
     alive_ = std::move(starts);
     do {
       add_prototypes();
     } while (share() < kPrototypeShare);
     if (alive_.empty()) add_packed();
     const auto founders = static_cast<double>(alive_.size());
-    const auto finalists = std::min<double>(founders, options_.finalists);
+    const double survivors = std::min(founders, std::ceil(options_.finalists / 2.0));
     const double from = share();
     while (share() < 1) {
       const double left = std::max(0.0, 1 - 1.5 * (share() - from) / (1 - from));
-      keep_best(std::lround(finalists * std::pow(std::max(1.0, founders / 2 / finalists), left)));
+      keep_best(std::lround(survivors * std::pow(std::max(1.0, founders / 2 / survivors), left)));
       improve();
     }
-    keep_best(options_.finalists);
-    return std::move(alive_);
+    return shortlist_.take();
   }
 
  private:
@@ -67,10 +77,21 @@ class MacroSearch {
                : static_cast<double>(done_) / std::max<std::size_t>(options_.evaluations, 1);
   }
 
-  void evaluate(MacroCandidate& candidate) const {
+  // Whether it is worth evaluating, once its macros have their last places.
+  bool is_new(MacroCandidate& candidate) const {
     clear_rails(placer_.chip(), placer_.legaliser(), candidate.macros);
+    return !known_.contains(hash_of(candidate.macros));
+  }
+
+  void record(const MacroCandidate& candidate) {
+    known_.insert(hash_of(candidate.macros));
+    shortlist_.add(candidate);
+  }
+
+  void evaluate(MacroCandidate& candidate) const {
     placer_.evaluate(candidate, options_.seed);
-    if (options_.cost_factor) candidate.cost *= options_.cost_factor(placer_.poses_of(candidate));
+    if (options_.full_cost)
+      candidate.cost = options_.full_cost(placer_.poses_of(candidate), candidate.cost);
   }
 
   template <typename Make>
@@ -82,6 +103,9 @@ class MacroSearch {
       if (!one.made.macros.empty()) evaluate(one.made);
       return one;
     });
+    for (const Try& one : made) {
+      if (!one.made.macros.empty()) record(one.made);
+    }
     done_ += batch_;
     monitor_.progress(std::min(share(), 1.0), "placing macros");
     return made;
@@ -89,7 +113,8 @@ class MacroSearch {
 
   void add_prototypes() {
     const auto make = [&](std::size_t, RandomStream& random) {
-      return Try{make_prototype(placer_, random).value_or(MacroCandidate{})};
+      std::optional<MacroCandidate> made = make_prototype(placer_, random);
+      return made && is_new(*made) ? Try{std::move(*made)} : Try{};
     };
     for (Try& one : evaluate_batch(make)) {
       if (!one.made.macros.empty()) alive_.push_back(std::move(one.made));
@@ -100,7 +125,9 @@ class MacroSearch {
     MacroCandidate& packed = alive_.emplace_back(MacroCandidate{placer_.legaliser().packed()});
     evaluate(packed);
     polish_macros(placer_, packed);
+    clear_rails(placer_.chip(), placer_.legaliser(), packed.macros);
     evaluate(packed);
+    record(packed);
   }
 
   void keep_best(std::size_t count) {
@@ -129,7 +156,7 @@ class MacroSearch {
         one.kind = draw_kind(random);
         std::optional<MacroCandidate> child =
             vary(placer_, parent, random, static_cast<Move>(one.kind));
-        if (child && child->macros != parent.macros) one.made = std::move(*child);
+        if (child && is_new(*child)) one.made = std::move(*child);
       }
       return one;
     });
@@ -149,6 +176,8 @@ class MacroSearch {
   std::size_t done_ = 0;
   std::array<double, kMoveCount> gains_ = filled(0.003);
   std::vector<MacroCandidate> alive_;
+  std::unordered_set<std::uint64_t> known_;  // The hashes of all that were evaluated.
+  Shortlist shortlist_;
 };
 
 }  // namespace

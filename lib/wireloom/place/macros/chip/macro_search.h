@@ -16,12 +16,12 @@ struct MacroSearchOptions {
   std::uint64_t seed = 1;
   int threads = 1;                                          ///< Has no effect on the result.
   comm::Communicator* ranks = &comm::Communicator::solo();  ///< Nor have these. All get the result.
-  /// On a candidate's wirelength, such as for its timing. Any thread may call it.
-  std::function<double(const Poses&)> cost_factor = {};
+  /// A candidate's cost, given that of its wires alone. Any thread may call it.
+  std::function<double(const Poses&, double wires_um)> full_cost = {};
 };
 
-/// Improves many prototypes side by side, and drops the worse ones as it goes. Returns the best
-/// first, each from another prototype; there is one even after a stop request. `starts` take part
+/// Improves many prototypes side by side, and drops the worse ones as it goes. Returns a
+/// Shortlist; there is one even after a stop request. `starts` take part
 /// too.
 std::vector<MacroCandidate> search_macros(const CoarsePlacer& placer,
                                           std::vector<MacroCandidate> starts,

@@ -25,9 +25,10 @@ chip::Halo room_for_own_straps(const Chip& chip, InstanceId id) {
     Length& own = chip.library.layers[straps.layer].vertical ? pitch.x : pitch.y;
     own = std::min(own, straps.pitch);
   }
-  const Xy half = chip.settings.strap_halo.half();
-  const Xy room{has_straps && size.x < 2 * pitch.x ? half.x : 0,
-                has_straps && size.y < 2 * pitch.y ? half.y : 0};
+  // Less than the whole halo, so that two such macros can still close the gap between them.
+  const Xy most = chip.settings.strap_halo - chip.settings.strap_halo.half().half().half();
+  const Xy room{has_straps && size.x < 2 * pitch.x ? most.x : 0,
+                has_straps && size.y < 2 * pitch.y ? most.y : 0};
   return {room.x, room.y, room.x, room.y};
 }
 
@@ -73,9 +74,9 @@ double affordable_share(const Chip& chip, std::span<const InstanceId> macros) {
   return wanted_um2 > 0 ? std::clamp(free_um2 / 4 / wanted_um2, 0.0, 1.0) : 1;
 }
 
-// Rows that are left between two macros need a pair of straps across them. Between two that lie
-// above each other those straps are cut short, and a pair of the next layer must cross them in
-// turn.
+// Rows that are left between two macros need a pair of straps across them, and room for the pair
+// that reaches in from the rows beyond. Between two macros that lie above each other those straps
+// are cut short, and a pair of the next layer must cross them in turn.
 void add_strap_gaps(const Chip& chip, chip::MacroWishes& wishes) {
   const chip::FlowSettings& settings = chip.settings;
   Xy needed;
@@ -83,7 +84,7 @@ void add_strap_gaps(const Chip& chip, chip::MacroWishes& wishes) {
     const chip::Layer& layer = chip.library.layers[straps.layer];
     if (straps.follows_rails || straps.over_macros) continue;
     if (layer.vertical && needed.x == 0)
-      needed.x = 2 * (straps.width + std::min(layer.widest_spacing, straps.width) + layer.pitch);
+      needed.x = 4 * (straps.width + std::min(layer.widest_spacing, straps.width) + layer.pitch);
     // A strap at the very end of the other gets no via, and rows end up to a row short of the halo.
     if (!layer.vertical && needed.y == 0)
       needed.y = straps.pitch + 2 * (straps.width + chip.row_height());

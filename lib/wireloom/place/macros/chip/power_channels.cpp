@@ -43,10 +43,7 @@ std::vector<Stretch> free_stretches(const Rect& window, std::span<const Rect> re
 class ChannelFinder {
  public:
   ChannelFinder(const Chip& chip, const Poses& poses, const Feeders& feeders)
-      : straps_(feeders.straps),
-        core_(chip.core()),
-        row_(chip.row_height()),
-        margin_(feeders.clearance.x - chip.settings.row_halo.x) {
+      : straps_(feeders.straps), core_(chip.core()), row_(chip.row_height()) {
     for (InstanceId id = 0; id < chip.instance_count(); ++id) {
       if (!is_block(chip.master_of(id).kind) || !has_position(poses[id].status)) continue;
       cuts_.push_back(chip.rect(id, poses[id]).grown(chip.settings.row_halo));
@@ -79,14 +76,18 @@ class ChannelFinder {
     return std::ranges::binary_search(unfed_[rail], stretch);
   }
 
-  // By straps of both supplies.
-  [[nodiscard]] bool is_fed(const Stretch& rail) const {
-    const Length room = std::max<Length>(margin_, 0) + straps_.width / 2;
+  // By straps of both supplies, which no macro cuts off before they reach it.
+  [[nodiscard]] bool is_fed(const Stretch& rail, Length y) const {
+    const std::vector<Stretch> open =
+        free_stretches({rail.first, y, rail.second, y + 1}, obstacles_);
+    const Length room = straps_.width / 2;
     return std::ranges::all_of(
         std::array{Length{0}, straps_.width + straps_.spacing}, [&](Length shift) {
-          const Length from = rail.first + room;
-          return from + chip::floor_mod(core_.x0 + straps_.offset + shift - from, straps_.pitch) <=
-                 rail.second - room;
+          return std::ranges::any_of(open, [&](const Stretch& part) {
+            const Length from = part.first + room;
+            const Length first = core_.x0 + straps_.offset + shift;
+            return from + chip::floor_mod(first - from, straps_.pitch) <= part.second - room;
+          });
         });
   }
 
@@ -106,7 +107,7 @@ class ChannelFinder {
       if (rails.empty() || row.first > rails.back().second) rails.push_back(row);
       rails.back().second = std::max(rails.back().second, row.second);
     }
-    std::erase_if(rails, [&](const Stretch& rail) { return is_fed(rail); });
+    std::erase_if(rails, [&](const Stretch& rail) { return is_fed(rail, y); });
     return rails;
   }
 
@@ -128,7 +129,6 @@ class ChannelFinder {
   chip::Straps straps_;
   Rect core_;
   Length row_;
-  Length margin_;  // By which a strap stays from the end of a rail.
   std::vector<Rect> cuts_;
   std::vector<Rect> obstacles_;
   std::vector<std::vector<Stretch>> unfed_;  // By rail.
