@@ -5,6 +5,7 @@
 #include "wireloom/base/deadline.h"
 #include "wireloom/place/macros/descent.h"
 #include "wireloom/place/macros/legalise.h"
+#include "wireloom/place/macros/prototype_start.h"
 #include "wireloom/place/macros/quadratic_start.h"
 
 namespace wireloom::place {
@@ -39,13 +40,19 @@ class SeedMaker {
     RandomStream random(options_.seed, {0, number});
     BodyPoses poses = own_;
     double from = 0;
+    // No kind of start is best for every design, so they take turns and the trials choose.
+    const bool is_prototype = number % 4 != 0;
+    const bool is_array = number % 2 != 0;
     if (!leaders.empty()) {
       poses = leaders[random.below(leaders.size())].poses;
       from = random.uniform(kLeastSkipped, kMostSkipped);
     } else if (!options_.given || number > 0) {
-      poses = quadratic_start(problem_, own_, random, deadline);
+      poses = is_prototype ? prototype_start(problem_, design_, random, deadline)
+                           : quadratic_start(problem_, own_, random, deadline);
+      from = is_prototype ? kLeastSkipped : 0;
     }
     descend(problem_, poses, from, kDescentSteps, deadline);
+    if (is_array) form_array(problem_, poses, random);
     return tried(legalised(poses), random, deadline);
   }
 
