@@ -8,9 +8,9 @@
 #include "support/devices.h"
 #include "support/mpirun.h"
 #include "support/shell.h"
+#include "wireloom/base/half.h"
 #include "wireloom/base/random.h"
 #include "wireloom/base/text.h"
-#include "wireloom/snn/connect/half.h"
 #include "wireloom/snn/dtb/directory.h"
 
 namespace wireloom::snn::dtb {

@@ -2,7 +2,7 @@
 
 #include "spikes/support.h"
 #include "support/files.h"
-#include "wireloom/snn/files/npz.h"
+#include "wireloom/base/npz.h"
 #include "wireloom/snn/network/edge_list.h"
 #include "wireloom/snn/network/network_file.h"
 
@@ -43,7 +43,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::vector<int> receptors = {2};
     const snn::EdgeList edges =
         text.starts_with("PK")
-            ? snn::read_edge_list(snn::NpzReader::from_bytes("e", text), {network, receptors})
+            ? snn::read_edge_list(NpzReader::from_bytes("e", text), {network, receptors})
             : snn::read_edge_list(InputFile::from_text("e", text), {network, receptors});
     for (std::size_t i = 0; i < edges.size(); ++i) {
       if (edges.source[i] >= 60 || edges.target[i] >= 60 || edges.delay_steps[i] < 1) std::abort();

@@ -4,8 +4,8 @@
 
 #include "spikes/support.h"
 #include "support/shell.h"
+#include "wireloom/base/npz.h"
 #include "wireloom/base/random.h"
-#include "wireloom/snn/files/npz.h"
 #include "wireloom/snn/network/edge_list.h"
 #include "wireloom/snn/network/expression.h"
 #include "wireloom/snn/network/network_file.h"

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <type_traits>
 
+#include "wireloom/base/half.h"
 #include "wireloom/simd/vectorise.h"
-#include "wireloom/snn/connect/half.h"
 
 namespace wireloom::snn {
 namespace {

@@ -6,9 +6,9 @@
 #include <memory>
 #include <vector>
 
+#include "wireloom/base/npz.h"
 #include "wireloom/snn/connect/synapse_source.h"
 #include "wireloom/snn/dtb/population.h"
-#include "wireloom/snn/files/npz.h"
 
 namespace wireloom::snn::dtb {
 

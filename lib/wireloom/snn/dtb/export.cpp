@@ -8,10 +8,10 @@
 #include <filesystem>
 #include <numeric>
 
+#include "wireloom/base/half.h"
 #include "wireloom/base/resources.h"
 #include "wireloom/base/text.h"
 #include "wireloom/base/threads.h"
-#include "wireloom/snn/connect/half.h"
 #include "wireloom/snn/connect/record.h"
 #include "wireloom/snn/dtb/population.h"
 #include "wireloom/snn/dtb/run_settings.h"

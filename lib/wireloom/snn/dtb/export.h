@@ -3,8 +3,8 @@
 #include <string>
 
 #include "wireloom/base/monitor.h"
+#include "wireloom/base/npz.h"
 #include "wireloom/snn/engine/blueprint.h"
-#include "wireloom/snn/files/npz.h"
 
 namespace wireloom::snn::dtb {
 

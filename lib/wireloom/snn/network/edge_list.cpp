@@ -6,9 +6,9 @@
 #include <array>
 #include <cmath>
 
+#include "wireloom/base/npz.h"
 #include "wireloom/base/resources.h"
 #include "wireloom/base/table_reader.h"
-#include "wireloom/snn/files/npz.h"
 #include "wireloom/snn/network/checks.h"
 #include "wireloom/snn/network/time_grid.h"
 

@@ -6,6 +6,10 @@
 #include "wireloom/base/input_file.h"
 #include "wireloom/snn/network/network.h"
 
+namespace wireloom {
+class NpzReader;
+}
+
 namespace wireloom::snn {
 
 /// Begins the edge list of a run that was stopped while its weights were changing.
@@ -21,8 +25,6 @@ struct EdgeRules {
   std::uint8_t receptor = kReceptorBySign;
   std::optional<Stdp> stdp = {};
 };
-
-class NpzReader;
 
 /// From an array for each column.
 EdgeList read_edge_list(const NpzReader& archive, const EdgeRules& rules);

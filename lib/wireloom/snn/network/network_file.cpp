@@ -6,8 +6,8 @@
 #include <array>
 
 #include "wireloom/base/name_table.h"
+#include "wireloom/base/npz.h"
 #include "wireloom/base/text.h"
-#include "wireloom/snn/files/npz.h"
 #include "wireloom/snn/network/checks.h"
 #include "wireloom/snn/network/edge_list.h"
 #include "wireloom/snn/network/scale.h"

@@ -8,9 +8,9 @@
 
 #include "dialect_a.pb.h"
 #include "dialect_b.pb.h"
+#include "wireloom/base/half.h"
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/text.h"
-#include "wireloom/snn/connect/half.h"
 #include "wireloom/snn/dtb/together.h"
 #include "wireloom/snn/engine/bytes.h"
 

@@ -9,7 +9,7 @@
 
 #include "wireloom/base/run_files.h"
 
-namespace wireloom::snn {
+namespace wireloom {
 
 /// The type of an array's elements, as NumPy spells it: {'f', 4} is float32.
 struct NpyType {
@@ -60,6 +60,7 @@ class NpzReader {
 
   [[nodiscard]] const std::string& name() const;
   [[nodiscard]] bool has(std::string_view array) const;
+  [[nodiscard]] std::vector<std::string> arrays() const;
 
   /// Throws an InputError if it is missing. Several arrays can be open at once.
   [[nodiscard]] NpyArray open(std::string_view array) const;
@@ -85,4 +86,4 @@ struct NpyView {
 /// The file appears whole or not at all, and its bytes depend only on the arrays.
 void write_npz(const std::string& path, std::span<const NpyView> arrays, bool compress = false);
 
-}  // namespace wireloom::snn
+}  // namespace wireloom

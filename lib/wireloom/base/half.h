@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
-namespace wireloom::snn {
+namespace wireloom {
 
 /// The value of an IEEE 754 half-precision number.
 inline float half_to_float(std::uint16_t half) {
@@ -30,4 +30,4 @@ inline std::uint16_t to_half(double value) {
   return (bits(value) >> 48U & 0x8000U) + ((exponent - kLeastExponent) << 10U) + mantissa;
 }
 
-}  // namespace wireloom::snn
+}  // namespace wireloom

@@ -1,4 +1,4 @@
-#include "wireloom/snn/files/npz.h"
+#include "wireloom/base/npz.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -14,12 +14,12 @@
 #include <new>
 
 #include "wireloom/base/error.h"
+#include "wireloom/base/half.h"
 #include "wireloom/base/hash.h"
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/text.h"
-#include "wireloom/snn/connect/half.h"
 
-namespace wireloom::snn {
+namespace wireloom {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
@@ -306,6 +306,16 @@ NpzReader NpzReader::from_bytes(std::string name, std::string bytes) {
   return NpzReader(std::move(impl));
 }
 
+std::vector<std::string> NpzReader::arrays() const {
+  std::vector<std::string> names;
+  zip_stat_t member;
+  for (zip_uint64_t i = 0; zip_stat_index(impl_->archive.get(), i, 0, &member) == 0; ++i) {
+    const std::string_view name = member.name;
+    if (name.ends_with(".npy")) names.emplace_back(name.substr(0, name.size() - 4));
+  }
+  return names;
+}
+
 NpyArray NpzReader::open(std::string_view array) const {
   auto impl = std::make_unique<NpyArray::Impl>();
   impl->archive = impl_->archive.get();
@@ -374,4 +384,4 @@ void write_npz(const std::string& path, std::span<const NpyView> arrays, bool co
   static_cast<void>(archive.release());  // NOLINT(bugprone-unused-return-value): closing freed it.
 }
 
-}  // namespace wireloom::snn
+}  // namespace wireloom
