@@ -13,11 +13,13 @@ class EnvironmentFlags {
  public:
   explicit EnvironmentFlags(cli::Command& command) : command_(command) {
     command.option("--env NAME", name_,
-                   "frozenlake4x4, frozenlake8x8, taxi, or a transition table");
+                   fmt::format("{}, or a transition table", tabular::kBuiltInEnvironments));
     command.option("--starts FILE", starts_, "the start states and their probabilities");
     command.option("--step-limit N", step_limit_, "steps after which an episode is cut short",
                    {1, 1e7});
   }
+
+  [[nodiscard]] std::optional<std::uint32_t> step_limit() const { return step_limit_; }
 
   tabular::Environment load() {
     if (!name_) throw UsageError("name the environment with --env");
@@ -35,9 +37,8 @@ class EnvironmentFlags {
   tabular::Environment read_table(Monitor& monitor) {
     std::error_code ignored;
     if (*name_ != "-" && !std::filesystem::exists(*name_, ignored)) {
-      throw UsageError(
-          fmt::format("--env: expected frozenlake4x4, frozenlake8x8, taxi or a file, found {}",
-                      quote_excerpt(*name_)));
+      throw UsageError(fmt::format("--env: expected {} or a file, found {}",
+                                   tabular::kBuiltInEnvironments, quote_excerpt(*name_)));
     }
     tabular::Environment table = tabular::read_environment(InputFile(*name_, monitor), monitor);
     if (!starts_) starts_ = tabular::starts_beside(*name_);

@@ -1,7 +1,10 @@
 #include "environment_flags.h"
+#include "log_flags.h"
 #include "wireloom/base/outputs.h"
 #include "wireloom/base/table_cell.h"
 #include "wireloom/base/threads.h"
+#include "wireloom/tabular/files/log_reader.h"
+#include "wireloom/tabular/off_policy/assess.h"
 #include "wireloom/tabular/policy_picture.h"
 
 namespace {
@@ -14,15 +17,21 @@ class Tool {
   Tool() {
     command_.option("TABLE", input_, "a Q-table from pim-qlearn");
     command_.output(output_, "the figures, a row for each table");
+    command_.option("--log FILE", logs_,
+                    "judge by these held-out episodes, without an environment");
+    command_.option("--bootstrap N", resamples_, "resamples for the intervals of --log", {40, 1e6});
     command_.flag("--json", json_, "write an object a line instead");
-    command_.option("--gamma G", gamma_, "the discount of the optimum (the table's, else 0.95)",
-                    {0, 1});
+    command_.option(
+        "--gamma G", gamma_,
+        "the discount of the optimum (the table's, else 0.95), or of --log's returns (1)", {0, 1});
     command_.option("--episodes N", options_.episodes,
                     "episodes for the sampled return; 0 for none", {0, 1e12});
     command_.option("--agent NAME", agent_, "judge only this agent's table");
-    command_.option("--min-return R", min_return_, "fail if an exact return is below this");
+    command_.option("--min-return R", min_return_,
+                    "fail if an exact return, or the interval of --log, goes below this");
     command_.option("--max-gap R", max_gap_, "fail if a gap to the optimum is above this");
-    command_.option("--plot FILE", plot_, "draw the policy on the map, as SVG");
+    command_.option("--plot FILE", plot_,
+                    "draw the policy on the map, or the estimates of --log, as SVG");
     command_.option("--map-width N", map_width_, "the map's width, for a table of your own",
                     {1, 1000});
     command_.option("--moves LIST", moves_, "what its actions do, as in left,down,right,up");
@@ -33,11 +42,51 @@ class Tool {
   }
 
   int run(int argc, char** argv) {
-    return command_.run(argc, argv, [&] { evaluate(); });
+    return command_.run(argc, argv, [&] { logs_.empty() ? evaluate() : assess(); });
   }
 
  private:
+  void refuse(std::initializer_list<const char*> flags, std::string_view reason) const {
+    for (const char* flag : flags) {
+      if (command_.given(flag)) throw UsageError(fmt::format("{} {}", flag, reason));
+    }
+  }
+
+  void assess() {
+    refuse({"--env", "--starts", "--episodes", "--max-gap", "--map-width", "--moves"},
+           "does not go with --log");
+    LogOptions reading;
+    log_flags_.apply(reading);
+    Outputs outputs;
+    OutputFile& out = outputs.open(output_);
+    OutputFile* picture = outputs.open_side_file(plot_);
+    Monitor& monitor = command_.monitor();
+    const QTable table = read_q_table(InputFile(input_, monitor), partial_);
+    const std::vector<Id> chosen = choose_agents(table.agents);
+    if (chosen.size() > 1) throw UsageError("--log judges one policy: give --agent");
+    const Assessment result = assess_policy(
+        read_episodes(logs_, reading, agent_, monitor), table, chosen[0],
+        {gamma_.value_or(1), environment_flags_.step_limit(), resamples_, options_.seed, threads_},
+        monitor);
+    command_.figures() = result.json();
+    out.write(json_ ? command_.figures().dump() + '\n' : result.table());
+    if (!table.finished) command_.figures().set("finished", false);
+    if (picture != nullptr) picture->write(result.plot());
+    outputs.commit(monitor);
+    for (const std::string& doubt : result.doubts) {
+      monitor.warn("the log cannot support an estimate: " + doubt);
+    }
+    if (!min_return_ || (result.doubts.empty() && result.fitted_q.low >= *min_return_)) return;
+    throw CheckFailure(fmt::format(
+        "the log does not show a return of {} or more{}", *min_return_,
+        result.doubts.empty() ? fmt::format(": it may be {:.6g}", result.fitted_q.low) : ""));
+  }
+
   void evaluate() {
+    refuse({"--bootstrap", "--column", "--missing"}, "needs --log");
+    if (!command_.given("--env")) {
+      throw UsageError("name the environment with --env, or held-out episodes with --log");
+    }
     if (options_.episodes == 1) throw UsageError("--episodes: an interval needs at least 2");
     if (map_width_ && !plot_) throw UsageError("--map-width needs --plot");
     if (moves_ && !map_width_) throw UsageError("--moves needs --map-width");
@@ -49,7 +98,7 @@ class Tool {
     Monitor& monitor = command_.monitor();
     const Policies policies =
         read_policies(InputFile(input_, monitor), environment, monitor, partial_);
-    const std::vector<Id> chosen = choose_agents(policies);
+    const std::vector<Id> chosen = choose_agents(policies.agents);
     options_.gamma = gamma_.value_or(policies.gamma.value_or(options_.gamma));
 
     const Judge judge(environment, options_, monitor);
@@ -84,11 +133,11 @@ class Tool {
     }
   }
 
-  [[nodiscard]] std::vector<Id> choose_agents(const Policies& policies) const {
+  [[nodiscard]] std::vector<Id> choose_agents(const Names& agents) const {
     std::vector<Id> chosen;
-    const std::optional<Id> named = agent_ ? policies.agents.find(*agent_) : std::nullopt;
+    const std::optional<Id> named = agent_ ? agents.find(*agent_) : std::nullopt;
     if (agent_ && !named) throw UsageError("the table has no agent " + quote_excerpt(*agent_));
-    for (Id agent = 0; agent < policies.choices.size(); ++agent) {
+    for (Id agent = 0; agent < std::max<Id>(1, agents.size()); ++agent) {
       if (!named || agent == *named) chosen.push_back(agent);
     }
     if (plot_ && chosen.size() > 1) throw UsageError("--plot draws one policy: give --agent");
@@ -134,9 +183,12 @@ class Tool {
     if (!failures.empty()) throw CheckFailure(failures);
   }
 
-  cli::Command command_{"pim-eval", "Judge the policy of a Q-table in an environment",
+  cli::Command command_{"pim-eval", "Judge the policy of a Q-table in an environment, or by a log",
                         "pim-eval --env taxi q.tsv --plot policy.svg"};
   tools::EnvironmentFlags environment_flags_{command_};
+  tools::LogFlags log_flags_{command_};
+  std::vector<std::string> logs_;
+  std::uint32_t resamples_ = AssessOptions().resamples;
   std::string input_ = "-";
   std::string output_ = "-";
   JudgeOptions options_;

@@ -1,4 +1,5 @@
 #include "device_flag.h"
+#include "log_flags.h"
 #include "wireloom/tabular/learn_job.h"
 
 namespace {
@@ -11,8 +12,12 @@ enum class Preset : std::uint8_t { kDefault, kSwiftRl };
 class Tool {
  public:
   Tool() {
-    command_.option("LOG", job_.logs, "logged transitions: CSV, TSV or SwiftRL's format");
+    command_.option("LOG", job_.logs,
+                    "logged transitions: CSV, TSV, JSON Lines, npz, HDF5 or SwiftRL's format");
     command_.output(job_.output, "the Q-table, or the times if --cores is a list");
+    command_.option("--held-out FILE", job_.held_out,
+                    "write some episodes here for pim-eval --log, and learn from the rest");
+    command_.option("--held-out-share S", job_.held_out_share, "their share", {0, 1});
     add_rule_flags();
     add_schedule_flags();
     add_platform_flags();
@@ -43,12 +48,15 @@ class Tool {
  private:
   void add_rule_flags() {
     command_.choice<Algorithm>("--algorithm", algorithm_,
-                               {{"q-learning", Algorithm::kQLearning},
+                               {{"safe", Algorithm::kSafe},
+                                {"q-learning", Algorithm::kQLearning},
                                 {"q", Algorithm::kQLearning},
                                 {"sarsa", Algorithm::kSarsa},
                                 {"certainty-equivalence", Algorithm::kCertaintyEquivalence}},
-                               "the last solves the logged model directly (default: that, or "
+                               "the first and last solve the logged model (default: safe, or "
                                "q-learning if one of its flags is given)");
+    command_.option("--min-count N", job_.min_count,
+                    "the rows that support an action, for safe (5)", {1});
     command_.choice<Sampling>(
         "--sampling", job_.options.sampling,
         {{"seq", Sampling::kSequential}, {"str", Sampling::kStrided}, {"ran", Sampling::kRandom}},
@@ -126,8 +134,14 @@ class Tool {
 
   void settle_flags() {
     if (job_.logs.empty()) job_.logs = {"-"};
-    if (!algorithm_)
-      algorithm_ = asks_for_passes() ? Algorithm::kQLearning : Algorithm::kCertaintyEquivalence;
+    log_flags_.apply(job_.reading);
+    if (!algorithm_ && asks_for_passes()) algorithm_ = Algorithm::kQLearning;
+    if (!algorithm_) {
+      algorithm_ =
+          job_.unseen == Unseen::kZero ? Algorithm::kCertaintyEquivalence : Algorithm::kSafe;
+    }
+    job_.gamma_is_goal = command_.given("--gamma");
+    if (!job_.held_out) refuse({"--held-out-share"}, "needs --held-out");
     job_.options.algorithm = *algorithm_;
     const bool agents = job_.reading.multi_agent || job_.reading.equal_agents;
     if (preset_ == Preset::kSwiftRl) {
@@ -147,6 +161,7 @@ class Tool {
 
   cli::Command command_{"pim-qlearn", "Learn a Q-table from logged transitions",
                         "pim-qlearn log.csv -o q.tsv"};
+  tools::LogFlags log_flags_{command_};
   LearnJob job_;
   std::optional<Algorithm> algorithm_;
   std::optional<std::uint32_t> episodes_;

@@ -58,7 +58,7 @@ TEST_CASE("a table whose columns are not what they seem is refused") {
     dir.check_refused(command, cause);
   }
   dir.write("t.csv", "0, 0, 0, 1\n1, 0, 1, 2\n");
-  CHECK(contains(dir.succeed("pim-qlearn t.csv"), "0\t0\t0.95\t1\n"));
+  CHECK(contains(dir.succeed("pim-qlearn t.csv"), "0\t0\t0.95\t1\t"));
 }
 
 TEST_CASE("an edge list is split by its edges, or refused") {

@@ -2,11 +2,13 @@
 
 #include <doctest/doctest.h>
 
+#include <numeric>
 #include <ranges>
 
 #include "support/shell.h"
 #include "tabular/cases.h"
 #include "wireloom/base/numbers.h"
+#include "wireloom/base/random.h"
 #include "wireloom/base/text.h"
 #include "wireloom/tabular/files/environment_file.h"
 
@@ -46,6 +48,52 @@ TEST_CASE("the built-in environments are Gymnasium's, digit for digit") {
     CHECK(transitions.text() == read_file(public_data("rl-tabular/" + name + ".mdp.tsv")));
     CHECK(starts.text() == read_file(public_data("rl-tabular/" + name + ".start.tsv")));
   }
+}
+
+TEST_CASE("CliffWalking has the book's returns") {
+  CHECK(Judge(*built_in_environment("CliffWalking-v1"), {}).optimal_return() == -13);
+  OutputFile out = OutputFile::in_memory();
+  write_transitions(out, *built_in_environment("CliffWalkingSlippery-v1"), ',');
+  // Going right from the start: up a row, into the cliff, or against the edge.
+  CHECK(contains(out.text(),
+                 "36,1,24,0.33333333333333331,-1,0\n36,1,36,0.33333333333333331,-100,0\n"
+                 "36,1,36,0.33333333333333331,-1,0\n"));
+}
+
+TEST_CASE("Blackjack equals a game played with cards") {
+  RandomStream random(1);
+  const auto draw = [&] { return std::min<int>(random.below(13) + 1, 10); };
+  const auto total = [](const std::vector<int>& cards) {
+    const int sum = std::accumulate(cards.begin(), cards.end(), 0);
+    return sum <= 11 && std::ranges::count(cards, 1) > 0 ? sum + 10 : sum;
+  };
+  constexpr int kGames = 2'000'000;
+  double won = 0;
+  std::vector<int> player;
+  std::vector<int> dealer;
+  for (int game = 0; game < kGames; ++game) {
+    player = {draw(), draw()};
+    dealer = {draw(), draw()};
+    const bool natural = total(player) == 21 && total(dealer) != 21;
+    while (total(player) < 18) player.push_back(draw());
+    while (total(dealer) < 17) dealer.push_back(draw());
+    const int lead = total(player) - (total(dealer) > 21 ? 0 : total(dealer));
+    won += total(player) > 21 ? -1 : natural ? 1 : std::clamp(lead, -1, 1);
+  }
+  const Environment game = *built_in_environment("Blackjack-v1");
+  std::string table = "state\taction\tq\n";
+  for (Id state = 0; state < game.states.size(); ++state) {
+    if (game.seen_as(state) != state) continue;
+    const int sum = std::stoi(std::string(game.states[state].substr(1)));
+    table += fmt::format("{}\t{:d}\t0\n", game.states[state], sum < 18);
+  }
+  const Judge judge(game, {.gamma = 1, .episodes = 0});
+  const Verdict verdict =
+      judge.judge(read_policies(InputFile::from_text("q", table), game).choices[0], 1);
+  // Three standard errors. Without the rule for naturals it would be 0.003 less.
+  CHECK(std::abs(verdict.exact_return - won / kGames) < 0.002);
+  CHECK(verdict.unlisted_chance == 0);
+  CHECK_FALSE(contains(collected("blackjack", 2000, LogFormat::kCsv), "natural"));
 }
 
 TEST_CASE("optimal actions, values and returns equal the reference's") {

@@ -31,6 +31,48 @@ TEST_CASE("the three tools chain to the optimal policies") {
                "exact_return") == doctest::Approx(0.72976602));
 }
 
+TEST_CASE("a log alone gives a policy and an interval that holds its return") {
+  const TempDir dir;
+  output_of(dir, "pim-collect --env blackjack -n 40000 | pim-qlearn --held-out test.csv -o q.tsv");
+  const double truth = figure(dir, "pim-eval q.tsv --env blackjack --json", "exact_return");
+  const std::string judge = "pim-eval q.tsv --log test.csv";
+  const Json result = Json::parse(output_of(dir, judge + " --json --plot p.svg"), {"output"});
+  CHECK(result["ci_low"].number() < truth);
+  CHECK(result["ci_high"].number() > truth);
+  CHECK(result["ci_low"].number() > result["behaviour_return"].number());
+  CHECK(result["estimate"] == result["fqe"]["estimate"]);
+  CHECK(result["supported"] == Json(true));
+  CHECK(contains(dir.read("p.svg"), ">doubly robust<"));
+  CHECK(output_of(dir, judge + " | cut -f 1") == "estimator\nfqe\nwis\ndr\nbehaviour\ngain\n");
+  CHECK(shell(dir, judge + " --min-return -0.2").status == 0);
+  CHECK(shell(dir, judge + " --min-return 0").status == 1);
+}
+
+TEST_CASE("an agent is judged by its own held-out episodes") {
+  const TempDir dir;
+  output_of(dir,
+            "awk 'BEGIN { print \"agent,state,action,reward,terminated\"; "
+            "for (i = 0; i < 401; i++) print i % 2 \",s,a,\" 5 + i % 2 \",1\" }' | "
+            "pim-qlearn --multi-agent --held-out test.tsv -o q.tsv");
+  CHECK(figure(dir, "pim-eval q.tsv --log test.tsv --agent 1 --json", "estimate") == 6);
+  CHECK(contains(shell(dir, "pim-eval q.tsv --log test.tsv").err, "give --agent"));
+}
+
+TEST_CASE("logs as people have them give the values worked out by hand") {
+  const TempDir dir;
+  for (const auto& [log, values] : {std::pair{"terminateds.csv", "-1 1 "},
+                                    {"trajectories.csv", "0.9025 0.95 1 "},
+                                    {"censored.csv", "1 0.95 "},
+                                    {"arrays.npz", "0.95 1 "},
+                                    {"steps.jsonl", "-1 0.475 0.5 "},
+                                    {"excel-german.csv", "1.875 2.5 "},
+                                    {"missing-action.csv --missing skip", "1 "}}) {
+    CHECK(output_of(dir, fmt::format("pim-qlearn $TESTDATA/tabular/{} | tail -n +3 | cut -f 3 | "
+                                     "tr '\\n' ' '",
+                                     log)) == values);
+  }
+}
+
 TEST_CASE("pim-collect makes the published logs") {
   const TempDir dir;
   CHECK(output_of(dir, "pim-collect --env frozenlake -n 1000000 --format swiftrl | sha256sum")
@@ -147,6 +189,12 @@ TEST_CASE("the pim tools refuse what makes no sense, and leave no output") {
            {"pim-qlearn log.csv --number int32 --fixed-point-scale 100000000 -o out", 2,
             "use --fixed-point-scale 1000000 "},
            {"pim-qlearn log.csv --profile tuned -o out", 2, "needs --backend upmem-model"},
+           {"pim-qlearn log.csv --held-out out", 2, "does not split the log's 1 episode"},
+           {"pim-qlearn log.csv --held-out log.csv -o out", 2, "would be lost"},
+           {"pim-qlearn log.csv --algorithm sarsa --min-count 9 -o out", 2,
+            "is for --algorithm safe"},
+           {"pim-qlearn $TESTDATA/tabular/missing-action.csv -o out", 2, "found 'NA'"},
+           {"pim-eval q.tsv --log log.csv --env taxi -o out", 2, "--env does not go with --log"},
            {"pim-qlearn log.csv --plot out", 2, "needs a list"},
            {"pim-eval --env frozenlake q.tsv -o out", 2,
             "q.tsv:4: action: expected an action of frozenlake4x4"},

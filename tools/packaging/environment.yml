@@ -25,3 +25,4 @@ dependencies:
   - openmpi
   - libgrpc
   - libhiredis
+  - hdf5

@@ -46,12 +46,12 @@ StringList row_starts(const Environment& environment, char separator) {
   StringList texts;
   for (Id pair = 0; pair < model.pairs.size(); ++pair) {
     for (const Outcome& outcome : model.outcomes_of(pair)) {
-      texts.push_back(
-          fmt::format("{1}{0}{2}{0}{3}{0}{4}", separator,
-                      table_cell(environment.states[model.pairs.state[pair]], separator),
-                      table_cell(environment.actions[model.pairs.action[pair]], separator),
-                      format_decimal(outcome.reward),
-                      table_cell(environment.states[outcome.next_state], separator)));
+      texts.push_back(fmt::format(
+          "{1}{0}{2}{0}{3}{0}{4}", separator,
+          table_cell(environment.states[environment.seen_as(model.pairs.state[pair])], separator),
+          table_cell(environment.actions[model.pairs.action[pair]], separator),
+          format_decimal(outcome.reward),
+          table_cell(environment.states[environment.seen_as(outcome.next_state)], separator)));
     }
   }
   return texts;
@@ -70,7 +70,7 @@ std::uint64_t collect(const Environment& environment, const CollectOptions& opti
               separator);
   }
   const Model& model = environment.model;
-  const Chooser chooser(environment);
+  const Chooser chooser(model, environment.starts);
   const StringList texts = row_starts(environment, separator);
   // SplitMix64, since published logs are defined by it.
   auto uniform = [state = options.seed]() mutable {

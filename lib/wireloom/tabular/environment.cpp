@@ -3,38 +3,13 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <tuple>
 
 #include "wireloom/base/text.h"
+#include "wireloom/tabular/blackjack.h"
 
 namespace wireloom::tabular {
 namespace {
-
-// `outcomes_of(state, action)` gives a vector in which equal outcomes may repeat.
-template <typename Rules>
-Environment tabulate(std::string name, Id states, Id actions, const Rules& outcomes_of) {
-  Environment environment;
-  environment.name = std::move(name);
-  environment.states = Names::counting(states);
-  environment.actions = Names::counting(actions);
-  Model& model = environment.model;
-  model.first_outcome = {0};
-  for (Id state = 0; state <= states; ++state) model.pairs.first.push_back(state * actions);
-  for (Id pair = 0; pair < states * actions; ++pair) {
-    model.pairs.state.push_back(pair / actions);
-    model.pairs.action.push_back(pair % actions);
-    std::vector<Outcome> outcomes = outcomes_of(pair / actions, pair % actions);
-    std::ranges::sort(outcomes, {}, &Outcome::next_state);
-    for (std::size_t i = 0; i < outcomes.size(); ++i) {
-      if (i > 0 && outcomes[i].next_state == outcomes[i - 1].next_state) {
-        model.outcomes.back().probability += outcomes[i].probability;
-      } else {
-        model.outcomes.push_back(outcomes[i]);
-      }
-    }
-    model.first_outcome.push_back(model.outcomes.size());
-  }
-  return environment;
-}
 
 // The map has S for the start, F for ice, H for a hole and G for the goal.
 Environment frozen_lake(int side, std::string_view map, std::uint32_t step_limit) {
@@ -51,7 +26,8 @@ Environment frozen_lake(int side, std::string_view map, std::uint32_t step_limit
     }
     return outcomes;
   };
-  Environment lake = tabulate(fmt::format("frozenlake{0}x{0}", side), side * side, 4, rules);
+  Environment lake =
+      tabulate(fmt::format("frozenlake{0}x{0}", side), Names::counting(side * side), 4, rules);
   lake.starts = {{0, 1}};
   lake.step_limit = step_limit;
   lake.grid = {side, side, 1, {{}}, {"left", "down", "right", "up"}};
@@ -60,6 +36,37 @@ Environment frozen_lake(int side, std::string_view map, std::uint32_t step_limit
     lake.grid.panels[0].cells.push_back({state, map[state] == 'F' ? "" : mark});
   }
   return lake;
+}
+
+constexpr std::array<std::pair<int, int>, 4> kCliffMoves = {{{-1, 0}, {0, 1}, {1, 0}, {0, -1}}};
+
+// A step into the cliff costs 100 and leads back to the start, but does not end the episode.
+Environment cliff_walking(bool slippery) {
+  constexpr Id kStart = 36;
+  constexpr Id kGoal = 47;
+  const auto is_cliff = [](Id state) { return state > kStart && state < kGoal; };
+  const auto rules = [&](Id state, Id action) {
+    std::vector<Outcome> outcomes;
+    for (const Id slip : {3, 0, 1}) {
+      if (slip != 0 && !slippery) continue;
+      const auto [down, right] = kCliffMoves[(action + slip) % 4];
+      const Id next = std::clamp(static_cast<int>(state) / 12 + down, 0, 3) * 12 +
+                      std::clamp(static_cast<int>(state) % 12 + right, 0, 11);
+      outcomes.push_back({slippery ? 1.0 / 3 : 1, is_cliff(next) ? -100.0 : -1.0,
+                          is_cliff(next) ? kStart : next, next == kGoal});
+    }
+    return outcomes;
+  };
+  Environment cliff =
+      tabulate(slippery ? "cliffwalking-slippery" : "cliffwalking", Names::counting(48), 4, rules);
+  cliff.starts = {{kStart, 1}};
+  cliff.grid = {12, 4, 1, {{}}, {"up", "right", "down", "left"}};
+  for (Id state = 0; state <= kGoal; ++state) {
+    const char* mark = state == kStart ? "start" : state == kGoal ? "goal" : "cliff";
+    cliff.grid.panels[0].cells.push_back(
+        {state, state < kStart ? "" : mark, false, state > kStart});
+  }
+  return cliff;
 }
 
 // Taxi's cells are numbered row by row on a map of 5 by 5.
@@ -112,7 +119,7 @@ Grid::Panel taxi_panel(Id passenger, Id destination) {
 }
 
 Environment taxi() {
-  Environment taxi = tabulate("taxi", 500, 6, taxi_rules);
+  Environment taxi = tabulate("taxi", Names::counting(500), 6, taxi_rules);
   taxi.step_limit = 200;
   for (Id state = 0; state < 500; ++state) {
     const Id passenger = state / 4 % 5;
@@ -133,6 +140,40 @@ std::size_t first_above(std::span<const double> sums, double u) {
 
 }  // namespace
 
+Environment tabulate(std::string name, Names states, Id actions,
+                     const std::function<std::vector<Outcome>(Id, Id)>& outcomes_of) {
+  Environment environment;
+  environment.name = std::move(name);
+  environment.states = std::move(states);
+  environment.actions = Names::counting(actions);
+  Model& model = environment.model;
+  model.pairs.first = {0};
+  model.first_outcome = {0};
+  const auto key = [](const Outcome& o) {
+    return std::tuple(o.next_state, o.reward, o.terminated);
+  };
+  for (Id state = 0; state < environment.states.size(); ++state) {
+    for (Id action = 0; action < actions; ++action) {
+      std::vector<Outcome> outcomes = outcomes_of(state, action);
+      std::erase_if(outcomes, [](const Outcome& outcome) { return outcome.probability == 0; });
+      if (outcomes.empty()) continue;
+      std::ranges::sort(outcomes, {}, [&](auto& o) { return std::pair(key(o), o.probability); });
+      for (std::size_t i = 0; i < outcomes.size(); ++i) {
+        if (i > 0 && key(outcomes[i]) == key(outcomes[i - 1])) {
+          model.outcomes.back().probability += outcomes[i].probability;
+        } else {
+          model.outcomes.push_back(outcomes[i]);
+        }
+      }
+      model.pairs.state.push_back(state);
+      model.pairs.action.push_back(action);
+      model.first_outcome.push_back(model.outcomes.size());
+    }
+    model.pairs.first.push_back(model.pairs.state.size());
+  }
+  return environment;
+}
+
 std::optional<Environment> built_in_environment(std::string_view name) {
   const auto is = [&](std::initializer_list<std::string_view> names) {
     return std::ranges::any_of(names,
@@ -144,25 +185,29 @@ std::optional<Environment> built_in_environment(std::string_view name) {
   if (is({"frozenlake8x8", "FrozenLake8x8-v1"})) {
     return frozen_lake(8, "SFFFFFFFFFFFFFFFFFFHFFFFFFFFFHFFFFFHFFFFFHHFFFHFFHFFHFHFFFFHFFFG", 200);
   }
-  if (is({"taxi", "Taxi-v3"})) return taxi();
+  if (is({"taxi", "Taxi-v3", "Taxi-v4"})) return taxi();
+  if (is({"cliffwalking", "CliffWalking-v0", "CliffWalking-v1"})) return cliff_walking(false);
+  if (is({"cliffwalking-slippery", "CliffWalkingSlippery-v1"})) return cliff_walking(true);
+  if (is({"blackjack", "Blackjack-v1"})) return blackjack();
   return std::nullopt;
 }
 
-Chooser::Chooser(const Environment& environment) : environment_(environment) {
+Chooser::Chooser(const Model& model, std::span<const Start> starts)
+    : model_(model), starts_(starts) {
   double sum = 0;
-  for (const Start& start : environment.starts) start_sums_.push_back(sum += start.probability);
-  for (Id pair = 0; pair < environment.model.pairs.size(); ++pair) {
+  for (const Start& start : starts) start_sums_.push_back(sum += start.probability);
+  for (Id pair = 0; pair < model.pairs.size(); ++pair) {
     sum = 0;
-    for (const Outcome& outcome : environment.model.outcomes_of(pair)) {
+    for (const Outcome& outcome : model.outcomes_of(pair)) {
       outcome_sums_.push_back(sum += outcome.probability);
     }
   }
 }
 
-Id Chooser::start(double u) const { return environment_.starts[first_above(start_sums_, u)].state; }
+Id Chooser::start(double u) const { return starts_[first_above(start_sums_, u)].state; }
 
 std::size_t Chooser::outcome(Id pair, double u) const {
-  const std::vector<std::size_t>& first = environment_.model.first_outcome;
+  const std::vector<std::size_t>& first = model_.first_outcome;
   return first[pair] + first_above({&outcome_sums_[first[pair]], first[pair + 1] - first[pair]}, u);
 }
 

@@ -51,32 +51,28 @@ Id best_pair(const Model& model, Id state, std::span<const double> values, doubl
   return best;
 }
 
-// Drops the noise of the last digits, so that 7.93 reads so.
+}  // namespace
+
 double rounded(double value) {
   return parse_number<double>(fmt::format("{:.12g}", value)).value_or(value) + 0.0;
 }
 
-}  // namespace
-
 Judge::Judge(const Environment& environment, JudgeOptions options, Monitor& monitor)
-    : environment_(environment),
-      options_(options),
-      chooser_(environment),
-      optimal_values_(environment.model.states()) {
+    : environment_(environment), options_(options), optimal_values_(environment.model.states()) {
   const Model& model = environment.model;
-  if (!iterate_values(model, options.gamma, 0, model.states(), optimal_values_, {}, monitor)) {
+  if (!iterate_values(model, options.gamma, 0, model.states(), optimal_values_, monitor)) {
     throw UsageError(
         fmt::format("{} has no optimum at gamma {}, since its episodes need not end; "
                     "lower --gamma",
                     environment.name, options.gamma));
   }
   optimal_value_ = start_mean(optimal_values_);
-  std::vector<Id> policy(model.states());
+  std::vector<double> policy(model.pairs.size());
   for (Id state = 0; state < model.states(); ++state) {
     if (model.pairs.choices(state) == 0) continue;
-    policy[state] = best_pair(model, state, optimal_values_, options.gamma);
+    policy[best_pair(model, state, optimal_values_, options.gamma)] = 1;
   }
-  optimal_return_ = return_of(policy);
+  optimal_return_ = return_of(following(model, policy));
   best_return_ = within_limit([&](Id state, std::span<const double> values) {
     return model.backup(best_pair(model, state, values, 1), values, 1);
   });
@@ -104,13 +100,14 @@ double Judge::within_limit(const Backup& backup) const {
   return start_mean(values);
 }
 
-double Judge::return_of(std::span<const Id> policy) const {
+double Judge::return_of(const Model& chain) const {
   return within_limit([&](Id state, std::span<const double> values) {
-    return environment_.model.backup(policy[state], values, 1);
+    return chain.backup(chain.pairs.first[state], values, 1);
   });
 }
 
-Sample Judge::sample(std::span<const Id> policy, int threads) const {
+Sample Judge::sample(const Model& chain, int threads) const {
+  const Chooser chooser(chain, environment_.starts);
   const std::size_t piece = std::max<std::size_t>(1000, options_.episodes / 4096);
   std::vector<Moments> pieces((options_.episodes + piece - 1) / piece);
   parallel_chunks(options_.episodes, piece, threads, [&](std::size_t begin, std::size_t end, int) {
@@ -118,10 +115,10 @@ Sample Judge::sample(std::span<const Id> policy, int threads) const {
     Moments moments;
     for (std::size_t episode = begin; episode < end; ++episode) {
       double total = 0;
-      Id state = chooser_.start(random.uniform());
+      Id state = chooser.start(random.uniform());
       for (std::uint32_t step = 0; step < environment_.step_limit; ++step) {
         const Outcome& outcome =
-            environment_.model.outcomes[chooser_.outcome(policy[state], random.uniform())];
+            chain.outcomes[chooser.outcome(chain.pairs.first[state], random.uniform())];
         total += outcome.reward;
         if (outcome.terminated) break;
         state = outcome.next_state;
@@ -137,23 +134,35 @@ Sample Judge::sample(std::span<const Id> policy, int threads) const {
 
 Verdict Judge::judge(std::span<const Choice> choices, int threads) const {
   const Model& model = environment_.model;
-  std::vector<Id> policy(model.pairs.first.begin(), model.pairs.first.end() - 1);
+  std::vector<double> policy(model.pairs.size());
   std::vector<std::uint8_t> listed(model.states());
   for (const Choice& choice : choices) {
-    policy[choice.state] = choice.pair;
+    policy[choice.pair] = choice.probability;
     listed[choice.state] = 1;
   }
+  for (Id state = 0; state < model.states(); ++state) {
+    if (model.pairs.choices(state) == 0 || listed[state] != 0) continue;
+    const Id seen = environment_.seen_as(state);
+    if (listed[seen] == 0) {
+      policy[model.pairs.first[state]] = 1;
+      continue;
+    }
+    listed[state] = 1;
+    std::copy_n(&policy[model.pairs.first[seen]], model.pairs.choices(state),
+                &policy[model.pairs.first[state]]);
+  }
+  const Model chain = following(model, policy);
   Verdict verdict;
-  verdict.exact_return = return_of(policy);
-  if (options_.episodes > 0) verdict.sampled = sample(policy, threads);
+  verdict.exact_return = return_of(chain);
+  if (options_.episodes > 0) verdict.sampled = sample(chain, threads);
   std::vector<double> values(model.states());
-  if (iterate_values(model, options_.gamma, 0, model.states(), values, policy)) {
+  if (iterate_values(chain, options_.gamma, 0, model.states(), values)) {
     verdict.value = start_mean(values);
   }
   verdict.unlisted_chance = within_limit([&](Id state, std::span<const double> chances) {
     if (listed[state] == 0) return 1.0;
     double chance = 0;
-    for (const Outcome& outcome : model.outcomes_of(policy[state])) {
+    for (const Outcome& outcome : chain.outcomes_of(chain.pairs.first[state])) {
       if (!outcome.terminated) chance += outcome.probability * chances[outcome.next_state];
     }
     return chance;

@@ -31,6 +31,9 @@ struct Verdict {
   double unlisted_chance = 0;   ///< That an episode meets a state which the table does not list.
 };
 
+/// Drops the noise of the last digits, so that 7.93 reads so.
+double rounded(double value);
+
 /// Judges policies against an environment's optimum. Borrows the environment.
 class Judge {
  public:
@@ -53,12 +56,12 @@ class Judge {
   [[nodiscard]] double start_mean(std::span<const double> values) const;
   template <typename Backup>
   [[nodiscard]] double within_limit(const Backup& backup) const;
-  [[nodiscard]] double return_of(std::span<const Id> policy) const;
-  [[nodiscard]] Sample sample(std::span<const Id> policy, int threads) const;
+  // A chain is the model under a policy: each state has one pair.
+  [[nodiscard]] double return_of(const Model& chain) const;
+  [[nodiscard]] Sample sample(const Model& chain, int threads) const;
 
   const Environment& environment_;
   JudgeOptions options_;
-  Chooser chooser_;
   std::vector<double> optimal_values_;
   double optimal_return_ = 0;
   double optimal_value_ = 0;

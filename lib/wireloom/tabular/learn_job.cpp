@@ -1,6 +1,8 @@
 #include "wireloom/tabular/learn_job.h"
 
 #include "wireloom/base/outputs.h"
+#include "wireloom/base/text.h"
+#include "wireloom/tabular/files/held_out.h"
 #include "wireloom/tabular/files/q_table.h"
 #include "wireloom/tabular/plots.h"
 #include "wireloom/tabular/settling.h"
@@ -15,7 +17,11 @@ void check_job(const LearnJob& job) {
   const bool on_cpu = job.platform.backend == BackendKind::kCpu;
   const bool on_gpu = job.device != device::Kind::kCpu;
   refuse(job.logs.empty(), "LOG", "is needed");
-  if (job.options.algorithm == Algorithm::kCertaintyEquivalence) {
+  const bool is_safe = job.options.algorithm == Algorithm::kSafe;
+  refuse(job.min_count && !is_safe, "--min-count", "is for --algorithm safe");
+  refuse(job.unseen == Unseen::kZero && is_safe, "--unseen zero", "is not for --algorithm safe");
+  refuse(job.held_out && job.reading.equal_agents, "--held-out", "does not go with --agents");
+  if (!makes_passes(job.options.algorithm)) {
     for (const auto& [asked, flag] : {std::pair{job.timing_out.has_value(), "--timing-out"},
                                       {job.plot.has_value(), "--plot"},
                                       {job.roofline_out.has_value(), "--roofline-out"},
@@ -23,7 +29,7 @@ void check_job(const LearnJob& job) {
                                       {job.estimate, "--estimate"}}) {
       refuse(asked, flag, "is for q-learning and sarsa");
     }
-    refuse(!on_cpu || on_gpu, "certainty equivalence",
+    refuse(!on_cpu || on_gpu, is_safe ? "the safe algorithm" : "certainty equivalence",
            "runs on the CPU alone; drop --backend and --device");
   }
   refuse(!job.cores.empty() && (job.reading.multi_agent || job.reading.equal_agents), "--cores",
@@ -43,6 +49,7 @@ class Learner {
       : job_(job),
         monitor_(monitor),
         out_(outputs_.open(job.output)),
+        held_out_(outputs_.open(job.held_out)),
         timing_(outputs_.open_side_file(job.timing_out)),
         plot_(outputs_.open_side_file(job.plot)),
         roofline_(outputs_.open_side_file(job.roofline_out)),
@@ -52,14 +59,14 @@ class Learner {
   }
 
   LearnResult run() && {
-    LogReader reader(job_.reading, monitor_);
-    for (const std::string& path : job_.logs) reader.add(InputFile(path, monitor_));
-    const Log log = std::move(reader).finish();
+    const Log log = read_logs();
     const Pairs pairs = find_pairs(log, job_.unseen);
     const Coverage coverage = measure_coverage(log, pairs);
     if (job_.on_logs_read) job_.on_logs_read();
     coverage.report(monitor_);
-    if (job_.options.algorithm == Algorithm::kCertaintyEquivalence) {
+    if (job_.options.algorithm == Algorithm::kSafe) {
+      learn_safely(log, pairs);
+    } else if (job_.options.algorithm == Algorithm::kCertaintyEquivalence) {
       const std::vector<double> q =
           solve_logged_model(log, pairs, job_.options.gamma, platform_.threads, monitor_);
       write_q_table(out_, log, pairs, q, job_.options, !monitor_.stop_requested());
@@ -67,11 +74,42 @@ class Learner {
       make_passes(log, pairs);
     }
     result_.figures.set("coverage", coverage.json()).set("agents", log.agents.size());
+    if (held_out_ != nullptr) result_.figures.set("held_out_episodes", held_out_episodes_);
     outputs_.commit(monitor_);
     return std::move(result_);
   }
 
  private:
+  Log read_logs() {
+    LogOptions options = job_.reading;
+    options.keep_episodes = held_out_ != nullptr;
+    LogReader reader(options, monitor_);
+    for (const std::string& path : job_.logs) reader.add(path);
+    if (job_.held_out) {
+      const bool is_csv = job_.held_out->ends_with(".csv") || job_.held_out->ends_with(".csv.gz");
+      held_out_episodes_ = hold_out(reader.rows(), job_.held_out_share, job_.options.seed,
+                                    *held_out_, is_csv ? ',' : '\t');
+      monitor_.note(fmt::format("held out {} of {}", held_out_episodes_,
+                                counted(reader.rows().episodes, "episode")));
+    }
+    return std::move(reader).finish();
+  }
+
+  void learn_safely(const Log& log, const Pairs& pairs) {
+    const double gamma = job_.options.gamma;
+    const SafePolicy policy = learn_safe_policy(
+        log, pairs, {gamma, job_.gamma_is_goal, job_.min_count}, platform_.threads, monitor_);
+    write_q_table(out_, log, pairs, policy, gamma, !monitor_.stop_requested());
+    result_.figures.set("thin_states", policy.thin_states)
+        .set("fallback_states", policy.fallback_states);
+    if (policy.thin_states == 0) return;
+    monitor_.note(fmt::format(
+        "some action is thinly logged in {}: the policy takes a supported one in {} of them, and "
+        "does as the log did in {}; it is in the column probability",
+        counted(policy.thin_states, "state"), policy.thin_states - policy.fallback_states,
+        policy.fallback_states));
+  }
+
   void make_passes(const Log& log, const Pairs& pairs) {
     const auto prepare = [&](std::uint32_t cores, Monitor& listener) {
       Options options = job_.options;
@@ -132,11 +170,13 @@ class Learner {
   Monitor& monitor_;
   Outputs outputs_;
   OutputFile& out_;
+  OutputFile* held_out_;
   OutputFile* timing_;
   OutputFile* plot_;
   OutputFile* roofline_;
   std::unique_ptr<device::Device> gpu_;
   Platform platform_;
+  Id held_out_episodes_ = 0;
   LearnResult result_;
 };
 

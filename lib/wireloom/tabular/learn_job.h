@@ -17,9 +17,13 @@ struct LearnJob {
   std::optional<std::string> timing_out{};
   std::optional<std::string> plot{};
   std::optional<std::string> roofline_out{};
+  std::optional<std::string> held_out{};  ///< Gets episodes that are then not learned from.
+  double held_out_share = 0.5;
 
   LogOptions reading{};
-  Options options{.algorithm = Algorithm::kCertaintyEquivalence};
+  Options options{.algorithm = Algorithm::kSafe};
+  bool gamma_is_goal = false;  ///< These two are for the safe algorithm: see SafeOptions.
+  std::optional<std::uint32_t> min_count{};
   Unseen unseen = Unseen::kMask;
   std::vector<std::uint32_t> cores{};  ///< A run for each, in place of `options.cores`.
 

@@ -16,7 +16,8 @@ struct Transition {
   Id state;
   Id action;
   Id next_state;
-  bool terminated;  ///< Nothing follows. A truncated row is an ordinary one.
+  bool terminated;         ///< Nothing follows.
+  bool truncated = false;  ///< The episode was cut short here. To a learner it is an ordinary row.
 };
 
 /// Logged transitions. States and actions are numbered in the order of their names.

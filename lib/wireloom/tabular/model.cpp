@@ -29,7 +29,37 @@ double best_backup(const Model& model, Id state, std::span<const double> values,
   return exploration == 0 ? best : std::lerp(best, sum / model.pairs.choices(state), exploration);
 }
 
+}  // namespace
+
+Id best_listed(const Pairs& pairs, Id state, std::span<const double> q) {
+  Id best = pairs.first[state];
+  for (Id pair = best + 1; pair < pairs.first[state + 1]; ++pair) {
+    if (beats(q[pair], q[best])) best = pair;
+  }
+  return best;
+}
+
+Model following(const Model& model, std::span<const double> probability) {
+  Model result{{.first = {0}, .state = {}, .action = {}, .count = {}}, {0}, {}};
+  for (Id state = 0; state < model.states(); ++state) {
+    const Id first = model.pairs.first[state];
+    const Id end = model.pairs.first[state + 1];
+    const bool is_open = std::ranges::all_of(probability.subspan(first, end - first),
+                                             [](double share) { return share == 0; });
+    for (Id pair = first; pair < end; ++pair) {
+      const double share = is_open ? 1 : probability[pair];
+      for (const Outcome& outcome : model.outcomes_of(pair)) {
+        if (share > 0) result.outcomes.emplace_back(outcome).probability *= share;
+      }
+      if (is_open || pair + 1 == end) result.first_outcome.push_back(result.outcomes.size());
+    }
+    result.pairs.first.push_back(result.first_outcome.size() - 1);
+  }
+  return result;
+}
+
 Model logged_model(const Log& log, const Pairs& pairs) {
+  require_memory(56.0 * log.rows.size() + 160.0 * pairs.size(), "solving the logged model");
   // The next states of each pair's rows, side by side. One past the last state stands for the end.
   const Id end = log.states();
   std::vector<std::uint32_t> place(pairs.size() + 1);
@@ -58,10 +88,8 @@ Model logged_model(const Log& log, const Pairs& pairs) {
   return model;
 }
 
-}  // namespace
-
 bool iterate_values(const Model& model, double gamma, Id first, Id end, std::span<double> values,
-                    std::span<const Id> policy, Monitor& monitor, double exploration) {
+                    Monitor& monitor, double exploration) {
   const double terms = 1.0 + model.first_outcome[model.pairs.first[end]] -
                        model.first_outcome[model.pairs.first[first]];
   // The error shrinks by gamma in a sweep. Near 1 that promises nothing, so effort is the limit.
@@ -76,8 +104,7 @@ bool iterate_values(const Model& model, double gamma, Id first, Id end, std::spa
     for (Id i = first; i < end; ++i) {
       const Id state = sweep % 2 == 0 ? i : first + (end - 1 - i);
       if (model.pairs.choices(state) == 0) continue;
-      const double value = policy.empty() ? best_backup(model, state, values, gamma, exploration)
-                                          : model.backup(policy[state], values, gamma);
+      const double value = best_backup(model, state, values, gamma, exploration);
       spreading |= values[state] == 0 && value != 0;
       change = std::max(change, std::abs(value - values[state]));
       largest = std::max(largest, std::abs(value));
@@ -89,20 +116,24 @@ bool iterate_values(const Model& model, double gamma, Id first, Id end, std::spa
   return sweeps >= promised && !monitor.stop_requested();
 }
 
-std::vector<double> solve_logged_model(const Log& log, const Pairs& pairs, double gamma,
-                                       int threads, Monitor& monitor, double exploration) {
-  require_memory(32.0 * log.rows.size() + 100.0 * pairs.size(), "solving the logged model");
-  const Model model = logged_model(log, pairs);
-  std::vector<double> values(log.states());
+void solve_tables(const Log& log, const Model& model, double gamma, std::span<double> values,
+                  int threads, Monitor& monitor, double exploration) {
   parallel_for(log.tables(), threads, [&](std::size_t table, int) {
     if (!iterate_values(model, gamma, log.agent_first_state[table],
-                        log.agent_first_state[table + 1], values, {}, monitor, exploration) &&
+                        log.agent_first_state[table + 1], values, monitor, exploration) &&
         !monitor.stop_requested()) {
       throw CheckFailure(fmt::format(
           "the values do not settle at gamma {}, since episodes need not end; lower --gamma",
           gamma));
     }
   });
+}
+
+std::vector<double> solve_logged_model(const Log& log, const Pairs& pairs, double gamma,
+                                       int threads, Monitor& monitor, double exploration) {
+  const Model model = logged_model(log, pairs);
+  std::vector<double> values(log.states());
+  solve_tables(log, model, gamma, values, threads, monitor, exploration);
   std::vector<double> q(pairs.size());
   for (Id pair = 0; pair < pairs.size(); ++pair) q[pair] = model.backup(pair, values, gamma);
   return q;

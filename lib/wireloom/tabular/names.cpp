@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "wireloom/base/numbers.h"
+#include "wireloom/base/table_cell.h"
 #include "wireloom/base/text.h"
 
 namespace wireloom::tabular {
@@ -57,6 +58,12 @@ std::optional<Id> Names::find(std::string_view name) const {
 
 std::optional<std::int64_t> Names::number(Id id) const {
   return is_whole_number(table_[id]) ? parse_number<std::int64_t>(table_[id]) : std::nullopt;
+}
+
+StringList Names::cells(char separator) const {
+  StringList cells;
+  for (Id id = 0; id < size(); ++id) cells.push_back(table_cell(table_[id], separator));
+  return cells;
 }
 
 std::vector<Id> Names::sort() {

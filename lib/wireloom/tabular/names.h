@@ -28,6 +28,9 @@ class Names {
   /// The name as a whole number, if it is one.
   [[nodiscard]] std::optional<std::int64_t> number(Id id) const;
 
+  /// Each name as a cell of a table.
+  [[nodiscard]] StringList cells(char separator = '\t') const;
+
   /// Renumbers: whole numbers by value, then labels by their bytes. Returns each old id's new one.
   std::vector<Id> sort();
 

@@ -4,7 +4,7 @@
 
 namespace wireloom::tabular {
 
-enum class Algorithm : std::uint8_t { kQLearning, kSarsa, kCertaintyEquivalence };
+enum class Algorithm : std::uint8_t { kQLearning, kSarsa, kCertaintyEquivalence, kSafe };
 enum class Sampling : std::uint8_t { kSequential, kStrided, kRandom };
 enum class Number : std::uint8_t { kFp32, kInt32 };
 
@@ -12,6 +12,9 @@ enum class Merge : std::uint8_t {
   kVisits,  ///< Each core's entry weighs as much as the core has rows of that pair.
   kMean,    ///< SwiftRL's plain mean over all cores.
 };
+
+/// Whether it passes over the rows again and again. The others solve the logged model.
+constexpr bool makes_passes(Algorithm algorithm) { return algorithm <= Algorithm::kSarsa; }
 
 /// Everything that decides a learned table. An episode is one pass of a core over its chunk.
 struct Options {

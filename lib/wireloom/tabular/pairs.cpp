@@ -20,21 +20,20 @@ void add_pair(Pairs& pairs, Id state, Id action, std::uint32_t count) {
   pairs.count.push_back(count);
 }
 
-void count_in_grid(const Log& log, Unseen unseen, Pairs& pairs) {
-  const std::size_t actions = log.actions.size();
-  std::vector<std::uint32_t> counts(log.states() * actions);
-  for (const Transition& row : log.rows) ++counts[row.state * actions + row.action];
+void count_in_grid(const std::deque<Transition>& rows, Id states, std::size_t actions,
+                   Unseen unseen, Pairs& pairs) {
+  std::vector<std::uint32_t> counts(states * actions);
+  for (const Transition& row : rows) ++counts[row.state * actions + row.action];
   for (std::size_t cell = 0; cell < counts.size(); ++cell) {
     if (counts[cell] == 0 && unseen == Unseen::kMask) continue;
     add_pair(pairs, cell / actions, cell % actions, counts[cell]);
   }
 }
 
-void count_by_sorting(const Log& log, Pairs& pairs) {
+void count_by_sorting(const std::deque<Transition>& rows, Pairs& pairs) {
   std::vector<std::uint64_t> keys;
-  keys.reserve(log.rows.size());
-  for (const Transition& row : log.rows)
-    keys.push_back(std::uint64_t{row.state} << 32U | row.action);
+  keys.reserve(rows.size());
+  for (const Transition& row : rows) keys.push_back(std::uint64_t{row.state} << 32U | row.action);
   std::ranges::sort(keys);
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (i == 0 || keys[i] != keys[i - 1]) add_pair(pairs, keys[i] >> 32U, keys[i] & kNoId, 0);
@@ -44,22 +43,22 @@ void count_by_sorting(const Log& log, Pairs& pairs) {
 
 }  // namespace
 
-Pairs find_pairs(const Log& log, Unseen unseen) {
-  const double grid = static_cast<double>(log.states()) * log.actions.size();
+Pairs find_pairs(const std::deque<Transition>& rows, Id states, Id actions, Unseen unseen) {
+  const double grid = static_cast<double>(states) * actions;
   if (unseen == Unseen::kZero) {
     const std::string table =
-        fmt::format("a full table of {} states by {} actions", log.states(), log.actions.size());
+        fmt::format("a full table of {} states by {} actions", states, actions);
     if (grid > kMaxPairs) {
       throw UsageError(table + " is too large; --unseen mask keeps only the pairs in the log");
     }
     require_memory(48 * grid, table + " (--unseen zero)");
   }
   Pairs pairs;
-  pairs.first.assign(log.states() + 1, 0);
-  if (unseen == Unseen::kZero || grid <= 2.0 * log.rows.size()) {
-    count_in_grid(log, unseen, pairs);
+  pairs.first.assign(states + 1, 0);
+  if (unseen == Unseen::kZero || grid <= 2.0 * rows.size()) {
+    count_in_grid(rows, states, actions, unseen, pairs);
   } else {
-    count_by_sorting(log, pairs);
+    count_by_sorting(rows, pairs);
   }
   std::partial_sum(pairs.first.begin(), pairs.first.end(), pairs.first.begin());
   return pairs;
@@ -98,7 +97,7 @@ void Coverage::report(Monitor& monitor) const {
   if (dead_ends > 0) {
     const std::string ends = counted(dead_ends, "state") + " reached but never left";
     if (has_terminations) {
-      monitor.warn(ends + ", though not terminal: the value 0 is a guess there");
+      monitor.warn(ends + ", though not terminal: the value there is a guess");
     } else {
       monitor.note(ends + ": taken for terminal, since no row is marked terminated");
     }

@@ -34,13 +34,27 @@ struct Pairs {
                             action.begin() + first[row.state + 1], row.action) -
            action.begin();
   }
+
+  /// kNoId if the state has no such pair.
+  [[nodiscard]] Id find(Id of_state, Id of_action) const {
+    const Id pair = of({0, of_state, of_action, 0, false});
+    return pair < first[of_state + 1] && action[pair] == of_action ? pair : kNoId;
+  }
 };
 
-Pairs find_pairs(const Log& log, Unseen unseen);
+Pairs find_pairs(const std::deque<Transition>& rows, Id states, Id actions, Unseen unseen);
+
+inline Pairs find_pairs(const Log& log, Unseen unseen) {
+  return find_pairs(log.rows, log.states(), log.actions.size(), unseen);
+}
 
 /// How much of its world a log shows. The figures of several agents are added up.
 struct Coverage {
   static constexpr std::uint32_t kRare = 5;
+
+  /// The usual size from which a mean is taken at its word. As many repeats without a surprise put
+  /// the chance of one below a tenth, by the rule of three.
+  static constexpr std::uint32_t kWellCovered = 30;
 
   std::size_t rows = 0;
   std::size_t states = 0;  ///< Those in which some row starts.

@@ -36,7 +36,8 @@ class Picture {
         choice_of_(environment.model.states()),
         side_(std::clamp(640 / (grid_.columns * grid_.panels_across), 36, 110)) {
     for (const Choice& choice : choices) {
-      choice_of_[choice.state] = &choice;
+      const Choice*& likeliest = choice_of_[choice.state];
+      if (likeliest == nullptr || choice.probability > likeliest->probability) likeliest = &choice;
       low_ = std::min(low_, choice.q);
       high_ = std::max(high_, choice.q);
     }
@@ -53,7 +54,7 @@ class Picture {
         R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
         R"(font-family="sans-serif" font-size="13" fill="{2}">)"
         "\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n",
-        std::max(540, kMargin + across * step_x), bottom + 64, kInk);
+        std::max(600, kMargin + across * step_x), bottom + 64, kInk);
     out_.print(
         "<text x=\"{}\" y=\"28\" font-size=\"17\" font-weight=\"bold\">Policy on {}</text>\n",
         kMargin, escape_markup(environment_.name));
@@ -97,7 +98,7 @@ class Picture {
   }
 
   void draw_cell(const Grid::Cell& cell, int x, int y) {
-    const bool terminal = is_terminal(cell.state);
+    const bool terminal = cell.is_never_left || is_terminal(cell.state);
     const Choice* choice = terminal ? nullptr : choice_of_[cell.state];
     std::string fill = terminal ? (cell.mark == "goal" ? "#8fd19e" : "#b4bcc6") : "white";
     if (choice != nullptr) fill = colour(high_ > low_ ? (choice->q - low_) / (high_ - low_) : 0.5);
@@ -110,7 +111,9 @@ class Picture {
       out_.print(R"(<text x="3" y="{0}" font-size="{0}" dy="2">{1}</text>)", font,
                  escape_markup(cell.mark));
     }
-    if (choice != nullptr) {
+    if (choice != nullptr && choice->probability < 1) {
+      draw_action("mix", "#555");
+    } else if (choice != nullptr) {
       draw_action(grid_.action_names[environment_.model.pairs.action[choice->pair]],
                   judge_.is_optimal(choice->pair) ? kInk : kMistake);
     } else if (!terminal) {
@@ -145,7 +148,7 @@ class Picture {
                kMargin + 10 * kSwatches + 8, top + 12, low_, high_);
     out_.print(
         "<text x=\"{}\" y=\"{}\" xml:space=\"preserve\">black: an optimal action;  <tspan "
-        "fill=\"{}\">blue: a worse one</tspan>;  ?: not in the table</text>\n",
+        "fill=\"{}\">blue: a worse one</tspan>;  mix: several;  ?: not in the table</text>\n",
         kMargin, top + 38, kMistake);
   }
 

@@ -20,21 +20,16 @@ bool counts_or_weighs(std::string_view heading) {
 
 }  // namespace
 
-UnknownFlags::UnknownFlags(const TableReader& table, std::size_t first)
-    : table_(table), header_(table.location()) {
-  for (std::size_t column = first; column < table.column_count(); ++column) {
-    if (!counts_or_weighs(table.name(column)))
-      columns_.push_back({column, heading_key(table.name(column)).starts_with("discount")});
-  }
+void UnknownFlags::watch(std::size_t column, std::string_view name) {
+  if (counts_or_weighs(name)) return;
+  columns_.push_back({column, std::string(name), heading_key(name).starts_with("discount")});
 }
 
-void UnknownFlags::narrow() {
-  std::erase_if(columns_, [&](Column& column) {
-    const std::optional<bool> flag = parse_flag(table_.text(column.index));
-    // RLDS and dm_env end an episode with a discount of 0.
-    column.is_ever_set |= column.is_discount ? flag == false : flag == true;
-    return !flag && !column.is_discount;
-  });
+void UnknownFlags::Column::see(std::string_view cell) {
+  const std::optional<bool> flag = parse_flag(cell);
+  // RLDS and dm_env end an episode with a discount of 0.
+  is_ever_set |= is_discount ? flag == false : flag == true;
+  may_be_flags = flag || is_discount;
 }
 
 void UnknownFlags::refuse_any() const {
@@ -45,24 +40,24 @@ void UnknownFlags::refuse_any() const {
     throw InputError(header_,
                      fmt::format("the column {} holds flags, and no column is named "
                                  "terminated; name it so if it ends episodes, or remove it",
-                                 quote_excerpt(table_.name(column.index))));
+                                 quote_excerpt(column.name)));
   }
 }
 
-bool ends_are_inconsistent(const Log& log, std::size_t first) {
+bool ends_are_inconsistent(const LoggedRows& log, std::size_t first) {
   using Step = std::array<Id, 3>;
   const auto rows = log.rows | std::views::drop(first);
   std::vector<Step> ends;
-  std::vector<bool> ends_in(log.state_names.size());
+  std::vector<bool> ends_in(log.states.size());
   for (const Transition& row : rows) {
     // A row without a next state has its own in that place.
-    if (!row.terminated || row.next_state == row.state) continue;
+    if (!row.terminated || row.next_state == row.state || !is_known(row)) continue;
     ends.push_back({row.state, row.action, row.next_state});
     ends_in[row.next_state] = true;
   }
   std::ranges::sort(ends);
   return std::ranges::any_of(rows, [&](const Transition& row) {
-    return !row.terminated && ends_in[row.next_state] &&
+    return !row.terminated && row.next_state != kNoId && ends_in[row.next_state] &&
            std::ranges::binary_search(ends, Step{row.state, row.action, row.next_state});
   });
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "wireloom/base/table_reader.h"
-#include "wireloom/tabular/log.h"
+#include "wireloom/tabular/logged_rows.h"
 
 // A log whose ends of episodes are misread has wrong values throughout, so doubts are refused.
 
@@ -21,10 +21,18 @@ inline std::vector<std::string_view> end_column_names() {
 class UnknownFlags {
  public:
   /// Looks at the columns from `first` on.
-  UnknownFlags(const TableReader& table, std::size_t first);
+  template <typename Table>
+  UnknownFlags(const Table& table, std::size_t first) : header_(table.location()) {
+    for (std::size_t column = first; column < table.column_count(); ++column) {
+      watch(column, table.name(column));
+    }
+  }
 
-  void see_row() {
-    if (!columns_.empty()) narrow();
+  template <typename Table>
+  void see_row(const Table& table) {
+    if (columns_.empty()) return;
+    for (Column& column : columns_) column.see(table.text(column.index));
+    std::erase_if(columns_, [](const Column& column) { return !column.may_be_flags; });
   }
 
   /// After the last row. Throws an InputError that names such a column.
@@ -33,19 +41,22 @@ class UnknownFlags {
  private:
   struct Column {
     std::size_t index;
+    std::string name;
     bool is_discount;
     bool is_ever_set = false;
+    bool may_be_flags = true;
+
+    void see(std::string_view cell);
   };
 
-  void narrow();
+  void watch(std::size_t column, std::string_view name);
 
-  const TableReader& table_;
   Location header_;
   std::vector<Column> columns_;
 };
 
 /// Whether some step both ends an episode and does not, among the rows from `first` on. A column
 /// `done` then marks time limits too.
-bool ends_are_inconsistent(const Log& log, std::size_t first);
+bool ends_are_inconsistent(const LoggedRows& log, std::size_t first);
 
 }  // namespace wireloom::tabular

@@ -98,7 +98,7 @@ Environment read_environment(InputFile file, Monitor& monitor) {
                              table.flag(kTerminated)};
     if (std::abs(outcome.reward) > kMaxReward)
       table.fail_cell(kReward, "a number within 1e30 of zero");
-    unknown_flags.see_row();
+    unknown_flags.see_row(table);
     rows.push_back({state, action, outcome, table.line()});
     if (rows.size() % (1U << 20U) == 0) require_memory(300.0 * rows.size(), "the transition table");
   }

@@ -8,6 +8,7 @@
 #include "wireloom/base/output_file.h"
 #include "wireloom/tabular/environment.h"
 #include "wireloom/tabular/options.h"
+#include "wireloom/tabular/safe_policy.h"
 #include "wireloom/tabular/update.h"
 
 namespace wireloom::tabular {
@@ -19,11 +20,45 @@ std::vector<double> table_values(std::span<const Word> table, const Options& opt
 void write_q_table(OutputFile& out, const Log& log, const Pairs& pairs, std::span<const double> q,
                    const Options& options, bool finished = true);
 
-/// What a Q-table does in one state of an environment.
+/// The same with the columns `supported` and `probability`.
+void write_q_table(OutputFile& out, const Log& log, const Pairs& pairs, const SafePolicy& policy,
+                   double gamma, bool finished = true);
+
+/// A Q-table as its file has it.
+struct QTable {
+  struct Entry {
+    Id agent;
+    Id state;
+    Id action;
+    double q;
+    double probability;   ///< 0 without that column.
+    std::uint32_t count;  ///< Likewise.
+    std::int64_t line;
+  };
+
+  std::string file;
+  Names states;  ///< These two in the order of their names.
+  Names actions;
+  Names agents;                ///< Empty if the table has no such column.
+  std::vector<Entry> entries;  ///< By agent, state and action.
+  bool has_probabilities = false;
+  std::optional<double> gamma;
+  bool finished = true;
+
+  /// The entries that the policy takes, with probabilities that add up to 1 in each state. Without
+  /// that column it is the best listed action, and the lowest on ties.
+  [[nodiscard]] std::vector<Entry> policy() const;
+};
+
+/// A table that is unfinished or cut off is an InputError, unless `allow_partial`.
+QTable read_q_table(InputFile file, bool allow_partial = false);
+
+/// What a Q-table does in one state of an environment. A state has several if it mixes actions.
 struct Choice {
   Id state;
   Id pair;  ///< Of the environment's model.
   double q;
+  double probability = 1;
 };
 
 struct Policies {
@@ -33,8 +68,7 @@ struct Policies {
   bool finished = true;
 };
 
-/// The greedy policy of each table in the file: the best listed action, the lowest on ties.
-/// A table that is unfinished or cut off is an InputError, unless `allow_partial`.
+/// The policy of each table in the file, in the terms of an environment.
 Policies read_policies(InputFile file, const Environment& environment,
                        Monitor& monitor = Monitor::silent(), bool allow_partial = false);
 
