@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "support/mpirun.h"
+#include "support/routing_designs.h"
 #include "support/shell.h"
 #include "support/timing_designs.h"
 #include "wireloom/base/json.h"
@@ -116,12 +117,66 @@ TEST_CASE("place-chip keeps the earlier macros, but for those that must move") {
   CHECK(renamed.out.ends_with(first.substr(first.find('\n') + 1)));
 }
 
+// A core of 120 by 60 um, with RAMs of 28 by 24 um that are tied only to each other, and ports
+// along the bottom.
+struct BareRams : Design {
+  explicit BareRams(int rams) {
+    std::string def =
+        "DESIGN d ; UNITS DISTANCE MICRONS 1000 ; DIEAREA ( 0 0 ) ( 120000 60000 ) ;\n";
+    for (int row = 0; row < 30; ++row)
+      def += fmt::format("ROW r{} core 0 {} N DO 600 BY 1 STEP 200 0 ;\n", row, 2000 * row);
+    std::string pins;
+    std::string nets;
+    def += fmt::format("COMPONENTS {} ;\n", rams);
+    for (int ram = 0; ram < rams; ++ram) def += fmt::format("- m{} RAM ;\n", ram);
+    for (int pin = 0; pin < 12; ++pin) {
+      pins += fmt::format("- p{} + NET n{} + LAYER m2 ( 0 0 ) ( 100 100 ) + FIXED ( {} 0 ) N ;\n",
+                          pin, pin / 2, 5000 + 10000 * pin);
+      if (pin % 2 == 1)
+        nets += fmt::format("- n{} ( PIN p{} ) ( PIN p{} ) ;\n", pin / 2, pin - 1, pin);
+    }
+    write("d.def", def + "END COMPONENTS\nPINS 12 ;\n" + pins +
+                       "END PINS\nNETS 7 ;\n- n ( m0 q0 ) ( m1 d0 ) ;\n" + nets +
+                       "END NETS\nEND DESIGN\n");
+    write("d.lef", routing_lef());
+    setup = "macros() { place-chip d.lef d.def --to openroad \"$@\" | grep ^place_macro; }; ";
+  }
+};
+
+TEST_CASE("place-chip keeps macros from in front of the ports") {
+  const BareRams design(2);
+  for (const char* seed : {"1", "2", "3"}) {
+    const std::string lowest = design.output(
+        fmt::format("macros --seed {} | tr -d '{{}}' | cut -d' ' -f6 | sort -g | head -1", seed));
+    CHECK(std::stod(lowest) >= 8);
+  }
+}
+
+TEST_CASE("place-chip says how much room is missing, and with how small a halo the macros fit") {
+  const Outcome crowded = BareRams(8).attempt("place-chip d.lef d.def --channel 6");
+  CHECK(crowded.status == 1);
+  // Each takes 34 by 30 um of the 7,200 square microns.
+  CHECK(contains(crowded.err, "so 960 are missing; they would fit without the channel, or with"));
+}
+
+TEST_CASE("kept macros give way one by one when a new one finds no room") {
+  const BareRams design(4);
+  design.write("earlier.def",
+               "DESIGN d ; UNITS DISTANCE MICRONS 1000 ; COMPONENTS 3 ;\n"
+               "- m0 RAM + PLACED ( 10000 18000 ) N ; - m1 RAM + PLACED ( 46000 18000 ) N ;\n"
+               "- m2 RAM + PLACED ( 82000 18000 ) N ; END COMPONENTS END DESIGN\n");
+  const Outcome placed = design.attempt("macros --effort 1 --keep earlier.def | grep -c ' 18}'");
+  CHECK(contains(placed.err, "only 2 of 4 macros can be kept"));
+  CHECK(placed.out == "2\n");
+}
+
 TEST_CASE("place-chip's runners-up are legal, and the first is the result") {
   const MacroDesign design;
-  CHECK(design.output("$place --effort 2 --candidates-out all -o out.def; ls all") ==
-        "candidate-1.def\ncandidate-2.def\nindex.html\n");
+  CHECK(design.output("$place --effort 2 --candidates-out all -o out.def; ls all | xargs") ==
+        "candidate-1.def candidate-2.def candidate-3.def candidate-4.def candidate-5.def "
+        "candidate-6.def index.html\n");
   CHECK(design.output("macros all/candidate-1.def") == design.output("macros out.def"));
-  CHECK(design.output("macros all/candidate-2.def") != design.output("macros out.def"));
+  CHECK(design.output("for f in all/*.def; do macros $f | cksum; done | sort | uniq -d") == "");
   CHECK(design.attempt("place-chip chip.lef all/candidate-2.def | chip-check chip.lef -").status ==
         0);
   CHECK(contains(design.read("all/index.html"), "candidate-2.def"));

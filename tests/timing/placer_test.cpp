@@ -129,6 +129,9 @@ TEST_CASE("the gradient foretells finite differences of the smooth TNS") {
     const Gradient slope = gradient(timer);
     CHECK(slope.smooth_tns_ns <= timer.summary().tns_ns);
     CHECK(smooth_tns_ns(timer, {.endpoints = 0}) == doctest::Approx(timer.summary().tns_ns));
+    // Where even the best endpoint falls short, each loses the whole of a further wanted slack.
+    const auto short_of = [&](double ns) { return smooth_tns_ns(timer, {.wanted_slack_ns = ns}); };
+    CHECK(short_of(100) - short_of(101) == doctest::Approx(timer.summary().endpoints));
     // The real gain, of that foretold.
     const auto share_gained = [&](const Poses& poses) {
       const double foretold = mesh.weighted_length(slope.weights, mesh.poses) -

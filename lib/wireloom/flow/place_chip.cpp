@@ -143,22 +143,33 @@ class ChipPlacement {
         placer.loose_share = static_cast<double>(start.macros.size()) / start_.macros.size();
       return place_all(chip(), inputs_.liberty, start, router(), placer, monitor_);
     };
-    const Start first =
-        options_.keep ? keep_earlier(chip(), start_, read_earlier(), monitor_) : start_;
-    try {
-      return place_from(first);
-    } catch (const CheckFailure& failure) {
-      // Among taps and cut rows, the macros may fit only where they lie.
-      const Start second =
-          options_.keep ? start_ : keep_earlier(chip(), start_, chip().poses, Monitor::silent());
-      if (second.macros == first.macros) throw;
-      monitor_.warn(
-          fmt::format("{}; so {}", failure.what(),
-                      options_.keep ? "nothing is kept" : "macros stay where the design has them"));
-      // The other ranks may have met no failure.
-      options_.placer.ranks = &comm::Communicator::solo();
-      return place_from(second);
+    Start start = options_.keep ? keep_earlier(chip(), start_, read_earlier(), monitor_) : start_;
+    for (;;) {
+      try {
+        return place_from(start);
+      } catch (const CheckFailure& failure) {
+        start = second_try(start, failure);
+        // The other ranks may have met no failure.
+        options_.placer.ranks = &comm::Communicator::solo();
+      }
     }
+  }
+
+  // Throws the failure again if there is no other start.
+  Start second_try(const Start& failed, const CheckFailure& failure) {
+    if (options_.keep) {
+      if (failed.macros.size() == start_.macros.size()) throw failure;
+      Start freer = free_more(chip(), start_, failed);
+      monitor_.warn(fmt::format("there is too little room, so only {} of {} can be kept",
+                                start_.macros.size() - freer.macros.size(),
+                                counted(start_.macros.size(), "macro")));
+      return freer;
+    }
+    // Among taps and cut rows, the macros may fit only where they lie.
+    Start in_place = keep_earlier(chip(), start_, chip().poses, Monitor::silent());
+    if (in_place.macros == failed.macros) throw failure;
+    monitor_.warn(fmt::format("{}; so macros stay where the design has them", failure.what()));
+    return in_place;
   }
 
   Poses read_earlier() {

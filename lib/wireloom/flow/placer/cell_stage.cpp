@@ -69,7 +69,10 @@ class CellStage {
   PlacedCells place(Poses poses, double from, double to) {
     spread(poses, from, std::lerp(from, to, 0.7));
     place_ports_again(chip_, start_, poses);
-    StageMonitor monitor(monitor_, std::lerp(from, to, 0.7), to, deadline_.seconds_left());
+    // Refining would take all the time that there is, and the routes need some.
+    std::optional<double> seconds = deadline_.seconds_left();
+    if (seconds && router_ != nullptr) *seconds /= 2;
+    StageMonitor monitor(monitor_, std::lerp(from, to, 0.7), to, seconds);
     seat_chip_cells(chip_, links_ ? nets_of(chip_, links_->links(), model_.nets) : model_.nets,
                     cells_, poses, monitor);
     PlacedCells placed{std::move(poses), {}};

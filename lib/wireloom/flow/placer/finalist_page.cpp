@@ -9,15 +9,16 @@ namespace {
 std::vector<std::pair<std::string, std::string>> figures_of(const Forecast& forecast,
                                                             double best_cost) {
   std::vector<std::pair<std::string, std::string>> figures{
-      {"cost", fmt::format("{:.3f}", best_cost > 0 ? forecast.cost / best_cost : 1)},
-      {"half perimeters", fmt::format("{:.0f} µm", forecast.hpwl_um)}};
+      {"cost, with timing, ports and straps",
+       fmt::format("{:.3f}", best_cost > 0 ? forecast.cost / best_cost : 1)},
+      {"forecast half perimeters, without buffers", fmt::format("{:.0f} µm", forecast.hpwl_um)}};
   if (forecast.routing) {
-    figures.emplace_back("demand", fmt::format("{:.0f}", forecast.routing->demand));
-    figures.emplace_back("overflow", fmt::format("{:.0f}", forecast.routing->overflow));
+    figures.emplace_back("forecast demand", fmt::format("{:.0f}", forecast.routing->demand));
+    figures.emplace_back("forecast overflow", fmt::format("{:.0f}", forecast.routing->overflow));
   }
   if (forecast.timing) {
-    figures.emplace_back("worst slack", fmt::format("{:.3f} ns", forecast.timing->wns_ns));
-    figures.emplace_back("TNS", fmt::format("{:.2f} ns", forecast.timing->tns_ns));
+    figures.emplace_back("forecast worst slack", fmt::format("{:.3f} ns", forecast.timing->wns_ns));
+    figures.emplace_back("forecast TNS", fmt::format("{:.2f} ns", forecast.timing->tns_ns));
   }
   return figures;
 }

@@ -38,6 +38,8 @@ class MacroStage {
     std::vector<Finalist> finalists = search(clusters, first_placement(clusters));
     if (options_.ranks->rank() > 0) return finalists;
     if (finalists.size() > 1 || options_.forecast_all) forecast(finalists);
+    constexpr std::size_t kMostKept = 6;  // As many as a page can show side by side.
+    finalists.resize(std::min(finalists.size(), kMostKept));
     for (Finalist& finalist : finalists) place_ports_again(chip_, start_, finalist.poses);
     return finalists;
   }
@@ -131,7 +133,8 @@ class MacroStage {
     // A smaller design can afford more of everything in the minute that a user will wait, but not
     // at the lowest efforts, which are for speed. A few macros have few arrangements.
     constexpr double kCellsOfPlainEffort = 1e5;
-    const double asked = options_.effort * options_.loose_share;
+    const double asked =
+        std::max(options_.effort * options_.loose_share, std::min(options_.effort, 1.0));
     const double room =
         std::clamp(std::sqrt(kCellsOfPlainEffort / std::max(cell_count_, 1U)), 1.0, 3.0);
     const double effort = std::max(asked, 1 + (asked - 1) * room);

@@ -21,6 +21,8 @@ std::vector<std::string> add_figures(const Chip& chip, const PlacedCells& placed
       if (key != "format_version") figures.set(key, value);
     }
   };
+  if (router != nullptr && !placed.routed)
+    notes.emplace_back("there was no time to route it; chip-route says whether it overflows");
   if (placed.routed) {
     add(route_figures(*router, *placed.routed, hot_spots(*router, placed.poses, *placed.routed)));
     notes.push_back(summary(*placed.routed));

@@ -1,6 +1,8 @@
 #include "wireloom/flow/placer/placer.h"
 
+#include "wireloom/base/error.h"
 #include "wireloom/flow/placer/stage_monitor.h"
+#include "wireloom/place/cells/chip/cell_room.h"
 
 namespace wireloom::flow {
 namespace {
@@ -25,6 +27,28 @@ PlacedCells place_cells_in_guides(const Chip& chip, const chip::Liberty& liberty
   return place_cells(chip, liberty, start, poses, router, options, monitor);
 }
 
+// Macros alone must still leave room for the cells that a flow will place.
+void require_room_for_cells(const Chip& chip, const Poses& poses) {
+  double needed_um2 = 0;
+  for (InstanceId id = 0; id < chip.instance_count(); ++id) {
+    if (place::is_loose_cell(chip, poses, id)) needed_um2 += chip.master_of(id).size.area_um2();
+  }
+  const chip::RowIndex rows(chip);
+  const place::CellRoom room(chip, rows, poses, false);
+  double free_um2 = 0;
+  for (std::uint32_t region = 0; region <= chip.regions.size(); ++region) {
+    const bool is_rest = region == chip.regions.size();
+    if (!is_rest && chip.regions[region].kind != chip::Region::Kind::kFence) continue;
+    for (const Box& box : room.boxes_um(is_rest ? chip::kNone : region))
+      free_um2 += box.size().area();
+  }
+  if (needed_um2 > free_um2)
+    throw CheckFailure(
+        fmt::format("the cells need {:.6g} square microns, but the macros, their halos and the "
+                    "blockages leave only {:.6g} of the rows free",
+                    needed_um2, free_um2));
+}
+
 }  // namespace
 
 Poses without_cells(const Start& start, const Finalist& finalist) {
@@ -47,7 +71,11 @@ PlacedChip place_all(const Chip& chip, const chip::Liberty& liberty, const Start
     placed.finalists = find_finalists(chip, liberty, start, options, stage);
     placed.poses = without_cells(start, placed.finalists[0]);
   }
-  if (options.macros_only || options.ranks->rank() > 0) return placed;
+  if (options.ranks->rank() > 0) return placed;
+  if (options.macros_only) {
+    require_room_for_cells(chip, placed.poses);
+    return placed;
+  }
 
   if (seconds) options.seconds = *seconds - clock.seconds();
   StageMonitor stage(monitor, macro_share, 1, std::nullopt);

@@ -181,4 +181,28 @@ Start keep_earlier(const Chip& chip, Start start, const Poses& earlier, Monitor&
   return start;
 }
 
+Start free_more(const Chip& chip, const Start& all, Start kept) {
+  std::vector<InstanceId> staying;
+  std::vector<chip::Rect> bodies;
+  for (const InstanceId id : all.macros) {
+    if (!has_position(kept.poses[id].status)) continue;
+    staying.push_back(id);
+    bodies.push_back(chip.rect(id, kept.poses[id]));
+  }
+  const std::vector<chip::Rect> free = complement(chip.core(), bodies);
+  const auto side = [](const chip::Rect& rect) { return std::min(rect.size().x, rect.size().y); };
+  const chip::Xy spot = (free.empty() ? chip.core() : std::ranges::max(free, {}, side)).centre();
+  std::ranges::stable_sort(staying, {}, [&](InstanceId id) {
+    const chip::Xy off = chip.rect(id, kept.poses[id]).centre() - spot;
+    return std::abs(off.x) + std::abs(off.y);
+  });
+  staying.resize(std::min(staying.size(), std::max<std::size_t>(kept.macros.size(), 1)));
+  for (const InstanceId id : staying) {
+    kept.poses[id] = all.poses[id];
+    kept.macros.push_back(id);
+  }
+  std::ranges::sort(kept.macros);
+  return kept;
+}
+
 }  // namespace wireloom::flow

@@ -33,4 +33,8 @@ Poses earlier_poses(const Chip& chip, const Chip& earlier);
 /// Gives the macros and ports their `earlier` places wherever the rules still allow that.
 Start keep_earlier(const Chip& chip, Start start, const Poses& earlier, Monitor& monitor);
 
+/// Makes room for the loose macros of `kept`. As many again are freed of those that `all` has
+/// loose: the ones that lie nearest to the widest free space.
+Start free_more(const Chip& chip, const Start& all, Start kept);
+
 }  // namespace wireloom::flow

@@ -47,6 +47,26 @@ class ShelfPacker {
   FreeBoxes free_;
 };
 
+// Around the first region that binds it.
+std::optional<Rect> fence_of(const Chip& chip, InstanceId id) {
+  std::vector<std::uint32_t> regions = chip.rules_of(id).regions;
+  regions.push_back(chip.region_of(id));
+  for (const std::uint32_t region : regions) {
+    if (region != chip::kNone && chip.regions[region].kind != chip::Region::Kind::kGuide)
+      return bounding_rect(chip.regions[region].rects);
+  }
+  return std::nullopt;
+}
+
+void shrink_halos(Chip& chip, int percent) {
+  for (auto& [id, rules] : chip.rules) {
+    for (chip::Halo* halo : {&rules.macro_halo, &rules.cell_halo}) {
+      for (Length* side : {&halo->left, &halo->bottom, &halo->right, &halo->top})
+        *side = *side * percent / 100;
+    }
+  }
+}
+
 }  // namespace
 
 FreeBoxes free_boxes(const chip::MacroRoom& room) {
@@ -135,14 +155,37 @@ std::string explain_misfit(const Chip& chip, const Poses& poses, std::span<const
       "channels the macros need {:.6g} square microns, and {:.6g} are free",
       quote_excerpt(chip.plain_name(macros[stuck])), size.width, size.height, core.width,
       core.height, needed_um2, free_um2);
+  if (needed_um2 > free_um2) text += fmt::format(", so {:.6g} are missing", needed_um2 - free_um2);
+  if (const std::optional<Rect> fence = fence_of(chip, macros[stuck])) {
+    const Size within = chip::size_um(fence->size());
+    text += fmt::format("; it must lie in a region of {:g} x {:g}", within.width, within.height);
+  }
+
+  const auto fits = [&](const std::function<void(Chip&, Poses&)>& waive) {
+    Chip copy = chip;
+    Poses at = poses;
+    waive(copy, at);
+    chip::MacroRoom freer(copy, at, macros, bare);
+    return !pack_macros(copy, macros, orientations, freer);
+  };
+  for (const auto& [rule, halos, channel] :
+       {std::tuple("the channel", false, true), std::tuple("the halos", true, false),
+        std::tuple("the halos and the channel", true, true)}) {
+    const auto fits_at = [&, halos = halos, channel = channel](int percent) {
+      return fits([&](Chip& copy, Poses&) {
+        if (halos) shrink_halos(copy, percent);
+        if (channel && copy.channel) *copy.channel = *copy.channel * percent / 100;
+      });
+    };
+    if (!fits_at(0)) continue;
+    int percent = 0;
+    for (const int step : {50, 25, 12, 6}) percent += fits_at(percent + step) ? step : 0;
+    return fmt::format("{}; they would fit without {}{}", text, rule,
+                       percent > 0 ? fmt::format(", or with {}% of that", percent) : "");
+  }
 
   using Waiver = std::pair<std::string_view, std::function<void(Chip&, Poses&)>>;
   const std::vector<Waiver> waivers = {
-      {"the channel", [](Chip& copy, Poses&) { copy.channel.reset(); }},
-      {"the halos",
-       [](Chip& copy, Poses&) {
-         for (auto& [id, rules] : copy.rules) rules.macro_halo = rules.cell_halo = {};
-       }},
       {"the fences",
        [](Chip& copy, Poses&) {
          for (chip::Region& region : copy.regions) region.kind = chip::Region::Kind::kGuide;
@@ -157,12 +200,7 @@ std::string explain_misfit(const Chip& chip, const Poses& poses, std::span<const
        [](Chip&, Poses& at) { std::ranges::fill(at.instances, Pose{}); }},
   };
   for (const auto& [rule, waive] : waivers) {
-    Chip copy = chip;
-    Poses at = poses;
-    waive(copy, at);
-    chip::MacroRoom freer(copy, at, macros, bare);
-    if (!pack_macros(copy, macros, orientations, freer))
-      return fmt::format("{}; they would fit without {}", text, rule);
+    if (fits(waive)) return fmt::format("{}; they would fit without {}", text, rule);
   }
   return text;
 }

@@ -65,7 +65,7 @@ class ChannelFinder {
         };
         if (std::ranges::none_of(free_stretches(channel, obstacles_), fits) &&
             (found.empty() || !overlap(found.back(), channel)))
-          found.push_back(channel);
+          found.push_back({channel.x0, channel.y0, channel.x1, channel.y1 - 1});
       }
     }
     return found;
