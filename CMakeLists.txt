@@ -13,6 +13,7 @@ option(WIRELOOM_GRPC "Use gRPC if it is found" ON)
 option(WIRELOOM_MPI "Use MPI if it is found" ON)
 option(WIRELOOM_HDF5 "Use HDF5 if it is found" ON)
 option(WIRELOOM_REDIS "Use hiredis if it is found" ON)
+option(WIRELOOM_PYTHON "Build the Python package if Python has nanobind" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -159,7 +160,19 @@ function(compile_by_folder target)
   endforeach()
 endfunction()
 
+if(WIRELOOM_PYTHON)
+  find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
+endif()
+if(Python_FOUND)
+  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+    OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  find_package(nanobind CONFIG QUIET)
+endif()
+
 add_subdirectory(lib)
+if(SKBUILD)  # A wheel holds the package alone.
+  return()
+endif()
 add_subdirectory(tools)
 add_subdirectory(tools/packaging)
 add_subdirectory(man)

@@ -29,6 +29,13 @@ foreach(asset IN LISTS assets)
   file(CONFIGURE OUTPUT ${asset}.inc CONTENT "R\"asset(@text@)asset\"\n" @ONLY)
 endforeach()
 
+# The pre-trained policy, likewise.
+set(policy wireloom/rl/jobs/shipped_policy)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${policy}.bin)
+file(READ ${policy}.bin text HEX)
+string(REGEX REPLACE "(..)" "\\\\x\\1" text ${text})
+file(CONFIGURE OUTPUT ${policy}.inc CONTENT "\"@text@\"s\n" @ONLY)
+
 # Each header in snn/models/point is a neuron model, and defines a namespace of its own name.
 file(GLOB models CONFIGURE_DEPENDS wireloom/snn/models/point/*.h)
 foreach(model IN LISTS models)
@@ -50,6 +57,9 @@ set_source_files_properties(wireloom/place/cells/global/poisson.cpp PROPERTIES
 add_library(wireloom STATIC ${sources} ${kernels} ${messages})
 add_library(wireloom::wireloom ALIAS wireloom)
 compile_by_folder(wireloom)
+# Python's extension is a shared object. Nobody replaces our functions, so calls may still be inlined.
+set_target_properties(wireloom PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(wireloom PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 add_dependencies(wireloom generated-sources)
 target_compile_features(wireloom PUBLIC cxx_std_20)
 target_include_directories(wireloom PUBLIC
@@ -86,6 +96,7 @@ if(MPI_CXX_FOUND)
 endif()
 
 add_subdirectory(dtb)
+add_subdirectory(python)
 
 # UPMEM's SDK, if it is on the PATH, builds the DPU program.
 set(dpu_model v1A)

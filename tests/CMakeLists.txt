@@ -87,6 +87,10 @@ file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(wireloom-bench EXCLUDE_FROM_ALL ${sources} view/browser.cpp)
 target_link_libraries(wireloom-bench PRIVATE test-support)
 add_dependencies(wireloom-bench tools)
+if(TARGET python-package)
+  add_dependencies(test-python python-package tools)
+  add_dependencies(wireloom-bench python-package)
+endif()
 
 # The readers' tests once more, as one program that needs no tool, for a build with the sanitizers.
 file(GLOB sources CONFIGURE_DEPENDS base/*_test.cpp formats/*_test.cpp */files_test.cpp

@@ -72,6 +72,18 @@ inline void add_weight_flags(cli::Command& command, cost::Weights& weights) {
   command.option("--congestion-weight W", weights.congestion, "weight in the proxy cost", range);
 }
 
+/// `weights` may be null. Any other flag beats the preset, wherever it stands.
+inline void add_preset_flag(cli::Command& command, StatedSettings& flags, cost::Weights* weights) {
+  command.custom("--preset circuit-training", "the cost of today's Circuit Training",
+                 [&command, &flags, weights](std::string_view name) {
+                   if (name != "circuit-training")
+                     throw UsageError("expected circuit-training, found " + quote_excerpt(name));
+                   flags.circuit_training = true;
+                   if (weights != nullptr && !command.given("--density-weight"))
+                     weights->density = circuit_training::kDensityWeight;
+                 });
+}
+
 inline void add_netlist_argument(cli::Command& command, formats::DesignSource& source) {
   command.option("--netlist-file,NETLIST FILE", source.netlist,
                  "netlist.pb.txt, with or without a placement after it");
@@ -111,29 +123,10 @@ struct PlacementOutput {
 };
 
 /// Where a new design goes: to two files, or as one stream if --plc-out is not given.
-class DesignOutput {
- public:
-  void add_flags(cli::Command& command) {
-    command.output(path_, "the netlist, followed by its placement unless that has a file");
-    command.option("--plc-out FILE", plc_path_, "the placement");
-  }
-
-  void open(Outputs& outputs) {
-    if (plc_path_ == path_) throw UsageError("-o and --plc-out name the same file");
-    netlist_ = &outputs.open(path_);
-    plc_ = plc_path_ ? outputs.open(plc_path_) : netlist_;
-  }
-
-  void write(const Design& design, const formats::PlcNotes& notes = {}) {
-    formats::write_netlist(*netlist_, design, notes.comments);
-    formats::write_plc(*plc_, design, notes);
-  }
-
- private:
-  std::string path_ = "-";
-  std::optional<std::string> plc_path_;
-  OutputFile* netlist_ = nullptr;
-  OutputFile* plc_ = nullptr;
-};
+inline void add_design_output_flags(cli::Command& command, std::string& path,
+                                    std::optional<std::string>& plc_path) {
+  command.output(path, "the netlist, followed by its placement unless that has a file");
+  command.option("--plc-out FILE", plc_path, "the placement");
+}
 
 }  // namespace wireloom::tools

@@ -1,14 +1,16 @@
 #include "design_flags.h"
+#include "wireloom/formats/design_output.h"
 #include "wireloom/generate/generate.h"
 
 int main(int argc, char** argv) {
   using namespace wireloom;
   generate::Options options;
-  tools::DesignOutput output;
+  std::string output = "-";
+  std::optional<std::string> plc_output;
 
   cli::Command command("netlist-gen", "Make a realistic design of any size",
                        "netlist-gen --macros 64 --seed 1 -o net.pb.txt --plc-out net.plc");
-  output.add_flags(command);
+  tools::add_design_output_flags(command, output, plc_output);
   command.option("--macros N", options.macros, "hard macros", {0, 100'000});
   command.option("--cells N", options.cells, "standard cells (default: 600 a macro)", {1, 1e8});
   command.option("--clusters N", options.clusters, "soft macros (default: one for 110 cells)",
@@ -29,9 +31,9 @@ int main(int argc, char** argv) {
 
   return command.run(argc, argv, [&] {
     Outputs outputs;
-    output.open(outputs);
+    formats::DesignOutput out(outputs, output, plc_output);
     const Design design = generate::generate(options);
-    output.write(design);
+    out.write(design);
     outputs.commit(command.monitor());
     const NodeCounts counts = count_nodes(design.netlist);
     const Size canvas = design.settings.canvas_um;

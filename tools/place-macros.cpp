@@ -39,6 +39,7 @@ int main(int argc, char** argv) {
   tools::add_design_arguments(command, source);
   tools::add_shape_flag(command, source.flags);
   tools::add_weight_flags(command, options.weights);
+  tools::add_preset_flag(command, source.flags, &options.weights);
   output.add_flags(command);
   command.choice<decltype(method)>("--method", method,
                                    {{"search", place::place_macros},

@@ -128,6 +128,8 @@ int main(int argc, char** argv) {
                        "place-stdcells flat.pb.txt flat.plc --floorplan flat.floorplan -o out.plc");
   tools::add_design_arguments(command, arguments.source);
   tools::add_shape_flag(command, arguments.source.flags);
+  cost::Weights weights;
+  tools::add_preset_flag(command, arguments.source.flags, &weights);
   arguments.output.add_flags(command);
   add_placer_flags(command, arguments);
   command.option("--grouped NETLIST", arguments.grouped, "take the macros' places from this one");
@@ -162,6 +164,6 @@ int main(int argc, char** argv) {
     const cost::Cost cost = cost::evaluate(design);
     arguments.output.write(out, arguments.source, design, cost);
     monitor.note(place::describe(result));
-    command.figures() = place::to_json(result).set("cost", cost::to_json(cost, {}));
+    command.figures() = place::to_json(result).set("cost", cost::to_json(cost, weights));
   });
 }

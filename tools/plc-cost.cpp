@@ -96,6 +96,7 @@ int main(int argc, char** argv) {
   arguments.gate.add_flags(command, "the proxy cost: 0.001 or 0.5%");
   tools::add_weight_flags(command, arguments.weights);
   tools::add_setting_flags(command, arguments.source.flags);
+  tools::add_preset_flag(command, arguments.source.flags, &arguments.weights);
   tools::add_variant_flags(command, arguments.source);
   arguments.physical.add_flags(command);
   command.report();

@@ -41,6 +41,7 @@ int main(int argc, char** argv) {
   command.option("--netlist-file FILE", scene.netlist, "the netlist, if it is not the first FILE");
   command.option("--init-placement FILE", scene.source.plc, "its placement, likewise");
   tools::add_setting_flags(command, scene.source.flags);
+  tools::add_preset_flag(command, scene.source.flags, &scene.weights);
   tools::add_variant_flags(command, scene.source);
   tools::add_weight_flags(command, scene.weights);
   tools::add_reading_flags(command, scene.read);

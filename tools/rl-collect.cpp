@@ -58,7 +58,7 @@ int main(int argc, char** argv) {
 
   return command.run(argc, argv, [&] {
     Monitor& monitor = command.monitor();
-    const std::vector<rl::NamedValue> given = setting_flags.values(command);
+    std::vector<rl::NamedValue> given = setting_flags.values(command, run.presets);
     std::optional<OutputFile> out;
     std::unique_ptr<rl::CollectorLink> link;
     if (cluster.given()) {
@@ -82,9 +82,9 @@ int main(int argc, char** argv) {
       out.emplace(output);
       link = rl::file_link(rl::read_snapshot(InputFile(path, monitor)), part[0] - 1, part[1], *out);
     }
-    const rl::Task task = run.load_one(monitor);
+    const rl::Task task = run.load_one(given, monitor);
     const auto inspect = [&](const rl::Snapshot& policy) {
-      tools::check_rules(policy.rules, given);
+      rl::check_rules(policy.rules, given);
       check_design(policy, task, run, netlist_index);
     };
     command.catch_interrupts();

@@ -6,25 +6,25 @@
 #include <deque>
 
 #include "design_flags.h"
-#include "wireloom/cost/scorecard.h"
+#include "physical_flags.h"
 #include "wireloom/rl/gin.h"
-#include "wireloom/rl/stage.h"
+#include "wireloom/rl/jobs/tasks.h"
 
 namespace wireloom::tools {
 
 /// The designs and the run's folder.
 struct RunFlags {
-  std::vector<std::string> netlists;
-  std::vector<std::string> placements;
-  StatedSettings stated;
+  rl::TaskSources sources;
+  std::vector<rl::NamedValue> presets;
   std::optional<std::string> root;
   std::uint64_t seed = 111;
   std::optional<int> sequence_length;
   std::optional<int> task_id;
 
-  void add_flags(cli::Command& command) {
-    command.option("--netlist-file FILE", netlists, "netlist.pb.txt");
-    command.option("--init-placement FILE", placements, "its .plc, which is optional");
+  /// `preset_names` are joined by '|'.
+  void add_flags(cli::Command& command, const std::string& preset_names = "circuit-training") {
+    command.option("--netlist-file FILE", sources.netlists, "netlist.pb.txt");
+    command.option("--init-placement FILE", sources.placements, "its .plc, which is optional");
     command.option("--root-dir DIR", root, "the run lives in DIR/SEED");
     command.option("--global-seed,--seed N", seed, "names the run, and seeds it",
                    cli::kNotNegative);
@@ -32,24 +32,28 @@ struct RunFlags {
                    "check that the movable hard macros are N - 1");
     command.option("--task-id N", task_id, "picks a collector's servers; other jobs ignore it",
                    cli::kNotNegative);
-    add_setting_flags(command, stated);
-    add_shape_flag(command, stated);
+    add_setting_flags(command, sources.settings);
+    add_shape_flag(command, sources.settings);
+    command.custom("--preset " + preset_names, "settings of Circuit Training; see wireloom-rl(7)",
+                   [this, preset_names](std::string_view name) {
+                     if (std::ranges::count(split(preset_names, '|'), name) == 0) {
+                       throw UsageError(
+                           fmt::format("expected {}, found {}", preset_names, quote_excerpt(name)));
+                     }
+                     presets = rl::preset(name);
+                     sources.settings.circuit_training = name == "circuit-training";
+                   });
+    physical_.add_flags(command);
+    add_pair_flag<double>(command, "--macro-spacing X,Y", sources.spacing_um,
+                          "least gap between two macros, along x or else y", {0, kMaxMagnitude});
     command.flag("--logtostderr,--alsologtostderr", ignored_, "messages go there in any case");
   }
 
-  [[nodiscard]] std::vector<rl::Task> load(Monitor& monitor) const {
-    if (netlists.empty()) throw UsageError("--netlist-file is required");
-    if (!placements.empty() && placements.size() != netlists.size()) {
-      throw UsageError(fmt::format("give --init-placement for each of the {} or for none",
-                                   counted(netlists.size(), "netlist")));
-    }
-    std::vector<rl::Task> tasks;
-    for (std::size_t i = 0; i < netlists.size(); ++i) {
-      formats::DesignSource source{netlists[i], {}, stated};
-      if (!placements.empty() && !placements[i].empty()) source.plc = placements[i];
-      tasks.emplace_back(formats::load_design(source, monitor), netlists[i]);
-    }
-    return tasks;
+  [[nodiscard]] std::vector<rl::Task> load(std::vector<rl::NamedValue>& given,
+                                           Monitor& monitor) const {
+    rl::TaskSources all = sources;
+    all.floorplan = physical_.floorplan(monitor);
+    return rl::load_tasks(all, given, monitor);
   }
 
   /// Circuit Training's sequence has a step for each movable hard macro, and one more.
@@ -60,12 +64,13 @@ struct RunFlags {
                                  macros == 1 ? "s" : "", macros + 1));
   }
 
-  [[nodiscard]] rl::Task load_one(Monitor& monitor) const {
-    if (netlists.size() > 1) throw UsageError("give one --netlist-file");
-    return std::move(load(monitor)[0]);
+  [[nodiscard]] rl::Task load_one(std::vector<rl::NamedValue>& given, Monitor& monitor) const {
+    if (sources.netlists.size() > 1) throw UsageError("give one --netlist-file");
+    return std::move(load(given, monitor)[0]);
   }
 
  private:
+  PhysicalFlags physical_;
   bool ignored_ = false;
 };
 
@@ -96,9 +101,10 @@ class SettingFlags {
     command.option("--gin-bindings TEXT", gin_bindings_, "one of them: train.num_epochs=4");
   }
 
-  /// Gin files, then bindings, then flags.
-  [[nodiscard]] std::vector<rl::NamedValue> values(cli::Command& command) const {
-    std::vector<rl::NamedValue> all;
+  /// A preset's, then gin files, then bindings, then flags.
+  [[nodiscard]] std::vector<rl::NamedValue> values(
+      cli::Command& command, const std::vector<rl::NamedValue>& preset) const {
+    std::vector<rl::NamedValue> all = preset;
     for (const std::string& path : gin_files_) {
       std::ranges::move(rl::read_gin_file(InputFile(path, command.monitor())),
                         std::back_inserter(all));
@@ -126,46 +132,5 @@ class SettingFlags {
   std::vector<std::string> gin_files_;
   std::vector<std::string> gin_bindings_;
 };
-
-/// For a job that takes its rules from a policy: throws unless those that the user gave agree.
-inline void check_rules(rl::Rules actual, std::span<const rl::NamedValue> given) {
-  rl::Rules wanted = actual;
-  const std::vector<rl::Setting> asked = rl::settings_of(wanted);
-  for (const rl::NamedValue& value : given) {
-    if (std::ranges::find(asked, value.name, &rl::Setting::name) != asked.end()) {
-      rl::assign(asked, {&value, 1});
-    }
-  }
-  if (actual.policy == rl::PolicyKind::kSmall) wanted.cell_placer = actual.cell_placer;
-  const std::vector<rl::Setting> found = rl::settings_of(actual);
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    if (asked[i].get() == found[i].get()) continue;
-    throw UsageError(fmt::format("--{} is {}, but the policy was trained with {}", found[i].name,
-                                 asked[i].get(), found[i].get()));
-  }
-}
-
-inline void write_placement(OutputFile out, const rl::Task& task, const rl::Finished& finished,
-                            std::uint64_t train_step) {
-  Design design = task.design;
-  design.placement = rl::placement_of(design, finished.poses);
-  const cost::Cost& cost = finished.after;
-  formats::write_plc(
-      out, design,
-      {.source = task.name,
-       .figures = {{cost.wirelength_um, cost.wirelength, cost.density, cost.congestion}},
-       .comments = {fmt::format("Train step : {}", train_step)}});
-  out.commit();
-}
-
-inline Json figures_of(const rl::Finished& finished, const cost::Weights& weights) {
-  return cost::to_json(finished.after, weights)
-      .set("before_finishing", cost::to_json(finished.before, weights));
-}
-
-inline std::string describe(const rl::Finished& finished, const cost::Weights& weights) {
-  return fmt::format("proxy cost {}; before finishing {:.4f}",
-                     cost::describe(finished.after, weights), finished.before.proxy(weights));
-}
 
 }  // namespace wireloom::tools

@@ -1,4 +1,4 @@
-# snn-serve's own library, and its Python client. No other tool loads gRPC.
+# snn-serve's own library, and the messages of its Python client. No other tool loads gRPC.
 
 # Both dialects are the package snn. Copies under other names can share one program.
 set(package ${PROJECT_BINARY_DIR}/python/wireloom_dtb)
@@ -15,13 +15,7 @@ foreach(dialect a b)
   list(APPEND generated ${name}.pb.cc ${package}/${name}_pb2.py)
   set_source_files_properties(${name}.pb.cc PROPERTIES COMPILE_OPTIONS "-w;-O1")
   install(FILES ${dialect}/snn.proto DESTINATION share/wireloom/dtb/${dialect})
-  install(FILES ${package}/${name}_pb2.py DESTINATION share/wireloom/python/wireloom_dtb)
 endforeach()
-file(GLOB modules CONFIGURE_DEPENDS wireloom_dtb/*.py)
-foreach(module IN LISTS modules)
-  configure_file(${module} ${package}/ COPYONLY)
-endforeach()
-install(FILES ${modules} DESTINATION share/wireloom/python/wireloom_dtb)
 add_custom_target(generated-dtb-sources DEPENDS ${generated})
 add_dependencies(generated-sources generated-dtb-sources)
 

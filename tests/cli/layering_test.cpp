@@ -38,7 +38,7 @@ const std::map<std::string, std::set<std::string>> kMayUse = {
       "partition", "place", "comm", "device"}},
     {"plcserver", {"netlist", "chip", "formats", "cost", "place"}},
     {"nn", {"device"}},
-    {"rl", {"netlist", "cost", "place", "nn", "comm", "device"}},
+    {"rl", {"netlist", "formats", "cost", "group", "place", "nn", "comm", "device"}},
     {"snn", {"partition", "comm", "device"}},
     {"tabular", {"device"}},
 };

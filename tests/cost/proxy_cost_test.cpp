@@ -7,7 +7,9 @@
 #include "support/designs.h"
 #include "support/files.h"
 #include "wireloom/base/json.h"
+#include "wireloom/base/scanner.h"
 #include "wireloom/cost/legality.h"
+#include "wireloom/cost/routes.h"
 #include "wireloom/formats/design_files.h"
 
 namespace wireloom::testing {

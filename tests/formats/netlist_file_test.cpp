@@ -6,6 +6,7 @@
 #include "support/designs.h"
 #include "support/shell.h"
 #include "wireloom/base/numbers.h"
+#include "wireloom/base/scanner.h"
 #include "wireloom/cost/proxy_cost.h"
 #include "wireloom/formats/design_files.h"
 

@@ -15,7 +15,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     try {
       InputFile file = InputFile::from_text("fuzz", {data, data + size});
       if (gin) {
-        rl::assign(rl::settings_of(settings, limits), rl::read_gin_file(std::move(file)));
+        std::vector<rl::NamedValue> values = rl::read_gin_file(std::move(file));
+        rl::take_macro_bindings(values);
+        rl::assign(rl::settings_of(settings, limits), values);
       } else if (rl::read_node_order(std::move(file), toy).size() != 4) {
         __builtin_trap();
       }

@@ -163,7 +163,7 @@ void check_feature(Feature feature, const cost::Weights& weights, std::uint64_t 
   const Outlook outlook(scene);
   Course course(scene);
   Observer observer(outlook);
-  Paymaster paymaster(scene);
+  RewardModel reward_model(scene);
   RandomStream random(seed);
   double worst = 0;
   double largest = 0;
@@ -173,7 +173,7 @@ void check_feature(Feature feature, const cost::Weights& weights, std::uint64_t 
     observer.observe(course, features.data());
     std::vector<double> costs;
     for (const std::uint32_t action : actions) {
-      costs.push_back(-outlook.scale * paymaster.quote(course.turn(), course.pose_after(action)));
+      costs.push_back(-outlook.scale * reward_model.quote(course.turn(), course.pose_after(action)));
     }
     const double least = std::ranges::min(costs);
     for (std::size_t i = 0; i < costs.size(); ++i) {
@@ -182,7 +182,7 @@ void check_feature(Feature feature, const cost::Weights& weights, std::uint64_t 
       largest = std::max(largest, expected);
     }
     course.take(actions[random.below(actions.size())]);
-    paymaster.place(course.turn() - 1, course.poses().back());
+    reward_model.place(course.turn() - 1, course.poses().back());
   }
   CHECK(largest > 0.01);
   CHECK(worst < 1e-3 * largest);

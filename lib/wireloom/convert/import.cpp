@@ -99,6 +99,9 @@ void set_settings(const Chip& chip, const Rect& canvas, const ImportOptions& opt
   if (!chip.name.empty()) settings.block = block_name(chip.name);
   settings.grid = flags.grid ? *flags.grid : options.choose_grid(design);
   settings.congestion_grid = flags.congestion_grid.value_or(settings.grid);
+  settings.square_soft_macros = flags.square_soft_macros;
+  settings.off_canvas = flags.off_canvas;
+  if (flags.circuit_training) apply_circuit_training(flags, settings);
 }
 
 void check_macros(const Chip& chip, const Design& design, Monitor& monitor) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "wireloom/cost/proxy_cost.h"
+#include "wireloom/cost/routes.h"
 
 namespace wireloom::cost {
 

@@ -6,6 +6,7 @@
 
 #include "wireloom/cost/legality.h"
 #include "wireloom/cost/pair.h"
+#include "wireloom/cost/routes.h"
 
 namespace wireloom::cost {
 namespace {

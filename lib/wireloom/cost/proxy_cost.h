@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "wireloom/cost/routes.h"
 #include "wireloom/cost/terminals.h"
 #include "wireloom/netlist/design.h"
+#include "wireloom/netlist/grid.h"
 
 namespace wireloom::cost {
 
@@ -62,10 +62,10 @@ class Evaluator {
   const Netlist& netlist_;
   TerminalNets nets_;
   Maps maps_;
-  std::vector<Point> position_um_;  // By terminal.
-  std::vector<Cell> cell_;          // By terminal.
-  std::vector<NetId> last_net_;     // By cell: finds a net's distinct cells without sorting.
-  std::vector<Cell> net_cells_;
+  std::vector<Point> position_um_;   // By terminal.
+  std::vector<std::uint32_t> cell_;  // By terminal.
+  std::vector<NetId> last_net_;      // By cell: finds a net's distinct cells without sorting.
+  std::vector<std::uint32_t> net_cells_;
   std::vector<double> scratch_;
 };
 

@@ -19,6 +19,22 @@ void write_placed_pl(OutputFile& out, Inputs& inputs, const Poses& poses, double
   formats::rewrite_pl(out, inputs.original->open(), inputs.pl, *inputs.chip, poses, scale);
 }
 
+formats::ScriptContent script_content(const Chip& chip, const Poses& poses,
+                                      std::span<const InstanceId> macros, OutputFormat format) {
+    // OpenLane and LibreLane want every macro, while the scripts leave fixed ones alone.
+    const bool all = format == OutputFormat::kOpenLane || format == OutputFormat::kLibreLane;
+    formats::ScriptContent content;
+    for (InstanceId id = 0; id < chip.instance_count(); ++id) {
+      if (std::ranges::binary_search(macros, id) ||
+          (all && is_block(chip.master_of(id).kind)))
+        content.macros.push_back(id);
+    }
+    for (chip::PortId id = 0; id < chip.ports.size(); ++id) {
+      if (poses.ports[id] != chip.poses.ports[id]) content.ports.push_back(id);
+    }
+  return content;
+}
+
 void write_script(OutputFile& out, OutputFormat format, const Chip& chip, const Poses& poses,
                   const formats::ScriptContent& content, bool exact) {
   switch (format) {

@@ -21,6 +21,10 @@ void write_placed_def(OutputFile& out, Inputs& inputs, const Poses& poses,
 /// The chip's own .pl is copied with the changes, if it has one.
 void write_placed_pl(OutputFile& out, Inputs& inputs, const Poses& poses, double scale);
 
+/// What a script in that format must place, once `macros`, which are ascending, have been moved.
+formats::ScriptContent script_content(const Chip& chip, const Poses& poses,
+                                      std::span<const InstanceId> macros, OutputFormat format);
+
 /// `exact` keeps OpenROAD from snapping the macros again.
 void write_script(OutputFile& out, OutputFormat format, const Chip& chip, const Poses& poses,
                   const formats::ScriptContent& content, bool exact);

@@ -52,15 +52,8 @@ class ChipPlacement {
     const OutputFormat format = prepare(asked);
     options_.placer.forecast_all = page != nullptr;
     PlacedChip placed = place(clock);
-    Poses& poses = placed.poses;
-    mark_macros(poses);
-    figures = check_figures(chip(), poses, verify(poses));
-    const std::vector<std::string> notes =
-        options_.placer.macros_only
-            ? std::vector{"placed " + counted(start_.macros.size(), "macro")}
-            : add_figures(chip(), placed, router(), graph_ ? &*graph_ : nullptr,
-                          options_.placer.threads, figures);
-    write(out, format, poses);
+    const std::vector<std::string> notes = conclude(placed, figures);
+    write(out, format, placed.poses);
     if (page != nullptr)
       write_side_file(monitor_, [&] { write_candidates(outputs, *page, format, placed); });
     outputs.commit(monitor_);
@@ -68,9 +61,28 @@ class ChipPlacement {
     warn_of_later_steps(chip(), placed, start_.macros, monitor_);
   }
 
+  Poses run_in_memory(Inputs inputs, Json& figures) {
+    const Stopwatch clock;
+    adopt(std::move(inputs));
+    prepare(std::nullopt);
+    PlacedChip placed = place(clock);
+    for (const std::string& line : conclude(placed, figures)) monitor_.note(line);
+    warn_of_later_steps(chip(), placed, start_.macros, monitor_);
+    return std::move(placed.poses);
+  }
+
  private:
   Chip& chip() { return *inputs_.chip; }
   [[nodiscard]] const route::Router* router() const { return router_ ? &*router_ : nullptr; }
+
+  // Checks the result and measures it. Returns what to tell the user.
+  std::vector<std::string> conclude(PlacedChip& placed, Json& figures) {
+    mark_macros(placed.poses);
+    figures = check_figures(chip(), placed.poses, verify(placed.poses));
+    if (options_.placer.macros_only) return {"placed " + counted(start_.macros.size(), "macro")};
+    return add_figures(chip(), placed, router(), graph_ ? &*graph_ : nullptr,
+                       options_.placer.threads, figures);
+  }
 
   // The part of a rank other than the first.
   void help(std::optional<OutputFormat> asked) {
@@ -94,7 +106,11 @@ class ChipPlacement {
     options_.read.will_copy = true;
     options_.read.for_timing = true;
     options_.read.threads = options_.placer.threads;
-    inputs_ = read_chip(options_.read, monitor_);
+    adopt(read_chip(options_.read, monitor_));
+  }
+
+  void adopt(Inputs inputs) {
+    inputs_ = std::move(inputs);
     if (chip().rows.empty()) throw InputError({chip().file}, "the floorplan has no rows");
     if (chip().nets.count() == 0)
       throw InputError({chip().file},
@@ -233,18 +249,7 @@ class ChipPlacement {
       return write_placed_def(out, inputs_, poses, formats::DefContent::kAll, monitor_);
     if (format == OutputFormat::kPl)
       return write_placed_pl(out, inputs_, poses, options_.read.bookshelf.scale);
-    // OpenLane and LibreLane want every macro, while the scripts leave fixed ones alone.
-    const bool all = format == OutputFormat::kOpenLane || format == OutputFormat::kLibreLane;
-    formats::ScriptContent content;
-    for (InstanceId id = 0; id < chip().instance_count(); ++id) {
-      if (std::ranges::binary_search(start_.macros, id) ||
-          (all && is_block(chip().master_of(id).kind)))
-        content.macros.push_back(id);
-    }
-    for (chip::PortId id = 0; id < chip().ports.size(); ++id) {
-      if (poses.ports[id] != chip().poses.ports[id]) content.ports.push_back(id);
-    }
-    write_script(out, format, chip(), poses, content, options_.exact);
+    write_script(out, format, chip(), poses, script_content(chip(), poses, start_.macros, format), options_.exact);
   }
 
   PlaceChipOptions& options_;
@@ -256,6 +261,10 @@ class ChipPlacement {
 };
 
 }  // namespace
+
+Poses place_inputs(Inputs inputs, PlaceChipOptions options, Json& figures, Monitor& monitor) {
+  return ChipPlacement(options, monitor).run_in_memory(std::move(inputs), figures);
+}
 
 void place_chip(PlaceChipOptions options, Json& figures, Monitor& monitor) {
   ChipPlacement(options, monitor).run(figures);

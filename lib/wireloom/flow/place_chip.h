@@ -31,4 +31,8 @@ struct PlaceChipOptions {
 /// of the result.
 void place_chip(PlaceChipOptions options, Json& figures, Monitor& monitor = Monitor::silent());
 
+/// The same for a design that has been read `for_timing`, with no output.
+Poses place_inputs(Inputs inputs, PlaceChipOptions options, Json& figures,
+                   Monitor& monitor = Monitor::silent());
+
 }  // namespace wireloom::flow

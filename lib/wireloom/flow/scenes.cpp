@@ -71,12 +71,12 @@ void attempt(std::string_view what, Monitor& monitor, const Step& step) {
   }
 }
 
-view::Scene real_scene(const SceneOptions& options, Monitor& monitor) {
-  const Inputs inputs = read_chip(options.read, monitor);
+}  // namespace
+
+view::Scene real_scene(std::string title, const Inputs& inputs, bool buffered, int threads,
+                       Monitor& monitor) {
   const Chip& chip = *inputs.chip;
-  const int threads = options.read.threads;
-  view::Scene scene = view::make_scene(
-      title_for(inputs.original ? inputs.original->path() : chip.file, ""), chip, chip.poses);
+  view::Scene scene = view::make_scene(std::move(title), chip, chip.poses);
   if (std::ranges::count(chip.poses.instances, chip::Status::kUnplaced, &chip::Pose::status) > 0) {
     monitor.note("routes and timing paths are shown once every instance has a position");
     return scene;
@@ -90,10 +90,10 @@ view::Scene real_scene(const SceneOptions& options, Monitor& monitor) {
                                {.threads = threads}, monitor));
     });
   }
-  if (options.buffered || can_time(inputs)) {
+  if (buffered || can_time(inputs)) {
     attempt("timing paths", monitor, [&] {
       const timing::Graph graph = timing_graph(
-          inputs, options.buffered ? timing::Mode::kBuffered : timing::Mode::kAsBuilt, monitor);
+          inputs, buffered ? timing::Mode::kBuffered : timing::Mode::kAsBuilt, monitor);
       timing::Timer timer(graph, threads);
       time_as_read(timer, Wires::kPlacement, monitor);
       add_timing(scene, timer, chip.poses);
@@ -104,8 +104,6 @@ view::Scene real_scene(const SceneOptions& options, Monitor& monitor) {
   return scene;
 }
 
-}  // namespace
-
 std::vector<view::Scene> load_scenes(SceneOptions options, Monitor& monitor) {
   if (options.netlist || options.source.plc || !is_real_design(options.read)) {
     if (options.buffered) throw UsageError("--buffered is for a real design with Liberty and SDC");
@@ -113,7 +111,10 @@ std::vector<view::Scene> load_scenes(SceneOptions options, Monitor& monitor) {
   }
   options.read.for_timing = true;
   std::vector<view::Scene> scenes;
-  scenes.push_back(real_scene(options, monitor));
+  const Inputs inputs = read_chip(options.read, monitor);
+  const std::string& path = inputs.original ? inputs.original->path() : inputs.chip->file;
+  scenes.push_back(
+      real_scene(title_for(path, ""), inputs, options.buffered, options.read.threads, monitor));
   return scenes;
 }
 

@@ -22,6 +22,10 @@ struct SceneOptions {
   bool buffered = false;  ///< Time a real design as timing::Mode::kBuffered.
 };
 
+/// Of the chip as it lies, with its routes and timing paths if it can have them.
+view::Scene real_scene(std::string title, const Inputs& inputs, bool buffered, int threads,
+                       Monitor& monitor);
+
 /// One for each placement.
 std::vector<view::Scene> load_scenes(SceneOptions options, Monitor& monitor = Monitor::silent());
 

@@ -1,5 +1,7 @@
 #include "wireloom/formats/design_files.h"
 
+#include "wireloom/base/text.h"
+
 #include <fmt/format.h>
 
 namespace wireloom::formats {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "wireloom/base/text.h"
 #include "wireloom/formats/binary_graph.h"
 #include "wireloom/formats/netlist_assembler.h"
 #include "wireloom/formats/text_graph.h"

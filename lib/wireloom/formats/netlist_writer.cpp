@@ -1,4 +1,5 @@
 #include "wireloom/base/numbers.h"
+#include "wireloom/base/text.h"
 #include "wireloom/formats/netlist_file.h"
 #include "wireloom/formats/node_attributes.h"
 

@@ -4,10 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "wireloom/base/input_file.h"
 #include "wireloom/base/output_file.h"
-#include "wireloom/base/scanner.h"
 #include "wireloom/formats/header.h"
 #include "wireloom/netlist/design.h"
+
+namespace wireloom {
+class Scanner;
+}
 
 namespace wireloom::formats {
 

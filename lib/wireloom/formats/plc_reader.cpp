@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "wireloom/base/scanner.h"
 #include "wireloom/formats/plc.h"
 
 namespace wireloom::formats {

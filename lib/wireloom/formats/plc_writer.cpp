@@ -1,4 +1,5 @@
 #include "wireloom/base/numbers.h"
+#include "wireloom/base/text.h"
 #include "wireloom/formats/plc.h"
 
 namespace wireloom::formats {

@@ -23,6 +23,21 @@ std::vector<Blockage> joined(const std::vector<Blockage>& first,
 
 }  // namespace
 
+void apply_circuit_training(const StatedSettings& flags, Settings& settings) {
+  namespace ct = circuit_training;
+  settings.routes = flags.routes.value_or(ct::kRoutes);
+  settings.macro_routes = flags.macro_routes.value_or(ct::kMacroRoutes);
+  settings.smoothing = flags.smoothing.value_or(ct::kSmoothing);
+  settings.square_soft_macros = true;
+  const double cell_um =
+      2 * ct::kTracksPerCongestionCell / (settings.routes.horizontal + settings.routes.vertical);
+  const auto cells = [&](double um) {
+    return static_cast<int>(std::clamp<double>(um / cell_um, 1, kMaxGridSide));
+  };
+  settings.congestion_grid = flags.congestion_grid.value_or(
+      GridSize{cells(settings.canvas_um.width), cells(settings.canvas_um.height)});
+}
+
 Settings resolve_settings(const Netlist& netlist, const StatedSettings& flags,
                           const StatedSettings& plc, const StatedSettings& netlist_header) {
   const auto resolve = [&](auto& setting, auto member) {
@@ -52,6 +67,7 @@ Settings resolve_settings(const Netlist& netlist, const StatedSettings& flags,
                                       plc.blockages.value_or(std::vector<Blockage>())));
   settings.square_soft_macros = flags.square_soft_macros;
   settings.off_canvas = flags.off_canvas;
+  if (flags.circuit_training) apply_circuit_training(flags, settings);
   return settings;
 }
 

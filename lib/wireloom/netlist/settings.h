@@ -85,9 +85,24 @@ struct StatedSettings {
   std::optional<CanvasOrigin> origin;
   bool square_soft_macros = false;
   OffCanvas off_canvas = OffCanvas::kClamp;
+  /// Among flags: what they leave open is as Circuit Training's Python of February 2025 sets it,
+  /// whatever the headers say.
+  bool circuit_training = false;
 
   bool operator==(const StatedSettings&) const = default;
 };
+
+/// What Circuit Training's Python sets. It takes its tracks from public figures for 7 nm.
+namespace circuit_training {
+constexpr Routes kRoutes = {70.33, 74.51};
+constexpr Routes kMacroRoutes = {51.79, 51.79};
+constexpr int kSmoothing = 5;
+constexpr double kTracksPerCongestionCell = 1000;
+constexpr double kDensityWeight = 1;
+}  // namespace circuit_training
+
+/// Sets those, squares the soft macros and sizes the congestion grid, but for what `flags` give.
+void apply_circuit_training(const StatedSettings& flags, Settings& settings);
 
 /// A flag beats the .plc, which beats the netlist's header, which beats the default. The
 /// blockages of the two files add up.

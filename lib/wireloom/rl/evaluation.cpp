@@ -14,9 +14,9 @@ constexpr std::uint64_t kFinishStream = 3;
 constexpr std::uint64_t kEvalStream = 4;
 
 // An evaluation has two jobs for each task, which take turns at the two heats.
-Finished finish_job(const Design& design, Placement placement, const Snapshot& snapshot, int moves,
+Finished finish_job(const Task& task, Placement placement, const Snapshot& snapshot, int moves,
                     std::uint64_t round, std::size_t job, const Monitor& monitor) {
-  return finish(design, std::move(placement), snapshot.rules.weights, moves,
+  return finish(task, std::move(placement), snapshot.rules.weights, moves,
                 (round + job) % 2 == 0 ? Heat::kLow : Heat::kHigh,
                 mix_bits(snapshot.seed, kFinishStream, snapshot.model_id, job), monitor);
 }
@@ -30,9 +30,7 @@ void keep_better(std::optional<Finished> other, const cost::Weights& weights,
 
 std::optional<Finished> baseline_pass(const Task& task, const Snapshot& snapshot,
                                       const EvalOptions& options, const Monitor& monitor) {
-  const Design& design = task.design;
-  const cost::Weights& weights = snapshot.rules.weights;
-  const BaselinePlayer player(design, snapshot.rules, snapshot.stages[0]);
+  const BaselinePlayer player(task, snapshot.rules, snapshot.stages[0]);
   const int tries = options.baseline == Baseline::kRandom ? std::max(options.episodes, 1) : 1;
   const auto play = [&](std::size_t i) {
     RandomStream random(snapshot.seed, {kEvalStream, snapshot.model_id, i});
@@ -43,15 +41,7 @@ std::optional<Finished> baseline_pass(const Task& task, const Snapshot& snapshot
   Standing standing;
   for (const Episode& episode : episodes) consider(episode, standing);
   if (!standing.candidate) return std::nullopt;
-
-  const Placement placement = player.realise(*standing.candidate);
-  std::array<std::optional<Finished>, 2> results;
-  parallel_for(results.size(), options.threads, [&](std::size_t job, int) {
-    results[job] =
-        finish_job(design, placement, snapshot, options.finishing.moves, 0, job, monitor);
-  });
-  keep_better(std::move(results[1]), weights, results[0]);
-  return results[0];
+  return finish_twice(task, player.realise(*standing.candidate), snapshot, options, monitor);
 }
 
 std::optional<Finished> policy_pass(const Task& task, Policy& policy, const Snapshot& snapshot,
@@ -71,16 +61,26 @@ std::optional<Finished> policy_pass(const Task& task, Policy& policy, const Snap
 
 }  // namespace
 
+Finished finish_twice(const Task& task, const Placement& placement, const Snapshot& snapshot,
+                      const EvalOptions& options, const Monitor& monitor) {
+  std::array<std::optional<Finished>, 2> results;
+  parallel_for(results.size(), options.threads, [&](std::size_t job, int) {
+    results[job] = finish_job(task, placement, snapshot, options.finishing.moves, 0, job, monitor);
+  });
+  keep_better(std::move(results[1]), snapshot.rules.weights, results[0]);
+  return std::move(*results[0]);
+}
+
 Stage open_stage(const Task& task, const TrainSettings& settings, std::uint64_t seed,
                  Standing& standing) {
   const Rules& rules = settings.rules;
   Stage stage = first_stage(task, rules, settings.node_order, seed);
   if (rules.policy != PolicyKind::kSmall) return stage;
-  const BaselinePlayer player(task.design, rules, stage);
+  const BaselinePlayer player(task, rules, stage);
   RandomStream unused(seed);
   const Episode nearest = player.play(Baseline::kAnchor, unused);
   if (nearest.dead_end) return stage;
-  const Finished finished = finish(task.design, player.realise(nearest), rules.weights,
+  const Finished finished = finish(task, player.realise(nearest), rules.weights,
                                    settings.finishing.moves, Heat::kLow, seed);
   fit_thresholds(task.design, rules, finished.poses, stage);
   standing.anchor_cost = finished.after.proxy(rules.weights);
@@ -92,7 +92,7 @@ int workable_subdivision(const Task& task, const TrainSettings& settings, std::u
   for (; rules.policy == PolicyKind::kSmall && rules.subdivision <= kMaxSubdivision;
        rules.subdivision *= 2) {
     try {
-      const BaselinePlayer player(task.design, rules,
+      const BaselinePlayer player(task, rules,
                                   first_stage(task, rules, settings.node_order, seed));
       RandomStream unused(seed);
       if (!player.play(Baseline::kAnchor, unused).dead_end) return rules.subdivision;
@@ -135,7 +135,7 @@ std::vector<Trial> try_policy(const Policy& policy, std::span<const Task> tasks,
         !greedy && candidate ? *candidate : policy.play(task, snapshot.weights, nullptr);
     if (greedy) trials[task].greedy = episode;
     if (episode.dead_end) return;
-    results[job] = finish_job(tasks[task].design, policy.realise(task, episode), snapshot,
+    results[job] = finish_job(tasks[task], policy.realise(task, episode), snapshot,
                               finishing.moves * standings[task].effort, round, job, monitor);
   });
   for (std::size_t job = 0; job < results.size(); ++job) {
@@ -200,7 +200,7 @@ std::optional<Finished> evaluate_policy(const Task& task, Snapshot snapshot,
   snapshot.seed = options.seed;
   if (const Stage& stage = snapshot.stages[0]; stage.cost_before) {
     standing.best =
-        finish(task.design, placement_of(task.design, stage.poses), weights, 0, Heat::kLow, 0);
+        finish(task, placement_of(task.design, stage.poses), weights, 0, Heat::kLow, 0);
     standing.best->before = *stage.cost_before;
     standing.anchor_cost = standing.best->after.proxy(weights);
   }

@@ -55,6 +55,11 @@ struct EvalOptions {
   int threads = 1;
 };
 
+/// The better of a finishing at low heat and one at high. Of `snapshot` it takes the cost's weights
+/// and what seeds the annealing.
+Finished finish_twice(const Task& task, const Placement& placement, const Snapshot& snapshot,
+                      const EvalOptions& options, const Monitor& monitor);
+
 /// The best placement that the policy finds for `task`, which it need not have seen, or has found
 /// and made its stage. Nothing if every episode met a dead end.
 std::optional<Finished> evaluate_policy(const Task& task, Snapshot snapshot,

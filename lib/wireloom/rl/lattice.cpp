@@ -1,7 +1,5 @@
 #include "wireloom/rl/lattice.h"
 
-#include "wireloom/place/macros/floor.h"
-
 namespace wireloom::rl {
 namespace {
 
@@ -28,25 +26,31 @@ LatticeAxis::LatticeAxis(double length_um, int cells, int subdivision)
       steps_per_um_(subdivision / pitch_um_),
       index_at_zero_(first_centre_ - 0.5 * subdivision) {}
 
-Lattice::Lattice(const Design& design, int subdivision)
-    : x(design.settings.canvas_um.width, design.settings.grid.columns, subdivision),
-      y(design.settings.canvas_um.height, design.settings.grid.rows, subdivision),
-      canvas_um(design.settings.canvas_um),
-      slack_um(place::rounding_slack_um(canvas_um)),
-      obstacles_um(place::make_floor(design, 0).obstacles_um) {}
-
-Window Lattice::inside(Size size_um) const {
-  const auto along = [&](const LatticeAxis& axis, double own_um, double length_um) {
-    const double margin_um = own_um / 2 - slack_um;
-    const Stretch stretch =
-        common(axis.between(margin_um, length_um - margin_um), {0, axis.count()});
-    return Stretch{stretch.first, stretch.first + stretch.size()};
-  };
-  return {along(x, size_um.width, canvas_um.width), along(y, size_um.height, canvas_um.height)};
+std::vector<double> LatticeAxis::positions_um() const {
+  std::vector<double> all(count_);
+  for (int i = 0; i < count_; ++i) all[i] = position_um(i);
+  return all;
 }
 
-Window Lattice::around(Point centre_um, int side, Size size_um) const {
-  const Window whole = inside(size_um);
+Lattice::Lattice(const Task& task, int subdivision)
+    : x(task.floor.canvas_um.width, task.design.settings.grid.columns, subdivision),
+      y(task.floor.canvas_um.height, task.design.settings.grid.rows, subdivision),
+      canvas_um(task.floor.canvas_um),
+      slack_um(task.floor.slack_um()),
+      obstacles_um(task.floor.obstacles_um) {}
+
+Window Lattice::inside(const place::Piece& macro) const {
+  const auto along = [&](const LatticeAxis& axis, double low_um, double high_um) {
+    const Stretch stretch =
+        common(axis.between(low_um - slack_um, high_um + slack_um), {0, axis.count()});
+    return Stretch{stretch.first, stretch.first + stretch.size()};
+  };
+  const Box& range = macro.range_um;
+  return {along(x, range.x0, range.x1), along(y, range.y0, range.y1)};
+}
+
+Window Lattice::around(Point centre_um, int side, const place::Piece& macro) const {
+  const Window whole = inside(macro);
   return {nearest_part(whole.columns, x.index_at(centre_um.x), side),
           nearest_part(whole.rows, y.index_at(centre_um.y), side)};
 }

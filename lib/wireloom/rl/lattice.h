@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "wireloom/netlist/design.h"
+#include "wireloom/rl/task.h"
 
 namespace wireloom::rl {
 
@@ -34,6 +34,7 @@ class LatticeAxis {
   [[nodiscard]] double position_um(int index) const {
     return (static_cast<double>(index - first_centre_) / subdivision_ + 0.5) * pitch_um_;
   }
+  [[nodiscard]] std::vector<double> positions_um() const;
 
   /// The inverse of position_um(), not rounded, and no further than just outside the lattice.
   [[nodiscard]] double index_at(double um) const {
@@ -58,27 +59,27 @@ class LatticeAxis {
 /// Where the centres of hard macros may go. Position (column, row) has the number
 /// row * x.count() + column.
 struct Lattice {
-  Lattice(const Design& design, int subdivision);
+  Lattice(const Task& task, int subdivision);
 
   LatticeAxis x;
   LatticeAxis y;
   Size canvas_um;
   double slack_um;
-  std::vector<Box> obstacles_um;  ///< Fixed hard macros and blockages.
+  std::vector<Box> obstacles_um;  ///< Fixed hard macros, blockages and keep-outs.
 
   [[nodiscard]] Point position_um(std::uint32_t number) const {
     return {x.position_um(static_cast<int>(number % x.count())),
             y.position_um(static_cast<int>(number / x.count()))};
   }
 
-  /// Where such a macro is on the canvas.
-  [[nodiscard]] Window inside(Size size_um) const;
+  /// Where the macro is on the canvas, and in its fence.
+  [[nodiscard]] Window inside(const place::Piece& macro) const;
 
   /// The part of that, at most `side` positions wide and high, that is nearest to a point.
-  [[nodiscard]] Window around(Point centre_um, int side, Size size_um) const;
+  [[nodiscard]] Window around(Point centre_um, int side, const place::Piece& macro) const;
 };
 
-/// The positions of a window at which a macro overlaps nothing. Touching is legal.
+/// The positions of a window at which a macro's keepout overlaps nothing. Touching is legal.
 class Mask {
  public:
   void mark(const Lattice& lattice, Size size_um, const Window& window,

@@ -81,6 +81,10 @@ void append(std::vector<Setting>& to, std::vector<Setting> more) {
 
 }  // namespace
 
+bool is_among(std::span<const NamedValue> values, std::string_view name) {
+  return std::ranges::find(values, name, &NamedValue::name) != values.end();
+}
+
 std::vector<Setting> settings_of(Rules& rules) {
   constexpr std::string_view kWeight = "weight in the proxy cost";
   return {
@@ -219,8 +223,10 @@ TrainSettings default_settings(const Rules& rules) {
 }
 
 std::vector<NamedValue> preset(std::string_view name) {
+  if (name == "circuit-training")
+    return {{"density-weight", fmt::format("{}", circuit_training::kDensityWeight)}};
   const bool toy = name == "toy";
-  if (!toy && name != "ariane") fail_expected("ariane|toy", name);
+  if (!toy && name != "ariane") fail_expected("ariane|toy|circuit-training", name);
   return {{"policy", "ct"},
           {"density-weight", "1"},
           {"std-cell-placer-mode", "fd"},

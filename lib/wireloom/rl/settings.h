@@ -78,6 +78,8 @@ struct NamedValue {
   bool operator==(const NamedValue&) const = default;
 };
 
+bool is_among(std::span<const NamedValue> values, std::string_view name);
+
 /// One setting as text. Flags, presets, gin bindings and stored files all go through this.
 struct Setting {
   std::string_view name;
@@ -104,7 +106,8 @@ TrainSettings default_settings(const Rules& rules);
 /// The length of a run that is given no other end.
 constexpr std::uint64_t kUsualIterations = 300;
 
-/// Circuit Training's published runs, "ariane" and "toy", with their num-iterations.
+/// Circuit Training's published runs, "ariane" and "toy", with their num-iterations; or
+/// "circuit-training", which has the weights of its cost.
 std::vector<NamedValue> preset(std::string_view name);
 
 }  // namespace wireloom::rl

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "wireloom/base/text.h"
 #include "wireloom/cost/hinge.h"
@@ -16,7 +17,7 @@ namespace {
 
 void check_room(const Task& task, const Rules& rules, std::span<const NodeId> macros) {
   const Design& design = task.design;
-  const Lattice lattice(design, rules.policy == PolicyKind::kSmall ? rules.subdivision : 1);
+  const Lattice lattice(task, rules.policy == PolicyKind::kSmall ? rules.subdivision : 1);
   Mask mask;
   if (const double positions = 1.0 * lattice.x.count() * lattice.y.count();
       positions < static_cast<double>(macros.size())) {
@@ -26,7 +27,8 @@ void check_room(const Task& task, const Rules& rules, std::span<const NodeId> ma
   }
   for (const NodeId node : macros) {
     const Size size = design.netlist.size_um[node];
-    mask.mark(lattice, size, lattice.inside(size), {});
+    const place::Piece& piece = task.piece(node);
+    mask.mark(lattice, piece.keepout_um, lattice.inside(piece), {});
     if (!mask.legal().empty()) continue;
     throw CheckFailure(fmt::format(
         "{}: {} is {:g} x {:g}, and fits at none of the {} x {} positions; try another --grid{}",
@@ -44,6 +46,14 @@ void pull_clusters_in(Design& design) {
   }
 }
 
+// Circuit Training's 128, which gives the 900 nodes of Ariane about 16 bins each. A step costs in
+// proportion to the bins, so a smaller design gets as many for each node.
+int bins_per_side(const Netlist& netlist) {
+  const auto nodes = static_cast<double>(std::ranges::count_if(netlist.kind, has_area));
+  return static_cast<int>(std::bit_ceil(std::clamp(
+      static_cast<unsigned>(4 * std::sqrt(nodes)), 16U, 128U)));
+}
+
 bool all_placed(const Design& design) {
   return std::ranges::none_of(poses_of(design.netlist, design.placement),
                               [](const cost::Pose& pose) { return std::isnan(pose.centre_um.x); });
@@ -54,7 +64,8 @@ bool all_placed(const Design& design) {
 void place_clusters(Design& design, CellPlacer placer, bool mixed) {
   if (!mixed && place::make_floor(design, 0).soft.empty() && all_placed(design)) return;
   if (placer == CellPlacer::kElectrostatic) {
-    place::place_globally(design, mixed, {.density = 0.425, .bins = GridSize{128, 128}});
+    const int side = bins_per_side(design.netlist);
+    place::place_globally(design, mixed, {.density = 0.425, .bins = GridSize{side, side}});
   } else {
     std::vector<place::ForcePhase> phases = place::default_force_phases(design.settings.canvas_um);
     for (std::size_t i = 1; mixed && i < phases.size(); ++i) {
@@ -128,17 +139,19 @@ void fit_thresholds(const Design& design, const Rules& rules, std::span<const co
   stage.congestion_threshold = congestion.threshold;
 }
 
-Finished finish(const Design& design, Placement placement, const cost::Weights& weights,
+Finished finish(const Task& task, Placement placement, const cost::Weights& weights,
                 int moves_per_cluster, Heat heat, std::uint64_t seed, const Monitor& monitor) {
   constexpr double kLowHeatSkip = 0.42;  // Of the cooling schedule.
-  const auto& [netlist, given, settings] = design;
+  const auto& [netlist, given, settings] = task.design;
   cost::Evaluator evaluator(netlist);
   const cost::Cost before = evaluator.evaluate(placement, settings);
-  place::Floor floor = place::make_floor(design, 0);
+  const auto conclude = [&] {
+    task.obey_floorplan(placement);
+    return Finished{poses_of(netlist, placement), before, evaluator.evaluate(placement, settings)};
+  };
+  if (moves_per_cluster == 0 || task.floor.soft.empty()) return conclude();
+  place::Floor floor = place::make_floor(task.design, 0);
   floor.hard.clear();
-  if (moves_per_cluster == 0 || floor.soft.empty()) {
-    return {poses_of(netlist, placement), before, before};
-  }
   const place::Problem problem(
       cost::MoveModel(netlist, placement, settings, weights, place::kMaxNetTerminals),
       std::move(floor));
@@ -150,7 +163,7 @@ Finished finish(const Design& design, Placement placement, const cost::Weights& 
   chain = place::cool(problem, std::move(chain), cooling,
                       {problem.piece_count() * moves_per_cluster}, RandomStream(seed), monitor);
   problem.model.store(chain.best_poses, placement);
-  return {poses_of(netlist, placement), before, evaluator.evaluate(placement, settings)};
+  return conclude();
 }
 
 }  // namespace wireloom::rl

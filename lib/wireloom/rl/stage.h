@@ -21,9 +21,9 @@ void fit_thresholds(const Design& design, const Rules& rules, std::span<const co
 /// Low heat keeps the clusters' short wires. Only high heat lets a crowd of them make way.
 enum class Heat : std::uint8_t { kLow, kHigh };
 
-/// Anneals the clusters alone. It never makes a legal placement worse, and ends early on a stop
-/// request.
-Finished finish(const Design& design, Placement placement, const cost::Weights& weights,
+/// Anneals the clusters alone. Without a floorplan it never makes a legal placement worse. It ends
+/// early on a stop request.
+Finished finish(const Task& task, Placement placement, const cost::Weights& weights,
                 int moves_per_cluster, Heat heat, std::uint64_t seed,
                 const Monitor& monitor = Monitor::silent());
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -7,16 +8,36 @@
 #include "wireloom/base/input_file.h"
 #include "wireloom/cost/move_model.h"
 #include "wireloom/netlist/design.h"
+#include "wireloom/place/macros/floor.h"
 
 namespace wireloom::rl {
 
+/// What is asked of the hard macros beyond not overlapping.
+struct MacroRules {
+  std::optional<Floorplan> floorplan = {};  ///< As in the physical mode of place_macros().
+  Size spacing_um = {};                     ///< Circuit Training's least gap, along x or else y.
+
+  [[nodiscard]] bool any() const { return floorplan || spacing_um != Size{}; }
+};
+
 /// A design to learn on.
 struct Task {
-  Task(Design given, std::string file_name);
+  /// Fixes and turns the macros as the rules say. Throws a CheckFailure if they cannot be obeyed.
+  Task(Design given, std::string file_name, MacroRules macro_rules = {},
+       Monitor& monitor = Monitor::silent());
+
+  /// Where a movable hard macro may go, and the room that it takes.
+  [[nodiscard]] const place::Piece& piece(NodeId macro) const;
+
+  /// Snaps the macros of a whole episode to their tracks, and takes the clusters off them, if there
+  /// is a floorplan.
+  void obey_floorplan(Placement& placement) const;
 
   Design design;
   std::string name;
-  std::string hash;           ///< Of the netlist, the placement and the settings.
+  MacroRules rules;
+  place::Floor floor;
+  std::string hash;           ///< Of the netlist, the placement, the settings and the rules.
   std::vector<NodeId> order;  ///< The user's own order of the macros, or empty.
 };
 

@@ -11,7 +11,6 @@
 #include "wireloom/cost/proxy_cost.h"
 #include "wireloom/device/device.h"
 #include "wireloom/netlist/design.h"
-#include "wireloom/place/macros/search_state.h"
 
 namespace wireloom::place {
 
@@ -35,6 +34,12 @@ struct MacroOptions {
   comm::Communicator* ranks = &comm::Communicator::solo();  ///< All must make the same call.
   std::optional<std::string> checkpoint;  ///< A file that the search keeps up to date.
   bool resume = false;                    ///< Go on from that file if it exists.
+};
+
+struct CurvePoint {
+  double seconds;
+  std::uint64_t moves;
+  double cost;  ///< Of the leading chain, which is still hot until the end.
 };
 
 struct MacroResult {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "wireloom/cost/move_model.h"
+#include "wireloom/place/macros/place_macros.h"
 
 namespace wireloom::place {
 
@@ -37,12 +38,6 @@ struct ChainState {
     channel(poses);
     channel(best_poses);
   }
-};
-
-struct CurvePoint {
-  double seconds;
-  std::uint64_t moves;
-  double cost;  ///< Of the leading chain, which is still hot until the end.
 };
 
 struct SearchState {

@@ -64,8 +64,8 @@ void add_noise(const Rules& rules, RandomStream& random, std::vector<float>& pro
 // One task's stage, and the networks for it that no thread is using.
 class Arena {
  public:
-  Arena(const Design& of, const Stage& stage, const ct::Shape& shape)
-      : design(of), order(stage.order), lattice(of, 1), side_(shape.max_grid) {
+  Arena(const Task& of, const Stage& stage, const ct::Shape& shape)
+      : task(of), design(of.design), order(stage.order), lattice(of, 1), side_(shape.max_grid) {
     Design shown = design;
     shown.placement = placement_of(design, stage.poses);
     plan = ct::make_plan(ct::observe(shown, order), shape);
@@ -99,6 +99,7 @@ class Arena {
     idle_.push_back(std::move(network));
   }
 
+  const Task& task;
   const Design& design;
   std::vector<NodeId> order;
   Lattice lattice;
@@ -123,18 +124,18 @@ class Walk {
   }
 
   void take(std::uint32_t cell) {
-    placed_um_.push_back(Box::around(arena_.lattice.position_um(cell), size_um()));
+    placed_um_.push_back(piece().keepout_at(arena_.lattice.position_um(cell)));
     cells_.push_back(cell);
     look();
   }
 
  private:
-  [[nodiscard]] Size size_um() const {
-    return arena_.design.netlist.size_um[arena_.order[cells_.size()]];
+  [[nodiscard]] const place::Piece& piece() const {
+    return arena_.task.piece(arena_.order[cells_.size()]);
   }
   void look() {
     if (!whole())
-      mask_.mark(arena_.lattice, size_um(), arena_.lattice.inside(size_um()), placed_um_);
+      mask_.mark(arena_.lattice, piece().keepout_um, arena_.lattice.inside(piece()), placed_um_);
   }
 
   const Arena& arena_;
@@ -209,7 +210,7 @@ class CtPolicy final : public Policy {
   }
 
   void set_stage(std::size_t task, const Stage& stage) override {
-    arenas_[task] = std::make_unique<Arena>(tasks_[task].design, stage, shape_);
+    arenas_[task] = std::make_unique<Arena>(tasks_[task], stage, shape_);
     if (device_ != nullptr)
       arenas_[task]->on_device = ct::Network::make(arenas_[task]->plan, device_);
   }

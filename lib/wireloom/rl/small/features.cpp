@@ -296,7 +296,7 @@ void Observer::begin_turn(const Course& course) {
       pins_um_[id] = box_at(pose.centre_um + turned(scene.model.offset_um[id], pose.orientation));
     }
   }
-  const auto& [node, body_id, size_um, anchor] = scene.macros[course.turn()];
+  const auto& [node, body_id, size_um, anchor, piece, flips] = scene.macros[course.turn()];
   const Box ghost_um = Box::around(anchor.centre_um, size_um);
   add_area(outlook_.grid, ghost_um, -kGhostDensity, densities_);
   add_blockage(outlook_, ghost_um, -kGhostLoad, loads_);
@@ -420,10 +420,11 @@ void Observer::describe_positions(const Course& course, float* features) {
   }
 }
 
-void Observer::describe_flips(float* features) const {
+void Observer::describe_flips(std::span<const std::uint32_t> images, float* features) const {
   std::fill_n(features, nn::kBlock * nn::kFeatures, 0.0F);
-  for (unsigned flips = 0; flips < 4; ++flips) {
-    features[nn::feature_at(flips, kAddedWires)] =
+  for (std::size_t i = 0; i < images.size(); ++i) {
+    const std::uint32_t flips = images[i];
+    features[nn::feature_at(i, kAddedWires)] =
         kFlipScale * (wires_[0][flips & 1U][chosen_[0]] + wires_[1][flips >> 1U][chosen_[1]]);
   }
 }
@@ -436,7 +437,7 @@ void Observer::observe(const Course& course, float* features) {
     chosen_ = {
         static_cast<int>(std::lround(lattice.x.index_at(centre_um.x))) - window.columns.first,
         static_cast<int>(std::lround(lattice.y.index_at(centre_um.y))) - window.rows.first};
-    describe_flips(features);
+    describe_flips(course.actions(), features);
   } else {
     begin_turn(course);
     describe_positions(course, features);

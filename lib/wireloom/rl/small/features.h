@@ -98,7 +98,7 @@ class Observer {
   void describe_density(int column, int row, const WideHinge& hinge, MapFeatures& own) const;
   void describe_loads(int column, int row, const WideHinge& hinge, MapFeatures& own) const;
   void describe_positions(const Course& course, float* features);
-  void describe_flips(float* features) const;
+  void describe_flips(std::span<const std::uint32_t> images, float* features) const;
 
   const Outlook& outlook_;
   std::vector<Four> pins_um_;

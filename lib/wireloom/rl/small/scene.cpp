@@ -1,15 +1,14 @@
 #include "wireloom/rl/small/scene.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace wireloom::rl {
 
-Scene::Scene(const Design& of, const Rules& given_rules, const Stage& stage)
-    : design(of),
+Scene::Scene(const Task& task, const Rules& given_rules, const Stage& stage)
+    : design(task.design),
       rules(given_rules),
-      lattice(design, rules.subdivision),
+      lattice(task, rules.subdivision),
       placement(placement_of(design, stage.poses)),
       model(design.netlist, placement, design.settings, rules.weights),
       density_hinge{stage.density_threshold, rules.density_rounding},
@@ -19,7 +18,14 @@ Scene::Scene(const Design& of, const Rules& given_rules, const Stage& stage)
     macros.push_back({node,
                       static_cast<cost::BodyId>(body - model.bodies.begin()),
                       std::exchange(body->size_um, {}),
-                      {placement.centre_um[node], placement.orientation[node]}});
+                      {placement.centre_um[node], placement.orientation[node]},
+                      task.piece(node),
+                      {}});
+    Macro& macro = macros.back();
+    for (std::uint32_t flips = 0; flips < 4; ++flips) {
+      if (macro.piece.orientations.has(flipped(macro.anchor.orientation, flips)))
+        macro.flips.push_back(flips);
+    }
   }
   start.emplace(model, model.poses_in(placement));
   weigh_clusters(*start, 1, rules.cluster_share);
@@ -42,15 +48,14 @@ void Course::begin_turn() {
   const Scene::Macro& macro = scene_.macros[turn()];
   const Lattice& lattice = scene_.lattice;
   for (int side = scene_.rules.window;; side *= 2) {
-    const Window window = lattice.around(macro.anchor.centre_um, side, macro.size_um);
-    mask_.mark(lattice, macro.size_um, window, placed_um_);
-    if (!mask_.legal().empty() || window == lattice.inside(macro.size_um)) return;
+    const Window window = lattice.around(macro.anchor.centre_um, side, macro.piece);
+    mask_.mark(lattice, macro.piece.keepout_um, window, placed_um_);
+    if (!mask_.legal().empty() || window == lattice.inside(macro.piece)) return;
   }
 }
 
 std::span<const std::uint32_t> Course::actions() const {
-  static constexpr std::array<std::uint32_t, 4> kFlips = {0, 1, 2, 3};
-  if (flipping_) return kFlips;
+  if (flipping_) return scene_.macros[turn()].flips;
   if (turn() == scene_.macros.size()) return {};
   return mask_.legal();
 }
@@ -67,12 +72,12 @@ bool Course::take(std::uint32_t action) {
   poses_.back() = pose;
   flipping_ = scene_.rules.flips && !flipping_;
   if (flipping_) return false;
-  placed_um_.push_back(Box::around(pose.centre_um, scene_.macros[turn()].size_um));
+  placed_um_.push_back(scene_.macros[turn()].piece.keepout_at(pose.centre_um));
   begin_turn();
   return true;
 }
 
-double Paymaster::place(std::size_t turn, const cost::Pose& pose) {
+double RewardModel::place(std::size_t turn, const cost::Pose& pose) {
   const Scene::Macro& macro = scene_.macros[turn];
   const cost::Move move{macro.body, pose};
   const double wires = evaluator_.propose({&move, 1});
@@ -80,7 +85,7 @@ double Paymaster::place(std::size_t turn, const cost::Pose& pose) {
   return -(wires + evaluator_.cover(pose.centre_um, macro.size_um, 1, true));
 }
 
-double Paymaster::quote(std::size_t turn, const cost::Pose& pose) {
+double RewardModel::quote(std::size_t turn, const cost::Pose& pose) {
   const Scene::Macro& macro = scene_.macros[turn];
   const cost::Move move{macro.body, pose};
   const double area = evaluator_.cover(pose.centre_um, macro.size_um, 1, true);
@@ -90,7 +95,7 @@ double Paymaster::quote(std::size_t turn, const cost::Pose& pose) {
   return -(wires + area);
 }
 
-cost::Cost Paymaster::conclude() {
+cost::Cost RewardModel::conclude() {
   scene_.weigh_clusters(evaluator_, scene_.rules.cluster_share, 1);
   return evaluator_.cost();
 }

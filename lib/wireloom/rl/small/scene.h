@@ -19,10 +19,12 @@ struct Scene {
     cost::BodyId body;
     Size size_um;
     cost::Pose anchor;
+    place::Piece piece;
+    std::vector<std::uint32_t> flips;  ///< The mirror images of its anchor that the rules allow.
   };
 
-  /// Borrows `of`.
-  Scene(const Design& of, const Rules& given_rules, const Stage& stage);
+  /// Borrows `task`.
+  Scene(const Task& task, const Rules& given_rules, const Stage& stage);
   Scene(const Scene&) = delete;
   Scene& operator=(const Scene&) = delete;
 
@@ -57,6 +59,16 @@ class Course {
 
   [[nodiscard]] bool over() const { return actions().empty(); }
   [[nodiscard]] bool dead_end() const { return over() && turn() < scene_.macros.size(); }
+
+  /// Of the macros, the share that has been placed.
+  [[nodiscard]] double progress() const {
+    return static_cast<double>(turn()) / static_cast<double>(scene_.macros.size());
+  }
+
+  /// What a dead end here pays, as a multiple of the reward for one. The sooner, the worse, or a
+  /// policy that never gets through would have nothing to learn from.
+  [[nodiscard]] double dead_end_factor() const { return 2 - progress(); }
+
   [[nodiscard]] bool flipping() const { return flipping_; }
   [[nodiscard]] std::size_t turn() const { return placed_um_.size(); }
 
@@ -77,9 +89,9 @@ class Course {
 };
 
 /// Pays for each turn: minus the change of the smoothed cost.
-class Paymaster {
+class RewardModel {
  public:
-  explicit Paymaster(const Scene& scene) : scene_(scene), evaluator_(*scene.start) {}
+  explicit RewardModel(const Scene& scene) : scene_(scene), evaluator_(*scene.start) {}
 
   double place(std::size_t turn, const cost::Pose& pose);
 

@@ -9,8 +9,8 @@
 namespace wireloom::rl {
 
 struct Staged {
-  Staged(const Design& design, const Rules& rules, const Stage& stage)
-      : scene(design, rules, stage), outlook(scene) {}
+  Staged(const Task& task, const Rules& rules, const Stage& stage)
+      : scene(task, rules, stage), outlook(scene) {}
 
   Scene scene;
   Outlook outlook;
@@ -31,34 +31,31 @@ SmallTrace& emptied(std::unique_ptr<Trace>& trace) {
   return own;
 }
 
-// `decide(course, features, paymaster)` gives each step's Choice. `trace` may be null.
+// `decide(course, features, reward_model)` gives each step's Choice. `trace` may be null.
 template <typename Decide>
 Episode play_with(const Staged& staged, SmallTrace* trace, Decide decide) {
   Course course(staged.scene);
   Observer observer(staged.outlook);
-  Paymaster paymaster(staged.scene);
+  RewardModel reward_model(staged.scene);
   SmallTrace scratch;
   Episode episode;
   while (!course.over()) {
     const std::size_t count = course.actions().size();
     float* features = (trace != nullptr ? *trace : scratch).room_for_step(count);
     observer.observe(course, features);
-    const Choice choice = decide(course, features, paymaster);
+    const Choice choice = decide(course, features, reward_model);
     if (trace != nullptr) trace->add_step(count, choice.index);
     episode.actions.push_back(course.actions()[choice.index]);
     episode.log_probabilities.push_back(choice.log_probability);
     const bool placed = course.take(episode.actions.back());
-    const double reward = placed ? paymaster.place(course.turn() - 1, course.poses().back()) : 0;
+    const double reward = placed ? reward_model.place(course.turn() - 1, course.poses().back()) : 0;
     episode.rewards.push_back(static_cast<float>(reward));
   }
   if (course.dead_end()) {
-    // The sooner, the worse, or a policy that never gets through would have nothing to learn from.
-    const double done =
-        static_cast<double>(course.turn()) / static_cast<double>(staged.scene.macros.size());
-    episode.rewards.back() += static_cast<float>(kDeadEndReward * (2 - done));
+    episode.rewards.back() += static_cast<float>(kDeadEndReward * course.dead_end_factor());
   }
   episode.dead_end = course.dead_end();
-  episode.cost = episode.dead_end ? kDeadEndCost : paymaster.conclude();
+  episode.cost = episode.dead_end ? kDeadEndCost : reward_model.conclude();
   return episode;
 }
 
@@ -89,7 +86,7 @@ class SmallPolicy final : public Policy {
   }
 
   void set_stage(std::size_t task, const Stage& stage) override {
-    staged_[task] = std::make_unique<Staged>(tasks_[task].design, rules_, stage);
+    staged_[task] = std::make_unique<Staged>(tasks_[task], rules_, stage);
   }
 
   [[nodiscard]] Episode play(std::size_t task, std::span<const float> weights, RandomStream* random,
@@ -97,7 +94,7 @@ class SmallPolicy final : public Policy {
     ScorerVerdict verdict;
     return play_with(
         *staged_[task], trace != nullptr ? &emptied(*trace) : nullptr,
-        [&](const Course& course, const float* features, Paymaster&) {
+        [&](const Course& course, const float* features, RewardModel&) {
           const std::size_t count = course.actions().size();
           verdict.form(weights, features, count);
           const std::size_t chosen = choose({verdict.probabilities.data(), count}, random);
@@ -186,20 +183,20 @@ std::unique_ptr<Policy> make_small_policy(const Rules& rules, std::span<const Ta
   return std::make_unique<SmallPolicy>(rules, tasks, device);
 }
 
-BaselinePlayer::BaselinePlayer(const Design& design, const Rules& rules, const Stage& stage)
-    : staged_(std::make_unique<Staged>(design, rules, stage)) {}
+BaselinePlayer::BaselinePlayer(const Task& task, const Rules& rules, const Stage& stage)
+    : staged_(std::make_unique<Staged>(task, rules, stage)) {}
 
 BaselinePlayer::~BaselinePlayer() = default;
 
 Episode BaselinePlayer::play(Baseline baseline, RandomStream& random) const {
   return play_with(
-      *staged_, nullptr, [&](const Course& course, const float* features, Paymaster& paymaster) {
+      *staged_, nullptr, [&](const Course& course, const float* features, RewardModel& reward_model) {
         const std::span<const std::uint32_t> actions = course.actions();
         if (baseline == Baseline::kRandom) return Choice{random.below(actions.size())};
         std::vector<double> scores(actions.size());
         for (std::size_t i = 0; i < actions.size(); ++i) {
           scores[i] = baseline == Baseline::kReward
-                          ? -paymaster.quote(course.turn(), course.pose_after(actions[i]))
+                          ? -reward_model.quote(course.turn(), course.pose_after(actions[i]))
                           : baseline_score(baseline, features, i);
         }
         return Choice{static_cast<std::size_t>(std::ranges::min_element(scores) - scores.begin())};

@@ -19,10 +19,10 @@ enum class Baseline : std::uint8_t {
   kReward,  ///< The best reward, by trying every action.
 };
 
-/// Plays them in the small policy's environment. Borrows `design`.
+/// Plays them in the small policy's environment. Borrows `task`.
 class BaselinePlayer {
  public:
-  BaselinePlayer(const Design& design, const Rules& rules, const Stage& stage);
+  BaselinePlayer(const Task& task, const Rules& rules, const Stage& stage);
   ~BaselinePlayer();
 
   [[nodiscard]] Episode play(Baseline baseline, RandomStream& random) const;

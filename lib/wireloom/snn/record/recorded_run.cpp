@@ -22,17 +22,6 @@ std::string voltages_beside(std::string spikes) {
   return spikes + (packed ? ".voltages.tsv.gz" : ".voltages.tsv");
 }
 
-/// Steps between two visits to the files: so many that those cost little, and so few that all
-/// neurons can fire in each without filling the memory.
-std::int64_t steps_in_a_piece(const Simulation& simulation) {
-  constexpr std::int64_t kMostSpikes = 1 << 23;
-  constexpr std::int64_t kMostSteps = 1000;
-  const std::int64_t steps = std::clamp<std::int64_t>(
-      kMostSpikes / std::max(1U, simulation.blueprint().neuron_count()), 1, kMostSteps);
-  const std::int64_t batch = std::min<std::int64_t>(simulation.batch_steps(), steps);
-  return steps / batch * batch;
-}
-
 bool learns(const Blueprint& blueprint) {
   return std::ranges::any_of(blueprint.synapses, [](const auto& source) {
     return source->description().stdp.has_value();
@@ -74,6 +63,23 @@ RankFigures own_figures(Simulation& simulation) {
 
 }  // namespace
 
+std::int64_t steps_in_a_piece(const Simulation& simulation) {
+  constexpr std::int64_t kMostSpikes = 1 << 23;
+  constexpr std::int64_t kMostSteps = 1000;
+  const std::int64_t steps = std::clamp<std::int64_t>(
+      kMostSpikes / std::max(1U, simulation.blueprint().neuron_count()), 1, kMostSteps);
+  const std::int64_t batch = std::min<std::int64_t>(simulation.batch_steps(), steps);
+  return steps / batch * batch;
+}
+
+std::int64_t steps_of_run(const TimeGrid& grid, double duration_ms) {
+  if (duration_ms < 0 || !grid.is_whole_steps(duration_ms)) {
+    throw UsageError(fmt::format("the duration, {} ms, must be a whole number of steps of {} ms",
+                                 duration_ms, grid.ms(1)));
+  }
+  return grid.steps(duration_ms);
+}
+
 RecordedRun::RecordedRun(const Blueprint& blueprint, Recording recording, double duration_ms,
                          RunOptions options, comm::Communicator& world, Monitor& monitor)
     : recording_(std::move(recording)),
@@ -81,12 +87,8 @@ RecordedRun::RecordedRun(const Blueprint& blueprint, Recording recording, double
       world_(world),
       monitor_(monitor),
       grid_(blueprint.dt_ms),
-      end_step_(grid_.steps(duration_ms)),
+      end_step_(steps_of_run(grid_, duration_ms)),
       filter_(blueprint, recording_) {
-  if (duration_ms < 0 || !grid_.is_whole_steps(duration_ms)) {
-    throw UsageError(fmt::format("the duration, {} ms, must be a whole number of steps of {} ms",
-                                 duration_ms, grid_.ms(1)));
-  }
   if (options_.resume && !options_.checkpoint) throw UsageError("--resume needs --checkpoint FILE");
   if (options_.voltages && recording_.voltage_neurons.empty()) {
     throw UsageError(

@@ -23,6 +23,13 @@ struct RunOptions {
   std::optional<double> time_limit_s = {};
 };
 
+/// Steps between two visits to the files: so many that those cost little, and so few that all
+/// neurons can fire in each without filling the memory.
+std::int64_t steps_in_a_piece(const Simulation& simulation);
+
+/// Throws a UsageError unless the duration is a whole number of steps.
+std::int64_t steps_of_run(const TimeGrid& grid, double duration_ms);
+
 /// A simulation's way into files. Every rank makes one and calls run(); rank 0 writes.
 class RecordedRun {
  public:

@@ -1,0 +1,106 @@
+#include "bindings.h"
+#include "wireloom/base/resources.h"
+#include "wireloom/base/version.h"
+#include "wireloom/partition/files/any_format.h"
+#include "wireloom/partition/partition.h"
+#include "wireloom/snn/simulate.h"
+
+namespace wireloom::python {
+namespace {
+
+nb::tuple partition_of(const partition::Hypergraph& hypergraph, const nb::dict& given) {
+  partition::Options options;
+  partition::BalanceRequest balance;
+  partition::BlockId blocks = 2;
+  int preset = 0;
+  take(given, "blocks", blocks);
+  take(given, "imbalance", balance.imbalance);
+  take(given, "preset", preset);
+  take(given, "seed", options.seed);
+  take(given, "threads", options.threads);
+  options.preset = static_cast<partition::Preset>(preset);
+  partition::Result result = call([&](Monitor& monitor) {
+    validate(hypergraph);
+    partition::check_block_count(blocks, hypergraph.vertex_count());
+    options.limits = requested_limits(balance, hypergraph.total_weight(), blocks);
+    return find_partition(hypergraph, options, monitor);
+  });
+  if (!result.failure.empty()) throw CheckFailure(result.failure);
+  return nb::make_tuple(hand_over(std::move(result.blocks)), result.metrics.cut, result.metrics.km1);
+}
+
+void bind_partition(nb::module_& module) {
+  module.def("partition_file", [](const std::string& path, const nb::dict& options) {
+    return partition_of(call([&](Monitor& monitor) {
+                          return partition::read_instance(InputFile(path), {}, monitor).hypergraph;
+                        }),
+                        options);
+  });
+  module.def("partition_nets", [](std::vector<partition::Weight> vertex_weights,
+                                  const std::vector<std::vector<partition::VertexId>>& nets,
+                                  const nb::dict& options) {
+    partition::Hypergraph hypergraph;
+    hypergraph.vertex_weights = std::move(vertex_weights);
+    for (const std::vector<partition::VertexId>& net : nets) hypergraph.add_net(net);
+    return partition_of(hypergraph, options);
+  });
+}
+
+nb::tuple simulate(const std::string& path, const nb::dict& given) {
+  snn::SimulateOptions options;
+  take(given, "settings", options.settings);
+  take(given, "duration", options.duration_ms);
+  take(given, "seed", options.seed);
+  take(given, "threads", options.threads);
+  snn::SpikeTrains trains =
+      call([&](Monitor& monitor) { return snn::simulate(path, options, monitor); });
+  return nb::make_tuple(hand_over(std::move(trains.senders)), hand_over(std::move(trains.times_ms)));
+}
+
+void bind_errors(nb::module_& module) {
+  const nb::module_ errors = nb::module_::import_("wireloom._messages");
+  const nb::exception<InputError> input(module, "InputError", errors.attr("_BadValue"));
+  const nb::exception<UsageError> usage(module, "UsageError", errors.attr("_BadValue"));
+  const nb::exception<CheckFailure> check(module, "CheckFailure", errors.attr("Error"));
+  const nb::exception<SystemError> system(module, "SystemFailure", errors.attr("Error"));
+}
+
+}  // namespace
+
+// Python runs the handlers of signals in the main thread only, and only with the GIL.
+bool CallMonitor::stop_requested() const {
+  constexpr double kLookEveryS = 0.05;
+  if (stopped_ || std::this_thread::get_id() != caller_ || since_look_.seconds() < kLookEveryS)
+    return stopped_;
+  const nb::gil_scoped_acquire held;
+  if (PyErr_CheckSignals() != 0) {
+    interrupt_.emplace();
+    stopped_ = true;
+  }
+  since_look_ = {};
+  return stopped_;
+}
+
+void CallMonitor::keep(const char* kind, std::string_view message) {
+  const std::lock_guard lock(mutex_);
+  messages_.emplace_back(kind, message);
+}
+
+void CallMonitor::conclude() {
+  if (interrupt_) throw std::move(*interrupt_);
+  for (const auto& [kind, message] : messages_)
+    nb::module_::import_("wireloom._messages").attr(kind)(text(message));
+}
+
+}  // namespace wireloom::python
+
+NB_MODULE(_core, module) {
+  using namespace wireloom;
+  python::bind_errors(module);
+  module.def("version", [] { return std::string(version()); });
+  module.def("default_threads", default_thread_count);
+  python::bind_design(module);
+  python::bind_learning(module);
+  python::bind_partition(module);
+  module.def("simulate", python::simulate);
+}
