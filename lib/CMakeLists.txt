@@ -66,7 +66,7 @@ target_include_directories(wireloom PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR};${CMAKE_CURRENT_BINARY_DIR}/include>")
 target_include_directories(wireloom SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR} ${XXHASH_INCLUDE_DIR})
-# Nothing that the installed headers reach uses what is marked BUILD_INTERFACE.
+# Of what is marked BUILD_INTERFACE, the installed headers reach only what the package finds itself.
 target_link_libraries(wireloom
   PUBLIC fmt::fmt
   PRIVATE hwy::hwy ICU::uc OpenMP::OpenMP_CXX protobuf::libprotobuf-lite ZLIB::ZLIB

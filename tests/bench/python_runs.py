@@ -63,9 +63,10 @@ def speed(design: wireloom.Design) -> None:
     shape = (1000, *design.positions.shape)
     batch = design.positions + np.random.default_rng(1).normal(0, 10, shape)
     show("one placement's cost", "ms", milliseconds(design.cost))
-    for by in ("proxy", "macro_wirelength"):
-        each = milliseconds(lambda: design.costs(batch, by=by), len(batch))
-        show(f"a placement of 1,000, by {by}", "ms", each)
+    proxy = milliseconds(lambda: design.costs(batch), len(batch))
+    show("a placement of 1,000, by proxy cost", "ms", proxy)
+    wires = milliseconds(lambda: design.costs(batch, by="macro_wirelength"), len(batch))
+    show("a placement of 1,000, by macro wirelength", "ms", wires)
 
 
 def experts(design: wireloom.Design) -> None:

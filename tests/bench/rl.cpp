@@ -74,7 +74,7 @@ void print_costs(const std::string& measure, const Json& result,
 void toy() {
   const Trial trial(R"(cp "$TESTDATA"/rl/toy.pb.txt n; cp "$TESTDATA"/rl/toy.plc p)");
   const double optimum = testing::rl_toy_optimum() + 1e-9;
-  for (const char* policy : {"small", "ct", "ct --entropy-regularization 0.05"}) {
+  for (const char* policy : {"small", "ct", "ct --entropy-boost 0"}) {
     for (int seed = 1; seed <= 3; ++seed) {
       const Stopwatch clock;
       const Json figures = trial.learn(fmt::format(

@@ -15,7 +15,13 @@ import pytest
 import wireloom
 from conftest import TESTDATA, TIMED, figures, tool
 
-KEYS = ("proxy_cost", "wirelength_cost", "density_cost", "congestion_cost", "wirelength")
+KEYS = (
+    "proxy_cost",
+    "wirelength_cost",
+    "density_cost",
+    "congestion_cost",
+    "wirelength",
+)
 
 
 def same_cost(design, *words):
@@ -51,7 +57,12 @@ def test_keywords_are_the_tools_flags(design):
     loaded = wireloom.load(*files, preset="circuit-training")
     assert same_cost(loaded, *files, "--preset", "circuit-training")
     loaded = wireloom.load(
-        *files, grid=(7, 5), routes=(9, 8), macro_routes=(2, 3), smooth=1, weights=(2, 1, 3)
+        *files,
+        grid=(7, 5),
+        routes=(9, 8),
+        macro_routes=(2, 3),
+        smooth=1,
+        weights=(2, 1, 3),
     )
     flags = "--grid 7,5 --routes 9,8 --macro-routes 2,3 --smooth 1"
     weights = "--wirelength-weight 2 --density-weight 1 --congestion-weight 3"
@@ -123,7 +134,12 @@ def test_a_real_design_is_placed_routed_and_timed_as_by_the_tools():
     verilog = TESTDATA / "timing/chip.v"
     placed = wireloom.load(*TIMED, verilog, utilization=0.3).place(effort=0.5)
     placed.write("ours.def")
-    tool("place-chip", *TIMED, verilog, *"--utilization 0.3 --effort 0.5 -o tool.def".split())
+    tool(
+        "place-chip",
+        *TIMED,
+        verilog,
+        *"--utilization 0.3 --effort 0.5 -o tool.def".split(),
+    )
     assert Path("ours.def").read_text() == Path("tool.def").read_text()
     assert placed.violations() == []
     routed = figures("chip-route", *TIMED, "tool.def")
@@ -144,11 +160,15 @@ def test_macros_that_we_place_go_back_into_the_real_design():
     with pytest.raises(wireloom.UsageError, match="cells must be placed again"):
         annealed.route()
     placed = annealed.place_cells()
-    assert placed.positions == pytest.approx(annealed.positions[annealed.hard], abs=1e-3)
+    assert placed.positions == pytest.approx(
+        annealed.positions[annealed.hard], abs=1e-3
+    )
     for _ in range(2):  # The DEF that it copies is then gone.
         placed.write("chip.def")
     (fixed_pin,) = placed.violations()  # The design comes with that one.
-    assert "'clk'" in fixed_pin and "1 violation" in tool("chip-check", *files, status=1)
+    assert "'clk'" in fixed_pin and "1 violation" in tool(
+        "chip-check", *files, status=1
+    )
     routed = figures("chip-route", *files)["wirelength_um"]
     scores = chip.costs(
         [placed.positions, placed.positions * 0], [placed.orientations] * 2, by="routes"

@@ -30,7 +30,11 @@ def play(env, seed=1):
 
 @pytest.mark.parametrize(
     "keywords",
-    [{}, {"observe": ALL, "flips": True, "subdivision": 2}, {"reward": "final", "observe": ()}],
+    [
+        {},
+        {"observe": ALL, "flips": True, "subdivision": 2},
+        {"reward": "final", "observe": ()},
+    ],
 )
 def test_gymnasium_finds_nothing_to_warn_of(design, keywords):
     with warnings.catch_warnings():
@@ -59,12 +63,16 @@ def test_masks_and_maps_equal_plain_geometry(design, subdivision):
             covered += ((high - low).clip(0) / pixel).prod(-1)
         assert np.array_equal(mask, legal.ravel())
         assert np.array_equal(observation["position"], legal)
-        inner = np.s_[:-1, :-1]  # With an even subdivision the map ends half a step early.
+        inner = np.s_[
+            :-1, :-1
+        ]  # With an even subdivision the map ends half a step early.
         assert observation["density"][inner] == pytest.approx(covered[inner], abs=1e-5)
 
         batch = np.repeat(so_far.positions[None], legal.size, axis=0)
         batch[:, macro] = centres.reshape(-1, 2)
-        growth = so_far.costs(batch, by="macro_wirelength") - plain_macro_wirelength(so_far)
+        growth = so_far.costs(batch, by="macro_wirelength") - plain_macro_wirelength(
+            so_far
+        )
         assert reward == pytest.approx(-growth[action] / sum(design.canvas), abs=1e-9)
         scaled = growth / growth.max() if growth.max() > 1e-6 else 0 * growth
         assert observation["wire"].ravel() == pytest.approx(scaled, abs=1e-5)
@@ -103,10 +111,15 @@ def test_the_graph_is_circuit_trainings(design):
     env = gymnasium.make(NAME, design=design, observe="graph")
     span, count = sum(design.canvas), len(design.names)
     for observation, _, so_far, *_ in play(env):
-        nodes, done = observation["nodes"][:count], env.unwrapped.order[: observation["turn"]]
+        nodes, done = (
+            observation["nodes"][:count],
+            env.unwrapped.order[: observation["turn"]],
+        )
         assert observation["current_node"] == env.unwrapped.order[len(done)]
         assert nodes[done, :2] == pytest.approx(so_far.positions[done] / span)
-        assert nodes[:, 2:4] == pytest.approx(design.sizes * design.hard[:, None] / span)
+        assert nodes[:, 2:4] == pytest.approx(
+            design.sizes * design.hard[:, None] / span
+        )
         assert set(np.flatnonzero(nodes[:, 7])) == set(done)
     netlist, graph = design.netlist, env.unwrapped.graph
     row = {node: i for i, node in enumerate(netlist.macros)}
@@ -146,10 +159,14 @@ def test_the_vector_environment_equals_gymnasiums_own(design):
 def test_slips_and_dead_ends(design):
     env = wireloom.MacroPlacementEnv(design)
     _, info = env.reset()
-    with pytest.raises(wireloom.UsageError, match="expected an action in 0..99, found 100"):
+    with pytest.raises(
+        wireloom.UsageError, match="expected an action in 0..99, found 100"
+    ):
         env.step(100)
     taken = env.step(0)[-1]["action"]
-    assert not info["action_mask"][0] and taken == np.flatnonzero(info["action_mask"])[0]
+    assert (
+        not info["action_mask"][0] and taken == np.flatnonzero(info["action_mask"])[0]
+    )
     with pytest.raises(wireloom.UsageError, match="observe must be one of"):
         wireloom.MacroPlacementEnv(design, observe="wires")
 
@@ -181,7 +198,9 @@ def test_demonstrations_are_legal_and_replay(design):
     assert len(set(experts.costs)) == 3 and experts.costs.max() < design.cost().proxy
     env = wireloom.MacroPlacementEnv(design, subdivision=8, flips=True)
     for i, actions in enumerate(experts.actions):
-        design.with_positions(experts.positions[i], experts.orientations[i]).write("e.plc")
+        design.with_positions(experts.positions[i], experts.orientations[i]).write(
+            "e.plc"
+        )
         scored = figures("plc-cost", "--check", "n.pb.txt", "e.plc")
         assert experts.costs[i] == pytest.approx(scored["proxy_cost"], abs=1e-9)
         env.reset()
@@ -190,13 +209,17 @@ def test_demonstrations_are_legal_and_replay(design):
         assert np.array_equal(replayed.orientations, experts.orientations[i])
         replayed.positions[~design.hard] = experts.positions[i][~design.hard]
         assert replayed.cost().proxy == pytest.approx(experts.action_costs[i])
-        assert np.median(abs(replayed.positions - experts.positions[i])[design.hard]) < 5
+        assert (
+            np.median(abs(replayed.positions - experts.positions[i])[design.hard]) < 5
+        )
 
 
 def test_stored_demonstrations_still_open():
     toy = wireloom.load(TESTDATA / "rl/toy.pb.txt", TESTDATA / "rl/toy.plc")
     experts = wireloom.Demonstrations.load(TESTDATA / "rl/demonstrations-v1.npz")
-    assert toy.costs(experts.positions, experts.orientations) == pytest.approx(experts.costs)
+    assert toy.costs(experts.positions, experts.orientations) == pytest.approx(
+        experts.costs
+    )
     assert experts.actions.shape == (2, 4) and experts.subdivision == 8
 
 
@@ -210,7 +233,10 @@ def test_learning_and_evaluating_are_those_of_the_tools(design):
     for keywords, flags in [
         ({}, []),
         ({"policy_file": policy}, ["--policy-file", policy]),
-        ({"rule": "masks", "subdivision": 2}, ["--rule", "masks", "--subdivision", "2"]),
+        (
+            {"rule": "masks", "subdivision": 2},
+            ["--rule", "masks", "--subdivision", "2"],
+        ),
     ]:
         tool("rl-eval", *files, *flags, "-o", "out.plc")
         expected = wireloom.load("n.pb.txt", "out.plc").positions

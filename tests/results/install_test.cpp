@@ -33,7 +33,13 @@ TEST_CASE("an installation runs the main job, completes flags and links into a p
             .out ==
         "--effort\nsearch anneal descent\ncomplete -o default -F _wireloom place-macros\n");
 
-  dir.write("app/CMakeLists.txt", example("cmake_minimum_required"));
+  dir.write("app/CMakeLists.txt", example("cmake_minimum_required") + R"(
+    add_executable(chip chip.cpp all.cpp)
+    target_link_libraries(chip PRIVATE wireloom::wireloom))");
+  dir.write("app/chip.cpp", example("#include <cstdio>"));
+  dir.write("app/all.cpp",
+            shell(dir, R"(cd usr/include && find wireloom -name '*.h' -printf '#include "%p"\n')").out +
+                "auto* simulate = wireloom::snn::simulate;\n");
   dir.write("app/main.cpp", example("#include <iostream>"));
   const Outcome linked =
       shell(dir, R"(cmake -S app -B app/build -G Ninja -DCMAKE_PREFIX_PATH="$PWD/usr" \
@@ -42,6 +48,11 @@ TEST_CASE("an installation runs the main job, completes flags and links into a p
   const std::string cost(trim(linked.out));
   CHECK(cost.size() > 4);
   CHECK(contains(dir.read("n.placed.json"), R"("proxy_cost":)" + cost.substr(0, 5)));
+  const Outcome chip = shell(dir, R"(cp usr/share/wireloom/examples/timing/* . &&
+    app/build/chip cells.lef *.lib chip.sdc settings.tcl chip.v &&
+    usr/bin/chip-check cells.lef settings.tcl placed.def)");
+  CHECK_MESSAGE(chip.status == 0, chip.err);
+  CHECK(contains(chip.out, " um, "));
 }
 
 TEST_CASE("an nvcc that is too old counts as none") {

@@ -74,14 +74,17 @@ TEST_CASE("the mask equals a test of every position against every box") {
     design.settings.canvas_um = {60, 48};
     design.settings.grid = {10, 6};
     design.settings.blockages = {{{0, 0, 6, 8}, 1}};
-    const Lattice lattice(design, 1 + static_cast<int>(seed % 4));
     // Whole numbers, so that many boxes touch exactly.
     const auto whole = [&](int most) { return 1.0 + random.below(most); };
     const Size size = {whole(20), whole(20)};
+    design.netlist.add_node("a", NodeKind::kHardMacro, size);
+    design.placement.resize(1);
+    const Task task(design, "one");
+    const Lattice lattice(task, 1 + static_cast<int>(seed % 4));
     std::vector<Box> placed(4);
     for (Box& box : placed) box = Box::around({whole(60), whole(48)}, {whole(12), whole(12)});
     Mask mask;
-    mask.mark(lattice, size, lattice.inside(size), placed);
+    mask.mark(lattice, size, lattice.inside(task.piece(0)), placed);
 
     placed.push_back(design.settings.blockages[0].box_um);
     std::vector<std::uint32_t> expected;
@@ -123,9 +126,9 @@ TEST_CASE("returns differ as the smoothed costs of the placements do") {
   const Task task = made_up(2);
   Rules rules = varied_rules(6);
   const Stage stage = first_stage(task, rules, NodeOrder::kLargestFirst, 1);
-  const Scene scene(task.design, rules, stage);
+  const Scene scene(task, rules, stage);
   const cost::MoveModel model(task.design.netlist, scene.placement, task.design.settings, {});
-  const BaselinePlayer player(task.design, rules, stage);
+  const BaselinePlayer player(task, rules, stage);
   std::vector<double> sums;
   for (const Baseline baseline : {Baseline::kRandom, Baseline::kWires, Baseline::kReward}) {
     RandomStream random(1);
@@ -159,7 +162,7 @@ void check_feature(Feature feature, const cost::Weights& weights, std::uint64_t 
   rules.window = 64;
   Stage stage = first_stage(task, rules, NodeOrder::kRandom, seed);
   stage.density_threshold = 0.8;
-  const Scene scene(task.design, rules, stage);
+  const Scene scene(task, rules, stage);
   const Outlook outlook(scene);
   Course course(scene);
   Observer observer(outlook);
@@ -201,7 +204,7 @@ TEST_CASE("greedy flips leave no mirror image of the last macro with shorter wir
   const Task task = made_up(3);
   const Rules rules = varied_rules(3);
   const Stage stage = first_stage(task, rules, NodeOrder::kLargestFirst, 1);
-  const BaselinePlayer player(task.design, rules, stage);
+  const BaselinePlayer player(task, rules, stage);
   RandomStream random(1);
   const Episode episode = player.play(Baseline::kWires, random);
   Design design = task.design;
@@ -245,9 +248,10 @@ TEST_CASE("a dead end ends the episode with a reward of minus four") {
 }
 
 TEST_CASE("a macro that fits no cell is named at the start") {
-  Task task = tight();
-  task.design.settings.grid = {2, 1};
-  task.design.netlist.size_um[1].width = 30;
+  Design design = tight().design;
+  design.settings.grid = {2, 1};
+  design.netlist.size_um[1].width = 30;
+  const Task task(design, "tighter");
   CHECK_THROWS_WITH_AS(first_stage(task, {}, NodeOrder::kLargestFirst, 1),
                        doctest::Contains("'b' is 30 x 8, and fits at none"), CheckFailure);
 }

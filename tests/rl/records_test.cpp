@@ -124,6 +124,29 @@ TEST_CASE("an event record has the published bytes") {
   CHECK(hex == "1700000000000000e7cef81e09000000000000f03f10072a0a0a080a0161150000003f35e3065a");
 }
 
+TEST_CASE("gin's bindings of macros are read as Python reads them") {
+  const auto bound = [](const std::string& text) {
+    std::vector<NamedValue> values = read_gin_file(InputFile::from_text("a.gin", text));
+    const MacroBindings bindings = take_macro_bindings(values);
+    CHECK(values.empty());
+    return bindings;
+  };
+  const MacroBindings found = bound(R"(
+      create_placement_cost.macro_macro_y_spacing = 3.5
+      create_placement_cost.fixed_macro_names_regex = [  # It's a comment.
+          'a#\\[\d', r"b\\",
+      ]
+      create_placement_cost.blockages = [[0, 0, 4.0, 5, 1], (1, 2, 3, 4, 0.5)])");
+  CHECK(found.spacing_um == Size{0, 3.5});
+  CHECK(found.fixed_names == std::vector<std::string>{R"(a#\[[0-9])", R"(b\\)"});
+  CHECK(found.blockages == std::vector<Blockage>{{{0, 0, 4, 5}, 1}, {{1, 2, 3, 4}, 0.5}});
+  CHECK_FALSE(bound("c.blockages = None\nc.fixed_macro_names_regex = None").blockages);
+  CHECK_THROWS_WITH(bound("c.blockages = [[0, 0, 1]]"), Contains("a.gin:1: expected a list of"));
+  CHECK_THROWS_WITH(bound("c.blockages = [\n[0, 0, 1, 1, 1]"), Contains("closing bracket"));
+  CHECK_THROWS_WITH(bound("c.fixed_macro_names_regex = ['a]"), Contains("closing quote"));
+  CHECK_THROWS_WITH(bound("c.macro_macro_x_spacing = -1"), Contains("expected a spacing"));
+}
+
 TEST_CASE("gin files and node orders name the line of a fault") {
   TrainSettings settings;
   const auto gin = [&](const std::string& text) {

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "rl/support.h"
 #include "support/devices.h"
 #include "support/mpirun.h"
 #include "support/rl_toy.h"
@@ -12,42 +13,6 @@
 
 namespace wireloom::testing {
 namespace {
-
-const std::string kDesign = " --netlist-file n --init-placement p ";
-const std::string kBrief = kDesign + "--finish-interval 2 --finish-moves 20 --threads 1 ";
-const std::string kCt =
-    "--policy ct --std-cell-placer-mode fd --num-episodes-per-iteration 4 --num-epochs 1 "
-    "--per-replica-batch-size 8 --decay-iterations 9 ";
-
-// With two made-up designs: n and p, and n2 and p2.
-struct Bench : TempDir {
-  Bench() {
-    run("netlist-gen --macros 6 --cells 300 --clusters 10 --macro-share 0.3 -o n --plc-out p && "
-        "netlist-gen --macros 4 --cells 300 --clusters 8 --macro-share 0.3 --seed 2 -o n2 "
-        "--plc-out p2");
-  }
-
-  Outcome run(const std::string& command, int status = 0) const {
-    const Outcome outcome = shell(*this, command);
-    INFO(command, "\n", outcome.err);
-    REQUIRE(outcome.status == status);
-    return outcome;
-  }
-
-  void refuses(const std::string& command, std::string_view message, int status = 2) const {
-    const std::string err = run(command, status).err;
-    INFO(command, "\n", err);
-    CHECK(contains(err, message));
-  }
-
-  [[nodiscard]] Json figures(const std::string& report) const {
-    return Json::parse(read(report), {report, 1})["figures"];
-  }
-
-  [[nodiscard]] rl::Snapshot policy(const std::string& root) const {
-    return rl::read_snapshot(InputFile(path(root + "/111/policy.bin")));
-  }
-};
 
 TEST_CASE("both policies find the toy's optimum which greedy play misses") {
   const Bench dir;
@@ -59,11 +24,10 @@ TEST_CASE("both policies find the toy's optimum which greedy play misses") {
   CHECK(cost_of("--rule reward") > optimum + 1e-2);
   for (const std::string policy : {"small", "ct"}) {
     CAPTURE(policy);
-    // With its default bonus, Circuit Training's policy often settles on a near optimum.
     dir.run(
         fmt::format("rl-learn {0} --root-dir {1} --policy {1} --threads 1 --num-iterations 30 "
-                    "--reanchor=false {2}",
-                    kRlToy, policy, policy == "ct" ? "--entropy-regularization 0.05" : ""));
+                    "--reanchor=false",
+                    kRlToy, policy));
     CHECK(cost_of("--root-dir " + policy) == doctest::Approx(optimum));
     CHECK(cost_of("--policy-file " + policy + "/111/policy.bin") <
           optimum + 0.03);  // Blind play is 0.2 above.

@@ -36,24 +36,26 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/testdata/flow ${PROJECT_SOURCE_DIR}/test
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/wireloom)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/wireloom RENAME copyright)
 
-# An installed header is a promise, so only these are installed, with what they include.
-set(headers base/version.h cost/legality.h cost/proxy_cost.h formats/design_files.h
-  generate/generate.h partition/partition.h place/cells/cell_placer.h place/macros/place_macros.h)
-set(installed "")
-while(headers)
-  list(POP_FRONT headers header)
-  if(header IN_LIST installed)
-    continue()
-  endif()
-  list(APPEND installed ${header})
-  set(path ${PROJECT_SOURCE_DIR}/lib/wireloom/${header})
+# An installed header is a promise. The install's test compiles these with no others at hand.
+set(headers
+  base/error.h base/input_file.h base/json.h base/monitor.h base/name_table.h base/output_file.h
+  base/run_files.h base/version.h
+  comm/communicator.h device/device.h
+  cost/legality.h cost/physical_rules.h cost/proxy_cost.h cost/terminals.h
+  flow/loaded_design.h
+  formats/design_files.h formats/header.h formats/netlist_file.h formats/plc.h
+  formats/stated_rules.h
+  generate/generate.h
+  netlist/design.h netlist/floorplan.h netlist/geometry.h netlist/grid.h netlist/netlist.h
+  netlist/placement.h netlist/settings.h
+  partition/balance.h partition/hypergraph.h partition/metrics.h partition/partition.h
+  place/cells/cell_placer.h place/cells/force_directed.h place/cells/global_placer.h
+  place/cells/problem.h place/macros/place_macros.h
+  snn/simulate.h)
+foreach(header IN LISTS headers)
   cmake_path(GET header PARENT_PATH folder)
-  install(FILES ${path} DESTINATION include/wireloom/${folder})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
-  file(STRINGS ${path} includes REGEX "^#include \"wireloom/")
-  list(TRANSFORM includes REPLACE "^#include \"wireloom/([^\"]+)\".*" "\\1")
-  list(APPEND headers ${includes})
-endwhile()
+  install(FILES ${PROJECT_SOURCE_DIR}/lib/wireloom/${header} DESTINATION include/wireloom/${folder})
+endforeach()
 
 install(TARGETS wireloom EXPORT wireloom-targets ARCHIVE DESTINATION lib INCLUDES DESTINATION include)
 install(EXPORT wireloom-targets NAMESPACE wireloom:: DESTINATION lib/cmake/wireloom)
@@ -80,5 +82,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS make)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, redis-server, python3-grpcio, python3-numpy, \
-python3-protobuf, libfmt-dev, libhwy-dev, libicu-dev, libprotobuf-dev, zlib1g-dev")
+python3-protobuf, libfmt-dev, libhwy-dev, libicu-dev, libprotobuf-dev, libzip-dev, pkgconf, tcl-dev, zlib1g-dev")
 include(CPack)

@@ -53,7 +53,9 @@ class Episodes:
             choice("observe", part, _PARTS)
         self._own_reward = reward if callable(reward) else None
         given = options(
-            reward=len(_REWARDS) if callable(reward) else choice("reward", reward, _REWARDS),
+            reward=len(_REWARDS)
+            if callable(reward)
+            else choice("reward", reward, _REWARDS),
             dead_end_reward=dead_end_reward,
             subdivision=subdivision,
             flips=flips,
@@ -62,7 +64,9 @@ class Episodes:
             num_envs=count,
         )
         given |= {part: part in self._parts for part in _PARTS}
-        self.core = _core.Episodes(design._present(), given, count, thread_count(threads))
+        self.core = _core.Episodes(
+            design._present(), given, count, thread_count(threads)
+        )
 
         layout = self.core.layout()
         self.order = np.searchsorted(design.netlist.macros, layout["order"])
@@ -70,7 +74,9 @@ class Episodes:
         self.y: NDArray[np.float64] = layout["y"]
         self.graph: Graph | None = None
         if "graph" in self._parts:
-            self.graph = Graph(layout["edges"], layout["edge_weights"], layout["metadata"])
+            self.graph = Graph(
+                layout["edges"], layout["edge_weights"], layout["metadata"]
+            )
             # After the last step there is no next macro, so the last one stays.
             order = layout["graph_order"].astype(np.int64)
             self._current_node = np.append(order, order[-1])
@@ -78,7 +84,10 @@ class Episodes:
         self.last = self.core.reset(np.zeros(count, np.bool_))
         self.action_space = spaces.Discrete(self.last["mask"].shape[1])
         self.observation_space = spaces.Dict(
-            {name: self._space(name, all[0]) for name, all in self.observation().items()}
+            {
+                name: self._space(name, all[0])
+                for name, all in self.observation().items()
+            }
         )
 
     def reset(self, chosen: NDArray[np.bool_]) -> None:

@@ -21,7 +21,9 @@ class DesignWarning(UserWarning):
 def warning(message: str) -> None:
     # It is blamed on the user's own line, however deep in the package the call was.
     level, frame = 1, sys._getframe()
-    while frame.f_back and Path(frame.f_code.co_filename).parent == Path(__file__).parent:
+    while (
+        frame.f_back and Path(frame.f_code.co_filename).parent == Path(__file__).parent
+    ):
         level, frame = level + 1, frame.f_back
     warnings.warn(message, DesignWarning, stacklevel=level)
 

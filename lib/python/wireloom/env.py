@@ -46,7 +46,9 @@ class MacroPlacementEnv(_Layout, gymnasium.Env[dict[str, Any], int]):
         self, design: Design, render_mode: None = None, **keywords: Any
     ) -> None:
         if render_mode is not None:
-            raise UsageError("there are no render modes; use env.unwrapped.design().draw()")
+            raise UsageError(
+                "there are no render modes; use env.unwrapped.design().draw()"
+            )
         self._episodes = Episodes(design, 1, 1, **keywords)
         self.action_space: Any = self._episodes.action_space
         self.observation_space = self._episodes.observation_space

@@ -257,7 +257,7 @@ class Learner {
     };
     run_.seconds = earlier_s_ + clock_.seconds();
     folder_->log_iteration(
-        run_, {*episodes, trials, *losses, loss_settings(options_.settings), steps_per_s, wait_s,
+        run_, {*episodes, trials, *losses, steps_per_s, wait_s,
                iterations_ == 1 || passed(limits_.summary_interval) || own_ending().has_value()});
     if (passed(limits_.checkpoint_interval) ||
         clock_.seconds() - saved_at_s_ >= limits_.checkpoint_interval_s) {

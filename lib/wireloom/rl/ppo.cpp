@@ -48,6 +48,20 @@ void append_bytes(std::string& bytes, const Value* values, std::size_t count) {
   bytes.append(reinterpret_cast<const char*>(values), count * sizeof(Value));
 }
 
+// With few actions, a policy can settle on the first good placement before it has tried the best.
+// So the bonus grows with the geometric mean of the probabilities of the actions taken, which is
+// next to nothing while many are still open. The extra fades out over the learning rate's decay.
+double entropy_boost(const TrainSettings& settings, std::span<const Episode> episodes,
+                     double progress) {
+  double sum = 0;
+  double steps = 0;
+  for (const Episode& episode : episodes) {
+    for (const float log_probability : episode.log_probabilities) sum += log_probability;
+    steps += static_cast<double>(episode.log_probabilities.size());
+  }
+  return settings.entropy_boost * std::exp(std::min(sum / steps, 0.0)) * std::max(1 - progress, 0.0);
+}
+
 }  // namespace
 
 std::vector<std::vector<Target>> targets_of(std::span<const Episode> episodes, std::size_t tasks,
@@ -203,8 +217,11 @@ std::optional<Losses> Trainer::train(std::span<const Episode> episodes, Checkpoi
   std::vector<float> weights = run.policy.weights;
   nn::Adam adam = run.adam;
   Losses losses;
-  losses.learning_rate = learning_rate_at(settings_, static_cast<double>(run.policy.model_id) /
-                                                         static_cast<double>(run.decay_iterations));
+  const double progress =
+      static_cast<double>(run.policy.model_id) / static_cast<double>(run.decay_iterations);
+  losses.learning_rate = learning_rate_at(settings_, progress);
+  losses.settings = loss_settings(settings_);
+  losses.settings.entropy_weight += static_cast<float>(entropy_boost(settings_, episodes, progress));
   const double share = 1 / static_cast<double>(batches * settings_.epochs);
   RandomStream random(run.policy.seed, {kShuffleStream, run.policy.model_id});
   std::vector<Pick> batch;
@@ -218,7 +235,7 @@ std::optional<Losses> Trainer::train(std::span<const Episode> episodes, Checkpoi
       batch.push_back(picks[i / tasks % picks.size()]);
     }
     fill_shards(batch, !episodes[0].values.empty());
-    policy_.differentiate(weights, loss_settings(settings_), shards_, threads_);
+    policy_.differentiate(weights, losses.settings, shards_, threads_);
     if (!sum_shards(batch.size(), halt(), losses.terms)) return std::nullopt;
     losses.l2 +=
         share * regularise(weights, std::cmp_less(adam.steps, settings_.value_warmup_steps));

@@ -25,6 +25,7 @@ struct Losses {
   LossSums terms;  ///< For one sample.
   double l2 = 0;
   double gradient_norm = 0;
+  LossSettings settings;
   double learning_rate = 0;
 };
 

@@ -63,9 +63,9 @@ GreyImage odds_image(const Design& design, const Rules& rules, std::span<const O
 
 std::vector<Scalar> loss_scalars(const IterationLog& log) {
   const LossSums& terms = log.losses.terms;
-  const double value = log.loss.value_weight * terms.value;
-  const double entropy = -log.loss.entropy_weight * terms.entropy;
-  const double kl = log.loss.kl_weight * terms.kl;
+  const double value = log.losses.settings.value_weight * terms.value;
+  const double entropy = -log.losses.settings.entropy_weight * terms.entropy;
+  const double kl = log.losses.settings.kl_weight * terms.kl;
   return {{"Losses/policy_gradient_loss", terms.policy},
           {"Losses/value_estimation_loss", value},
           {"Losses/entropy_regularization_loss", entropy},
@@ -73,7 +73,7 @@ std::vector<Scalar> loss_scalars(const IterationLog& log) {
           {"Losses/kl_penalty_loss", kl},
           {"Losses/clip_fraction", terms.clipped},
           {"Losses/grad_norm", log.losses.gradient_norm},
-          {"Losses/total_loss", terms.total(log.loss) + log.losses.l2},
+          {"Losses/total_loss", terms.total(log.losses.settings) + log.losses.l2},
           {"Losses/total_abs_loss", std::abs(terms.policy) + value - entropy + kl + log.losses.l2},
           {"LearningRate/learning_rate", log.losses.learning_rate},
           {"RunTime/step_per_sec", log.steps_per_s},

@@ -32,7 +32,6 @@ struct IterationLog {
   std::span<const Episode> episodes;
   std::span<const Trial> trials;  ///< By task, or none.
   Losses losses;
-  LossSettings loss;
   double steps_per_s = 0;
   double wait_s = 0;
   bool summarise = false;  ///< For TensorBoard too.

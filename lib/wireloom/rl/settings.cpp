@@ -140,6 +140,7 @@ std::vector<Setting> settings_of(TrainSettings& settings) {
           real("importance-ratio-clipping", s.ratio_clipping, 0, kHuge, "PPO's epsilon"),
           real("value-pred-loss-coef", s.value_weight, 0, kHuge, "weight of the critic's loss"),
           real("entropy-regularization", s.entropy_weight, 0, kHuge, "weight of the entropy"),
+          real("entropy-boost", s.entropy_boost, 0, kHuge, "more of it while a young policy is sure"),
           real("gradient-clipping", s.gradient_clipping, 0, kHuge, "the gradient's largest norm"),
           real("discount-factor", s.discount, 0, 1, "for each step"),
           toggle("use-gae", s.use_gae, "generalised advantage estimation"),
@@ -217,6 +218,7 @@ TrainSettings default_settings(const Rules& rules) {
   settings.decay_iterations = 0;
   settings.adam_epsilon = 1e-5;
   settings.entropy_weight = 0.01;
+  settings.entropy_boost = 0.3;
   settings.finish_interval = 1;
   settings.finishing = {.moves = 0, .reanchor = false};
   return settings;
@@ -232,6 +234,7 @@ std::vector<NamedValue> preset(std::string_view name) {
           {"std-cell-placer-mode", "fd"},
           {"learning-rate", "4e-4"},
           {"schedule", "constant"},
+          {"entropy-boost", "0"},
           {"num-iterations", "200"},
           {"num-episodes-per-iteration", toy ? "32" : "1024"},
           {"per-replica-batch-size", toy ? "64" : "128"},

@@ -40,6 +40,7 @@ struct TrainSettings {
   double ratio_clipping = 0.2;
   double value_weight = 0.5;
   double entropy_weight = 0.003;
+  double entropy_boost = 0;
   double gradient_clipping = 1;
   double discount = 1;
   bool use_gae = false;
