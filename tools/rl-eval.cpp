@@ -33,7 +33,9 @@ int main(int argc, char** argv) {
   command.flag("--follow", job.follow, "go on with each new policy until the run ends");
   command.time_limit(job.time_limit_s);
   command.option("--samples N", options.episodes, "episodes drawn beside the likeliest", {0, 1e6});
-  command.option("--passes N", options.passes, "rounds of playing and finishing", {1, 1e6});
+  command.option("--passes N", job.passes,
+                 "rounds of playing and finishing (default: 1, or 6 with the shipped policy)",
+                 {1, 1e6});
   command.flag("--cd-finetune", job.polish, "polish each new best by coordinate descent");
   cluster.add_flags(command, tools::ClusterFlags::Job::kEvaluator);
   setting_flags.add_flags(command, offered);

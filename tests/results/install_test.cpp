@@ -37,9 +37,10 @@ TEST_CASE("an installation runs the main job, completes flags and links into a p
     add_executable(chip chip.cpp all.cpp)
     target_link_libraries(chip PRIVATE wireloom::wireloom))");
   dir.write("app/chip.cpp", example("#include <cstdio>"));
-  dir.write("app/all.cpp",
-            shell(dir, R"(cd usr/include && find wireloom -name '*.h' -printf '#include "%p"\n')").out +
-                "auto* simulate = wireloom::snn::simulate;\n");
+  dir.write(
+      "app/all.cpp",
+      shell(dir, R"(cd usr/include && find wireloom -name '*.h' -printf '#include "%p"\n')").out +
+          "auto* simulate = wireloom::snn::simulate;\n");
   dir.write("app/main.cpp", example("#include <iostream>"));
   const Outcome linked =
       shell(dir, R"(cmake -S app -B app/build -G Ninja -DCMAKE_PREFIX_PATH="$PWD/usr" \

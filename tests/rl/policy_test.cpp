@@ -176,7 +176,8 @@ void check_feature(Feature feature, const cost::Weights& weights, std::uint64_t 
     observer.observe(course, features.data());
     std::vector<double> costs;
     for (const std::uint32_t action : actions) {
-      costs.push_back(-outlook.scale * reward_model.quote(course.turn(), course.pose_after(action)));
+      costs.push_back(-outlook.scale *
+                      reward_model.quote(course.turn(), course.pose_after(action)));
     }
     const double least = std::ranges::min(costs);
     for (std::size_t i = 0; i < costs.size(); ++i) {

@@ -3,10 +3,10 @@
 
 #include "support/rl_toy.h"
 #include "wireloom/rl/collector.h"
+#include "wireloom/rl/episode_validator.h"
 #include "wireloom/rl/events.h"
 #include "wireloom/rl/frame.h"
 #include "wireloom/rl/gin.h"
-#include "wireloom/rl/intake.h"
 
 namespace wireloom::rl {
 namespace {
@@ -104,12 +104,12 @@ TEST_CASE("the learner takes each episode of its policy once and names what it d
   send(1, 1, [](Episode&) {});
   send(1, 0, [](Episode&) {});
 
-  Intake intake(&link, comm::Communicator::solo(), link);
-  const auto episodes = intake.gather(policy, collector.policy(), [] { return false; });
+  EpisodeValidator validator(&link, comm::Communicator::solo(), link);
+  const auto episodes = validator.gather(policy, collector.policy(), [] { return false; });
   REQUIRE(episodes);
   for (const std::uint32_t i : {0, 1}) CHECK(encode((*episodes)[i]) == encode(collector.play(i)));
   CHECK(link.asked == std::vector<std::vector<std::uint32_t>>{{0, 1}, {0}});
-  CHECK(intake.drops() == DropCounts{2, 1, 1, 1, 3});
+  CHECK(validator.drops() == DropCounts{2, 1, 1, 1, 3});
   for (const char* part : {"shard: episode 0 is of another netlist", "a reward is nan",
                            "of step 1 is masked", "episode 1 came twice"}) {
     CHECK(link.warnings.find(part) != std::string::npos);

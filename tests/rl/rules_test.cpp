@@ -26,12 +26,15 @@ TEST_CASE("every way to play obeys a floorplan") {
   const auto name = [&](int i) { return start.netlist.name[macros[i]]; };
   const auto [width, height] = start.settings.canvas_um;
   dir.write("f", "wireloom-floorplan 1\nchannel 1\nmacro * orientations N,FN snap-x 0.7 0.1 0.2\n");
-  const std::string rules =
-      fmt::format(" --floorplan f --halo 2 --fix '{}' --fence '{}={},0,{},{}' --keep-out 0,{},9,{} ",
-                  name(0), name(1), width / 2, width, height, height - 9, height);
+  const std::string rules = fmt::format(
+      " --floorplan f --halo 2 --fix '{}' --fence '{}={},0,{},{}' --keep-out 0,{},9,{} ", name(0),
+      name(1), width / 2, width, height, height - 9, height);
   for (const std::string& job :
-       {"rl-learn" + kBrief + "--root-dir a --subdivision 3 --flips --num-iterations 2 RULES && cp a/111/best.plc out",
-        "rl-learn" + kDesign + kCt + "--root-dir b --num-iterations 1 RULES && cp b/111/best.plc out",
+       {"rl-learn" + kBrief +
+            "--root-dir a --subdivision 3 --flips --num-iterations 2 RULES && cp a/111/best.plc "
+            "out",
+        "rl-learn" + kDesign + kCt +
+            "--root-dir b --num-iterations 1 RULES && cp b/111/best.plc out",
         "rl-eval" + kDesign + "--passes 2 -o out RULES",
         "rl-eval" + kDesign + "--rule random --flips --subdivision 2 -o out RULES"}) {
     dir.run(std::string(job).replace(job.find("RULES"), 5, rules));
@@ -67,11 +70,11 @@ TEST_CASE("Circuit Training's bindings space macros and fix them and bar them") 
   CHECK(least_gap("") < 1);
   CHECK(least_gap("--macro-spacing 3,5") > 1 - 1e-9);
   const Box barred = box_um(start.netlist, start.placement, macros[1]);
-  dir.write("a.gin", fmt::format("create_placement_cost.macro_macro_x_spacing = 3.0\n"
-                                 "create_placement_cost.fixed_macro_names_regex = ['{}']\n"
-                                 "create_placement_cost.blockages = [[{}, {}, {}, {}, 1.0]]\n",
-                                 start.netlist.name[macros[0]], barred.x0, barred.y0, barred.x1,
-                                 barred.y1));
+  dir.write("a.gin",
+            fmt::format("create_placement_cost.macro_macro_x_spacing = 3.0\n"
+                        "create_placement_cost.fixed_macro_names_regex = ['{}']\n"
+                        "create_placement_cost.blockages = [[{}, {}, {}, {}, 1.0]]\n",
+                        start.netlist.name[macros[0]], barred.x0, barred.y0, barred.x1, barred.y1));
   CHECK(least_gap("--gin_file a.gin --gin_bindings=create_placement_cost.macro_macro_y_spacing=5") >
         1 - 1e-9);
   const Design placed = placed_in(dir, "out");
@@ -94,9 +97,12 @@ TEST_CASE("every tool that scores has Circuit Training's cost as a preset") {
   const std::string preset = " --preset circuit-training";
   CHECK(scored("p" + preset) == scored("p --density-weight 1" + spelled));
   CHECK(scored("p --density-weight 0.5" + preset) == scored("p" + spelled));
-  CHECK(scored("p --smooth 1" + preset) == scored("p --density-weight 1" + spelled + " --smooth 1"));
-  CHECK(dir.run("plc-view n p" + preset).out == dir.run("plc-view n p --density-weight 1" + spelled).out);
-  for (const std::string& job : {"rl-eval" + kDesign, std::string("place-macros n p --effort 0.1")}) {
+  CHECK(scored("p --smooth 1" + preset) ==
+        scored("p --density-weight 1" + spelled + " --smooth 1"));
+  CHECK(dir.run("plc-view n p" + preset).out ==
+        dir.run("plc-view n p --density-weight 1" + spelled).out);
+  for (const std::string& job :
+       {"rl-eval" + kDesign, std::string("place-macros n p --effort 0.1")}) {
     dir.run(job + " -o out --report r" + preset);
     CHECK(dir.figures("r")["proxy_cost"] == scored("out --density-weight 1" + spelled));
   }

@@ -96,8 +96,7 @@ template <typename Value>
 void take(const nb::dict& options, const char* key, Value& value) {
   const nb::object given = options[key];
   if (given.is_none() || nb::try_cast(given, value)) return;
-  throw nb::type_error(
-      (std::string(key) + " cannot be " + nb::repr(given).c_str()).c_str());
+  throw nb::type_error((std::string(key) + " cannot be " + nb::repr(given).c_str()).c_str());
 }
 
 /// Names need not be UTF-8.

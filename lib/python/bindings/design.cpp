@@ -158,7 +158,8 @@ void bind_contents(nb::class_<LoadedDesign>& type) {
       .def("with_macros",
            [](const LoadedDesign& self, const Input<double>& centres,
               const Input<std::uint8_t>& orientations) {
-             return self.with_macros(values_in<Point>(centres), values_in<Orientation>(orientations));
+             return self.with_macros(values_in<Point>(centres),
+                                     values_in<Orientation>(orientations));
            })
       .def("with_centres", [](const LoadedDesign& self, const Input<double>& centres) {
         Placement placement = self.placement();
@@ -192,7 +193,8 @@ void bind_jobs(nb::class_<LoadedDesign>& type) {
            })
       .def("time",
            [](const LoadedDesign& self, bool buffered, int threads) {
-             return call([&](Monitor& to) { return self.time(buffered, threads, to).dump(-1, true); });
+             return call(
+                 [&](Monitor& to) { return self.time(buffered, threads, to).dump(-1, true); });
            })
       .def("draw",
            [](const LoadedDesign& self, bool html, const std::string& heat, int threads) {

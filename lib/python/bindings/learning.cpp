@@ -127,7 +127,8 @@ class Episodes {
     const rl::Observed& observed = environment_.options.observed;
     nb::dict arrays;
     arrays["mask"] = hand_over<std::int8_t>(std::move(all.masks), {count, environment_.actions()});
-    if (observed.wire) arrays["wire"] = hand_over<float>(std::move(all.wires), {count, rows, columns});
+    if (observed.wire)
+      arrays["wire"] = hand_over<float>(std::move(all.wires), {count, rows, columns});
     if (observed.density)
       arrays["density"] = hand_over<float>(std::move(all.densities), {count, rows, columns});
     if (observed.features) {
@@ -135,8 +136,9 @@ class Episodes {
           hand_over<float>(std::move(all.features), {count, nn::kFeatures, rows, columns});
     }
     if (observed.graph) {
-      arrays["nodes"] = hand_over<float>(
-          std::move(all.nodes), {count, environment_.graph->nodes.size(), rl::ct::Graph::kFeatures});
+      arrays["nodes"] =
+          hand_over<float>(std::move(all.nodes),
+                           {count, environment_.graph->nodes.size(), rl::ct::Graph::kFeatures});
     }
     arrays["turn"] = hand_over(std::move(all.turns));
     arrays["action"] = hand_over(std::move(all.actions));
@@ -182,7 +184,7 @@ LoadedDesign evaluate(const LoadedDesign& design, const nb::dict& given) {
   take(given, "policy", job.policy_file);
   take(given, "rule", rule);
   take(given, "samples", job.options.episodes);
-  take(given, "passes", job.options.passes);
+  take(given, "passes", job.passes);
   take(given, "seed", job.options.seed);
   take(given, "threads", job.options.threads);
   if (rule) job.options.baseline = static_cast<rl::Baseline>(*rule);

@@ -26,7 +26,8 @@ nb::tuple partition_of(const partition::Hypergraph& hypergraph, const nb::dict& 
     return find_partition(hypergraph, options, monitor);
   });
   if (!result.failure.empty()) throw CheckFailure(result.failure);
-  return nb::make_tuple(hand_over(std::move(result.blocks)), result.metrics.cut, result.metrics.km1);
+  return nb::make_tuple(hand_over(std::move(result.blocks)), result.metrics.cut,
+                        result.metrics.km1);
 }
 
 void bind_partition(nb::module_& module) {
@@ -54,7 +55,8 @@ nb::tuple simulate(const std::string& path, const nb::dict& given) {
   take(given, "threads", options.threads);
   snn::SpikeTrains trains =
       call([&](Monitor& monitor) { return snn::simulate(path, options, monitor); });
-  return nb::make_tuple(hand_over(std::move(trains.senders)), hand_over(std::move(trains.times_ms)));
+  return nb::make_tuple(hand_over(std::move(trains.senders)),
+                        hand_over(std::move(trains.times_ms)));
 }
 
 void bind_errors(nb::module_& module) {

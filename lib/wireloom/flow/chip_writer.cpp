@@ -21,17 +21,16 @@ void write_placed_pl(OutputFile& out, Inputs& inputs, const Poses& poses, double
 
 formats::ScriptContent script_content(const Chip& chip, const Poses& poses,
                                       std::span<const InstanceId> macros, OutputFormat format) {
-    // OpenLane and LibreLane want every macro, while the scripts leave fixed ones alone.
-    const bool all = format == OutputFormat::kOpenLane || format == OutputFormat::kLibreLane;
-    formats::ScriptContent content;
-    for (InstanceId id = 0; id < chip.instance_count(); ++id) {
-      if (std::ranges::binary_search(macros, id) ||
-          (all && is_block(chip.master_of(id).kind)))
-        content.macros.push_back(id);
-    }
-    for (chip::PortId id = 0; id < chip.ports.size(); ++id) {
-      if (poses.ports[id] != chip.poses.ports[id]) content.ports.push_back(id);
-    }
+  // OpenLane and LibreLane want every macro, while the scripts leave fixed ones alone.
+  const bool all = format == OutputFormat::kOpenLane || format == OutputFormat::kLibreLane;
+  formats::ScriptContent content;
+  for (InstanceId id = 0; id < chip.instance_count(); ++id) {
+    if (std::ranges::binary_search(macros, id) || (all && is_block(chip.master_of(id).kind)))
+      content.macros.push_back(id);
+  }
+  for (chip::PortId id = 0; id < chip.ports.size(); ++id) {
+    if (poses.ports[id] != chip.poses.ports[id]) content.ports.push_back(id);
+  }
   return content;
 }
 

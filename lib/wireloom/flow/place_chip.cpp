@@ -249,7 +249,8 @@ class ChipPlacement {
       return write_placed_def(out, inputs_, poses, formats::DefContent::kAll, monitor_);
     if (format == OutputFormat::kPl)
       return write_placed_pl(out, inputs_, poses, options_.read.bookshelf.scale);
-    write_script(out, format, chip(), poses, script_content(chip(), poses, start_.macros, format), options_.exact);
+    write_script(out, format, chip(), poses, script_content(chip(), poses, start_.macros, format),
+                 options_.exact);
   }
 
   PlaceChipOptions& options_;

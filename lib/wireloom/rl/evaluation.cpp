@@ -92,8 +92,7 @@ int workable_subdivision(const Task& task, const TrainSettings& settings, std::u
   for (; rules.policy == PolicyKind::kSmall && rules.subdivision <= kMaxSubdivision;
        rules.subdivision *= 2) {
     try {
-      const BaselinePlayer player(task, rules,
-                                  first_stage(task, rules, settings.node_order, seed));
+      const BaselinePlayer player(task, rules, first_stage(task, rules, settings.node_order, seed));
       RandomStream unused(seed);
       if (!player.play(Baseline::kAnchor, unused).dead_end) return rules.subdivision;
     } catch (const CheckFailure&) {
@@ -199,8 +198,7 @@ std::optional<Finished> evaluate_policy(const Task& task, Snapshot snapshot,
   check_stage(task, snapshot.stages[0]);
   snapshot.seed = options.seed;
   if (const Stage& stage = snapshot.stages[0]; stage.cost_before) {
-    standing.best =
-        finish(task, placement_of(task.design, stage.poses), weights, 0, Heat::kLow, 0);
+    standing.best = finish(task, placement_of(task.design, stage.poses), weights, 0, Heat::kLow, 0);
     standing.best->before = *stage.cost_before;
     standing.anchor_cost = standing.best->after.proxy(weights);
   }

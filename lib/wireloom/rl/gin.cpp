@@ -15,8 +15,9 @@ namespace {
 // Limits and switches of machinery that we do without.
 constexpr auto kNeedless = std::to_array<std::string_view>(
     {"allow_variable_length_episodes", "check_numerics", "debug_summaries", "enable_timeout",
-     "max_episodes_per_model", "max_num_edges", "max_num_nodes", "overlap_threshold", "shuffle_buffer_episode_len",
-     "summarize_grads_and_vars", "use_model_tpu", "write_summaries_task_threshold"});
+     "max_episodes_per_model", "max_num_edges", "max_num_nodes", "overlap_threshold",
+     "shuffle_buffer_episode_len", "summarize_grads_and_vars", "use_model_tpu",
+     "write_summaries_task_threshold"});
 
 // Their learning_rate and node_order are not those of training.
 constexpr auto kOtherOwners =
@@ -70,7 +71,9 @@ std::string_view scan_literal(std::string_view text, Outside outside, Inside ins
   return text;
 }
 
-bool is_list_syntax(char c) { return std::string_view("[](), \t").find(c) != std::string_view::npos; }
+bool is_list_syntax(char c) {
+  return std::string_view("[](), \t").find(c) != std::string_view::npos;
+}
 
 std::vector<std::string> parse_patterns(std::string_view list) {
   std::vector<std::string> patterns;

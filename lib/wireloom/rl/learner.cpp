@@ -102,7 +102,7 @@ class Learner {
         ranks_(*options.ranks),
         link_(link),
         monitor_(monitor),
-        intake_(link, ranks_, monitor),
+        validator_(link, ranks_, monitor),
         collector_(tasks, options.device) {}
 
   LearnResult run() {
@@ -122,7 +122,7 @@ class Learner {
     if (run_.policy.last && link_ != nullptr) {
       link_->finish(std::make_shared<Snapshot>(run_.policy), monitor_);
     }
-    return {std::move(run_), *ending, iterations_, clock_.seconds(), wait_s_, intake_.drops()};
+    return {std::move(run_), *ending, iterations_, clock_.seconds(), wait_s_, validator_.drops()};
   }
 
  private:
@@ -222,7 +222,7 @@ class Learner {
     };
     const Stopwatch clock;
     const std::optional<std::vector<Episode>> episodes =
-        intake_.gather(snapshot_, collector_.policy(), halt);
+        validator_.gather(snapshot_, collector_.policy(), halt);
     const double wait_s = clock.seconds();
     wait_s_ += wait_s;
     const std::uint64_t old_step = run_.policy.train_step;
@@ -350,7 +350,7 @@ class Learner {
   Monitor& monitor_;
   Stopwatch clock_;
   std::optional<RunFolder> folder_;
-  Intake intake_;
+  EpisodeValidator validator_;
   Collector collector_;  // Keeps the policy's stages in step with the run's.
   Checkpoint run_;
   std::shared_ptr<const Snapshot> snapshot_;

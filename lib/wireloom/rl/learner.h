@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "wireloom/base/output_file.h"
-#include "wireloom/rl/intake.h"
+#include "wireloom/rl/episode_validator.h"
 #include "wireloom/rl/run_folder.h"
 
 namespace wireloom::rl {
@@ -38,7 +38,7 @@ struct LearnResult {
 };
 
 /// Trains in the run's folder, going on from its checkpoint if it has one. Throws a UsageError if
-/// that has other settings or designs. See Intake for `link`.
+/// that has other settings or designs. See EpisodeValidator for `link`.
 LearnResult learn(std::span<const Task> tasks, const LearnOptions& options, LearnerLink* link,
                   Monitor& monitor = Monitor::silent());
 

@@ -59,7 +59,8 @@ double entropy_boost(const TrainSettings& settings, std::span<const Episode> epi
     for (const float log_probability : episode.log_probabilities) sum += log_probability;
     steps += static_cast<double>(episode.log_probabilities.size());
   }
-  return settings.entropy_boost * std::exp(std::min(sum / steps, 0.0)) * std::max(1 - progress, 0.0);
+  return settings.entropy_boost * std::exp(std::min(sum / steps, 0.0)) *
+         std::max(1 - progress, 0.0);
 }
 
 }  // namespace
@@ -221,7 +222,8 @@ std::optional<Losses> Trainer::train(std::span<const Episode> episodes, Checkpoi
       static_cast<double>(run.policy.model_id) / static_cast<double>(run.decay_iterations);
   losses.learning_rate = learning_rate_at(settings_, progress);
   losses.settings = loss_settings(settings_);
-  losses.settings.entropy_weight += static_cast<float>(entropy_boost(settings_, episodes, progress));
+  losses.settings.entropy_weight +=
+      static_cast<float>(entropy_boost(settings_, episodes, progress));
   const double share = 1 / static_cast<double>(batches * settings_.epochs);
   RandomStream random(run.policy.seed, {kShuffleStream, run.policy.model_id});
   std::vector<Pick> batch;

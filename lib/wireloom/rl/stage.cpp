@@ -50,8 +50,8 @@ void pull_clusters_in(Design& design) {
 // proportion to the bins, so a smaller design gets as many for each node.
 int bins_per_side(const Netlist& netlist) {
   const auto nodes = static_cast<double>(std::ranges::count_if(netlist.kind, has_area));
-  return static_cast<int>(std::bit_ceil(std::clamp(
-      static_cast<unsigned>(4 * std::sqrt(nodes)), 16U, 128U)));
+  return static_cast<int>(
+      std::bit_ceil(std::clamp(static_cast<unsigned>(4 * std::sqrt(nodes)), 16U, 128U)));
 }
 
 bool all_placed(const Design& design) {

@@ -57,8 +57,9 @@ struct LoadedDesign::Model {
 
   [[nodiscard]] RealDesign real_at(const Placement& placement, bool allow_illegal) const {
     if (!parts.real) {
-      throw UsageError(printable(parts.name) +
-                       " is Circuit Training's netlist; this needs a real design, such as LEF and DEF");
+      throw UsageError(
+          printable(parts.name) +
+          " is Circuit Training's netlist; this needs a real design, such as LEF and DEF");
     }
     if (!has_moved(placement)) return *parts.real;
     return parts.real->with_macros_of({netlist, placement, parts.design.settings}, allow_illegal);
@@ -290,8 +291,9 @@ LoadedDesign LoadedDesign::place_chip(const ChipOptions& options, Monitor& monit
     }
   }
   Json figures;
-  const RealDesign real = model_->real_at(options.keep_macros ? placement_ : own.design.placement, false)
-                              .place(options, figures, monitor);
+  const RealDesign real =
+      model_->real_at(options.keep_macros ? placement_ : own.design.placement, false)
+          .place(options, figures, monitor);
   Floorplan rules;
   Design design = real.project(settings().grid, rules, Monitor::silent());
   return LoadedDesign(
@@ -340,7 +342,8 @@ std::string LoadedDesign::draw(bool html, std::string_view heat, int threads,
 
 void LoadedDesign::write(const std::string& path, Monitor& monitor) const {
   const bool html = path.ends_with(".html");
-  const OutputFormat format = html || path.ends_with(".svg") ? OutputFormat::kNone : format_for(path);
+  const OutputFormat format =
+      html || path.ends_with(".svg") ? OutputFormat::kNone : format_for(path);
   OutputFile out(path, kind_of(format));
   const auto notes = [&] {
     const cost::Cost own = cost();

@@ -10,13 +10,14 @@ namespace wireloom::flow {
 /// The real side of a LoadedDesign: the files as they were read, and one placement of them.
 class RealDesign {
  public:
-  /// `inputs` were read for timing. 
+  /// `inputs` were read for timing.
   RealDesign(Inputs inputs, LoadOptions options);
 
   [[nodiscard]] const Chip& chip() const { return *source_->inputs.chip; }
   [[nodiscard]] bool is_bookshelf() const { return source_->inputs.bookshelf.has_value(); }
 
-  /// In Circuit Training's model, on `grid` or else on one that suits it. `rules` gets the floorplan.
+  /// In Circuit Training's model, on `grid` or else on one that suits it. `rules` gets the
+  /// floorplan.
   [[nodiscard]] Design project(std::optional<GridSize> grid, Floorplan& rules,
                                Monitor& monitor) const;
 

@@ -8,8 +8,8 @@
 
 #include "wireloom/base/text.h"
 #include "wireloom/comm/host_name.h"
-#include "wireloom/rl/cluster/learner_desk.h"
 #include "wireloom/rl/cluster/links.h"
+#include "wireloom/rl/cluster/shared_state.h"
 
 namespace wireloom::rl::cluster {
 namespace {
@@ -33,11 +33,11 @@ std::vector<std::size_t> distinct_designs(const std::vector<Stage>& stages) {
 class ClusterLearner : public LearnerLink {
  public:
   ClusterLearner(const Options& options, std::string name)
-      : desk_(options),
+      : shared_(options),
         name_(std::move(name)),
         patience_(options.wait_limit_s),
         reported_down_(options.shards.size()) {
-    const auto cancelled = [this] { return desk_.closing.load(); };
+    const auto cancelled = [this] { return shared_.closing.load(); };
     for (const Address& address : options.shards) {
       servers_.emplace_back("replay shard", address, options.access, cancelled);
     }
@@ -46,10 +46,10 @@ class ClusterLearner : public LearnerLink {
 
   ~ClusterLearner() override {
     {
-      const std::lock_guard lock(desk_.mutex);
-      desk_.closing = true;
+      const std::lock_guard lock(shared_.mutex);
+      shared_.closing = true;
     }
-    desk_.for_servers.notify_all();
+    shared_.for_servers.notify_all();
     for (std::thread& thread : threads_) thread.join();
   }
 
@@ -59,20 +59,21 @@ class ClusterLearner : public LearnerLink {
 
   std::vector<Delivery> gather(std::span<const std::uint32_t> missing, Monitor& monitor) override {
     constexpr std::chrono::milliseconds kSlice{100};
-    std::unique_lock lock(desk_.mutex);
+    std::unique_lock lock(shared_.mutex);
     if (missing.size() < std::exchange(missing_before_, missing.size())) {
       patience_.reset();
     } else if (!monitor.stop_requested()) {
       patience_.wait_for(awaited(missing.size()), monitor);
     }
-    const std::size_t overdue = desk_.ledger.want(missing, desk_.clock.seconds());
-    desk_.gathering = true;
-    desk_.for_servers.notify_all();
-    desk_.for_learner.wait_for(lock, kSlice, [&] { return !desk_.inbox.empty() || desk_.failure; });
-    if (desk_.failure) std::rethrow_exception(desk_.failure);
-    std::vector<Delivery> deliveries = std::exchange(desk_.inbox, {});
-    desk_.ledger.handed_over();
-    desk_.gathering = deliveries.size() < missing.size();  // Or else training is about to start.
+    const std::size_t overdue = shared_.tracker.want(missing, shared_.clock.seconds());
+    shared_.gathering = true;
+    shared_.for_servers.notify_all();
+    shared_.for_learner.wait_for(lock, kSlice,
+                                 [&] { return !shared_.inbox.empty() || shared_.failure; });
+    if (shared_.failure) std::rethrow_exception(shared_.failure);
+    std::vector<Delivery> deliveries = std::exchange(shared_.inbox, {});
+    shared_.tracker.handed_over();
+    shared_.gathering = deliveries.size() < missing.size();  // Or else training is about to start.
 
     if (overdue > 0) {
       monitor.note(fmt::format("handing out {} again: no collector answered in time",
@@ -84,13 +85,16 @@ class ClusterLearner : public LearnerLink {
 
   void finish(const std::shared_ptr<const Snapshot>& policy, Monitor& monitor) override {
     begin_round(policy, true);
-    std::unique_lock lock(desk_.mutex);
-    const auto told = [&](const LearnerDesk::Server& server) { return server.told == desk_.round; };
-    desk_.for_learner.wait_for(
-        lock, std::chrono::duration<double>(desk_.options.access.timeout_s), [&] {
-          return desk_.failure || (told(desk_.store) && std::ranges::all_of(desk_.shards, told));
+    std::unique_lock lock(shared_.mutex);
+    const auto told = [&](const SharedState::Server& server) {
+      return server.told == shared_.round;
+    };
+    shared_.for_learner.wait_for(
+        lock, std::chrono::duration<double>(shared_.options.access.timeout_s), [&] {
+          return shared_.failure ||
+                 (told(shared_.store) && std::ranges::all_of(shared_.shards, told));
         });
-    if (!told(desk_.store) && std::ranges::none_of(desk_.shards, told)) {
+    if (!told(shared_.store) && std::ranges::none_of(shared_.shards, told)) {
       monitor.warn("no server could be told that training has ended, so collectors will wait");
     }
   }
@@ -98,12 +102,12 @@ class ClusterLearner : public LearnerLink {
  private:
   void begin_round(const std::shared_ptr<const Snapshot>& policy, bool ended) {
     {
-      const std::lock_guard lock(desk_.mutex);
-      desk_.round = std::make_shared<const Round>(
+      const std::lock_guard lock(shared_.mutex);
+      shared_.round = std::make_shared<const Round>(
           Round{policy, {session_, policy->model_id, policy->hash, ended}});
-      desk_.ledger.begin(policy->episodes, distinct_designs(policy->stages));
+      shared_.tracker.begin(policy->episodes, distinct_designs(policy->stages));
     }
-    desk_.for_servers.notify_all();
+    shared_.for_servers.notify_all();
     missing_before_ = SIZE_MAX;
     while (threads_.size() < servers_.size()) {
       threads_.emplace_back([this, index = threads_.size()] { tend(index); });
@@ -113,21 +117,21 @@ class ClusterLearner : public LearnerLink {
   void tend(std::size_t index) {
     try {
       if (index + 1 == servers_.size()) {
-        tend_store(desk_, servers_[index], name_);
+        run_store_worker(shared_, servers_[index], name_);
       } else {
-        tend_shard(desk_, servers_[index], index);
+        run_shard_worker(shared_, servers_[index], index);
       }
     } catch (...) {
-      const std::lock_guard lock(desk_.mutex);
-      desk_.failure = std::current_exception();
-      desk_.for_learner.notify_all();
+      const std::lock_guard lock(shared_.mutex);
+      shared_.failure = std::current_exception();
+      shared_.for_learner.notify_all();
     }
   }
 
   // Training goes on without a shard, which must not go unnoticed.
   void report_shards(Monitor& monitor) {
-    for (std::size_t shard = 0; shard < desk_.shards.size(); ++shard) {
-      const std::string& outage = desk_.shards[shard].outage;
+    for (std::size_t shard = 0; shard < shared_.shards.size(); ++shard) {
+      const std::string& outage = shared_.shards[shard].outage;
       if (reported_down_[shard] != outage.empty()) continue;
       reported_down_[shard] = !outage.empty();
       monitor.note(outage.empty() ? servers_[shard].name() + " is in use again" : outage);
@@ -135,21 +139,21 @@ class ClusterLearner : public LearnerLink {
   }
 
   [[nodiscard]] std::string awaited(std::size_t missing) const {
-    const auto works = [](const LearnerDesk::Server& server) { return server.outage.empty(); };
-    if (!works(desk_.store)) return desk_.store.outage;
-    if (desk_.store.told != desk_.round) return servers_.back().name();
-    if (std::ranges::none_of(desk_.shards, works)) return desk_.shards[0].outage;
-    const Snapshot& policy = *desk_.round->policy;
-    if (const std::optional<std::size_t> design = desk_.ledger.design_without_collectors()) {
+    const auto works = [](const SharedState::Server& server) { return server.outage.empty(); };
+    if (!works(shared_.store)) return shared_.store.outage;
+    if (shared_.store.told != shared_.round) return servers_.back().name();
+    if (std::ranges::none_of(shared_.shards, works)) return shared_.shards[0].outage;
+    const Snapshot& policy = *shared_.round->policy;
+    if (const std::optional<std::size_t> design = shared_.tracker.design_without_collectors()) {
       return fmt::format("a collector of {} to join the run '{}' at {}",
-                         printable(policy.stages[*design].design_name), desk_.options.run,
-                         join(desk_.options.shards));
+                         printable(policy.stages[*design].design_name), shared_.options.run,
+                         join(shared_.options.shards));
     }
     return fmt::format("{} of the {} of policy {}", missing, counted(policy.episodes, "episode"),
                        policy.model_id);
   }
 
-  LearnerDesk desk_;
+  SharedState shared_;
   std::string name_;
   std::string session_ = new_session();
   Patience patience_;

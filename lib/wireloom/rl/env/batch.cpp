@@ -17,7 +17,8 @@ template <typename Advance>
 BatchStep RolloutBatch::advance_all(std::size_t given, const Advance& advance) {
   const std::size_t count = rollouts_.size();
   if (given != count)
-    throw UsageError(fmt::format("expected a value for each of {} episodes, found {}", count, given));
+    throw UsageError(
+        fmt::format("expected a value for each of {} episodes, found {}", count, given));
   const Observed& observed = environment_.options.observed;
   const std::size_t map = count * environment_.positions();
   BatchStep all;
@@ -25,7 +26,8 @@ BatchStep RolloutBatch::advance_all(std::size_t given, const Advance& advance) {
   if (observed.wire) all.wires.resize(map);
   if (observed.density) all.densities.resize(map);
   if (observed.features) all.features.resize(map * nn::kFeatures);
-  if (observed.graph) all.nodes.resize(count * environment_.graph->nodes.size() * ct::Graph::kFeatures);
+  if (observed.graph)
+    all.nodes.resize(count * environment_.graph->nodes.size() * ct::Graph::kFeatures);
   all.turns.resize(count);
   all.actions.resize(count, -1);
   all.rewards.resize(count);
@@ -56,12 +58,13 @@ BatchStep RolloutBatch::step(std::span<const std::int64_t> actions) {
   for (std::size_t i = 0; i < std::min(actions.size(), rollouts_.size()); ++i) {
     const bool known = actions[i] >= 0 && std::cmp_less(actions[i], environment_.actions());
     if (known || rollouts_[i]->course().over()) continue;
-    throw UsageError(
-        fmt::format("expected an action in 0..{}, found {}", environment_.actions() - 1, actions[i]));
+    throw UsageError(fmt::format("expected an action in 0..{}, found {}",
+                                 environment_.actions() - 1, actions[i]));
   }
   return advance_all(actions.size(), [&](std::size_t i, BatchStep& all) {
     if (rollouts_[i]->course().over()) return void(rollouts_[i].emplace(environment_));
-    const std::uint32_t action = rollouts_[i]->nearest_legal(static_cast<std::uint32_t>(actions[i]));
+    const std::uint32_t action =
+        rollouts_[i]->nearest_legal(static_cast<std::uint32_t>(actions[i]));
     all.actions[i] = action;
     all.rewards[i] = rollouts_[i]->step(action);
   });

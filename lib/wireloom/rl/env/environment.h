@@ -59,8 +59,8 @@ struct Environment {
   std::optional<Outlook> outlook;
   WireMap wires;
   std::optional<ct::Graph> graph;
-  Grid pixels;                ///< A cell for each position.
-  Point pixel_shift_um;       ///< From a position to the centre of its cell.
+  Grid pixels;                 ///< A cell for each position.
+  Point pixel_shift_um;        ///< From a position to the centre of its cell.
   std::vector<float> covered;  ///< By position: the share that blockages and fixed macros take.
 };
 
@@ -79,7 +79,8 @@ class Rollout {
  public:
   explicit Rollout(const Environment& environment);
 
-  /// `action` if it is legal, else the legal one that is nearest to it. The episode must not be over.
+  /// `action` if it is legal, else the legal one that is nearest to it. The episode must not be
+  /// over.
   [[nodiscard]] std::uint32_t nearest_legal(std::uint32_t action) const;
   [[nodiscard]] std::uint32_t nearest_legal(const cost::Pose& wanted) const;
 

@@ -47,8 +47,7 @@ struct Keeper {
     options.seed = 123;
     options.threads = job.options.threads;
     const cost::Cost cost = place::coordinate_descent(design, options, monitor).cost;
-    const Finished result{poses_of(design.netlist, design.placement), finished.before,
-                              cost};
+    const Finished result{poses_of(design.netlist, design.placement), finished.before, cost};
     if (!keep_if_best(result, weights, polished)) return;
     polished.best_step = train_step;
     save("ppo_cd_placement", "ppo_cd", polished);
@@ -61,11 +60,11 @@ struct Keeper {
     std::strftime(stamp.data(), stamp.size(), "%Y%m%d_%H%M%S", std::localtime(&now));
     for (const std::string& path :
          {fmt::format("{}/{}.plc", *job.save_folder, name),
-          fmt::format("{}/snapshot_{}_placement_timestamp_{}_cost_{:.4f}.plc", *job.save_folder, kind,
-                      stamp.data(), standing.best->after.proxy(weights))}) {
+          fmt::format("{}/snapshot_{}_placement_timestamp_{}_cost_{:.4f}.plc", *job.save_folder,
+                      kind, stamp.data(), standing.best->after.proxy(weights))}) {
       write_side_file(monitor, [&] {
         write_placement(OutputFile(path, FileKind::kPlacement), task, *standing.best,
-                               standing.best_step);
+                        standing.best_step);
       });
     }
   }
@@ -105,22 +104,22 @@ struct Keeper {
 
 // A learner's policy file, for as long as there is a sign of the learner.
 PolicySource file_source(const std::string& path, double wait_limit_s, Monitor& monitor) {
-  return [path, &monitor, patience = cluster::Patience(wait_limit_s),
-          seen = std::string()]() mutable {
-    std::optional<Snapshot> policy;
-    if (access(path.c_str(), F_OK) == 0) policy = read_snapshot(InputFile(path));
-    if (has_learner(path) || (policy && std::exchange(seen, policy->hash) != policy->hash)) {
-      patience.reset();
-    } else if (!policy || !policy->last) {
-      patience.wait_for("a learner to write " + printable(path), monitor);
-    }
-    return policy;
-  };
+  return
+      [path, &monitor, patience = cluster::Patience(wait_limit_s), seen = std::string()]() mutable {
+        std::optional<Snapshot> policy;
+        if (access(path.c_str(), F_OK) == 0) policy = read_snapshot(InputFile(path));
+        if (has_learner(path) || (policy && std::exchange(seen, policy->hash) != policy->hash)) {
+          patience.reset();
+        } else if (!policy || !policy->last) {
+          patience.wait_for("a learner to write " + printable(path), monitor);
+        }
+        return policy;
+      };
 }
 
 // Shows `visit` each new policy until the last one.
-void follow(const PolicySource& source, const std::string& name, double limit_s,
- Monitor& monitor, const std::function<void(const Snapshot&)>& visit) {
+void follow(const PolicySource& source, const std::string& name, double limit_s, Monitor& monitor,
+            const std::function<void(const Snapshot&)>& visit) {
   const Stopwatch clock;
   std::string seen;
   bool told = false;
@@ -199,6 +198,9 @@ Placement run_placing(const Task& task, PlacingJob job, Json& figures, Monitor& 
   std::optional<OutputFile> out;
   if (job.output) out.emplace(*job.output, FileKind::kPlacement);
   if (job.save_folder) make_folder(*job.save_folder);
+
+  const bool is_shipped = !job.policy_file && !job.servers && !job.options.baseline;
+  job.options.passes = job.passes.value_or(is_shipped ? kShippedPasses : 1);
 
   Keeper keeper{task, job, figures, monitor};
   const auto visit = [&](const Snapshot& policy) {

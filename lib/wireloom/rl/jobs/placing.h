@@ -6,6 +6,10 @@
 
 namespace wireloom::rl {
 
+/// Each pass starts from the last, so an unseen design gains from several. So many take a few
+/// seconds on a design of a thousand nodes.
+constexpr int kShippedPasses = 6;
+
 /// All of rl-eval's work. With no source of a policy and no baseline, the shipped policy plays.
 struct PlacingJob {
   std::optional<std::string> policy_file;
@@ -15,7 +19,8 @@ struct PlacingJob {
   double wait_limit_s = cluster::Options{}.wait_limit_s;
 
   std::vector<NamedValue> given;  ///< Rules, and settings of the finishing.
-  EvalOptions options;            ///< Its finishing and its time limit are set by the job.
+  EvalOptions options;            ///< Its finishing, passes and time limit are set by the job.
+  std::optional<int> passes;      ///< By default 1, or kShippedPasses with the shipped policy.
   std::optional<double> time_limit_s;
   double seconds_spent = 0;  ///< Of that limit, before the call.
   bool polish = false;       ///< By coordinate descent.

@@ -69,7 +69,7 @@ void check_rules(Rules actual, std::span<const NamedValue> given) {
 }
 
 void write_placement(OutputFile out, const Task& task, const Finished& finished,
-                            std::uint64_t train_step) {
+                     std::uint64_t train_step) {
   Design design = task.design;
   design.placement = placement_of(design, finished.poses);
   const cost::Cost& cost = finished.after;

@@ -22,8 +22,7 @@ constexpr auto kEndings = std::to_array<EndingName>({{"iterations", "--num-itera
                                                      {"interrupt", "an interrupt"}});
 
 // The defaults follow from the policy, and the rules from a pretrained one.
-void settle(const std::vector<NamedValue>& given, std::size_t netlists,
-            LearnOptions& options) {
+void settle(const std::vector<NamedValue>& given, std::size_t netlists, LearnOptions& options) {
   TrainSettings& settings = options.settings;
   settings.rules = options.pretrained ? options.pretrained->rules : Rules{};
   assign(settings_of(options.settings, options.limits), given);
@@ -51,7 +50,8 @@ void subdivide_if_tight(std::vector<NamedValue> given, std::span<const Task> tas
   settle(given, tasks.size(), options);
 }
 
-void report_training(const LearnResult& result, std::span<const Task> tasks, bool has_length, Json& figures, Monitor& monitor) {
+void report_training(const LearnResult& result, std::span<const Task> tasks, bool has_length,
+                     Json& figures, Monitor& monitor) {
   const Snapshot& policy = result.run.policy;
   const auto episodes = static_cast<double>(result.iterations * policy.episodes);
   const EndingName ending = kEndings[static_cast<std::size_t>(result.ending)];
@@ -60,12 +60,12 @@ void report_training(const LearnResult& result, std::span<const Task> tasks, boo
     drops.set(kDropNames[cause], result.drops[cause]);
     if (result.drops[cause] == 0) continue;
     monitor.note(fmt::format("dropped as {}: {}", kDropNames[cause],
-                                       counted(result.drops[cause], "episode")));
+                             counted(result.drops[cause], "episode")));
   }
   monitor.note(fmt::format("{} and {} in {:.1f} s; stopped at iteration {} by {}",
-                                     counted(result.iterations, "iteration"),
-                                     counted(result.iterations * policy.episodes, "episode"),
-                                     result.seconds, policy.model_id, ending.cause));
+                           counted(result.iterations, "iteration"),
+                           counted(result.iterations * policy.episodes, "episode"), result.seconds,
+                           policy.model_id, ending.cause));
   Json bests = Json::array();
   for (std::size_t task = 0; task < tasks.size(); ++task) {
     const Standing& standing = result.run.standings[task];
@@ -76,21 +76,21 @@ void report_training(const LearnResult& result, std::span<const Task> tasks, boo
     }
     bests.push(best.set("netlist", tasks[task].name));
     monitor.note(fmt::format("{}: {}", printable(tasks[task].name),
-                                       standing.best
-                                           ? describe(tasks[task], *standing.best, policy.rules.weights)
-                                           : "no placement yet"));
+                             standing.best
+                                 ? describe(tasks[task], *standing.best, policy.rules.weights)
+                                 : "no placement yet"));
   }
   const bool is_cut_short = result.ending == Ending::kTime && has_length;
   figures = Json::object({{"iterations", policy.model_id},
-                                    {"train_step", policy.train_step},
-                                    {"episodes", policy.model_id * policy.episodes},
-                                    {"episodes_per_second", episodes / result.seconds},
-                                    {"wait_share", result.wait_s / result.seconds},
-                                    {"ending", ending.in_report},
-                                    {"finished", policy.last && !is_cut_short},
-                                    {"policy_hash", policy.hash},
-                                    {"dropped", drops},
-                                    {"best", bests}});
+                          {"train_step", policy.train_step},
+                          {"episodes", policy.model_id * policy.episodes},
+                          {"episodes_per_second", episodes / result.seconds},
+                          {"wait_share", result.wait_s / result.seconds},
+                          {"ending", ending.in_report},
+                          {"finished", policy.last && !is_cut_short},
+                          {"policy_hash", policy.hash},
+                          {"dropped", drops},
+                          {"best", bests}});
   const auto placed = [](const Standing& standing) { return standing.best.has_value(); };
   if (policy.last && !std::ranges::all_of(result.run.standings, placed)) {
     throw CheckFailure("training has ended with no placement: every episode met a dead end");

@@ -23,8 +23,8 @@ struct TrainingJob {
 /// A policy file, or a folder that holds one.
 Snapshot read_pretrained(std::string path, Monitor& monitor);
 
-/// `figures` gets those of rl-learn(1). Throws a CheckFailure, after that, if training has ended with
-/// no placement for some task.
+/// `figures` gets those of rl-learn(1). Throws a CheckFailure, after that, if training has ended
+/// with no placement for some task.
 LearnResult run_training(std::span<const Task> tasks, TrainingJob job, Json& figures,
                          Monitor& monitor);
 

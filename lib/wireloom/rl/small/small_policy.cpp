@@ -190,7 +190,8 @@ BaselinePlayer::~BaselinePlayer() = default;
 
 Episode BaselinePlayer::play(Baseline baseline, RandomStream& random) const {
   return play_with(
-      *staged_, nullptr, [&](const Course& course, const float* features, RewardModel& reward_model) {
+      *staged_, nullptr,
+      [&](const Course& course, const float* features, RewardModel& reward_model) {
         const std::span<const std::uint32_t> actions = course.actions();
         if (baseline == Baseline::kRandom) return Choice{random.below(actions.size())};
         std::vector<double> scores(actions.size());

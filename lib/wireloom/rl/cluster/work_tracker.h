@@ -13,7 +13,7 @@ namespace wireloom::rl::cluster {
 ///
 /// A ticket that is out twice does no harm, since both collectors play the same episode. So when in
 /// doubt it is dealt again.
-class Ledger {
+class WorkTracker {
  public:
   /// One shard's list of the tickets of one design.
   struct QueueId {
@@ -21,7 +21,7 @@ class Ledger {
     std::size_t design;
   };
 
-  Ledger(std::size_t shards, std::optional<double> work_timeout_s)
+  WorkTracker(std::size_t shards, std::optional<double> work_timeout_s)
       : shards_(shards), work_timeout_s_(work_timeout_s), longest_(shards, kAnyLength) {}
 
   /// Voids all tickets. Episode n is of the design `designs[n % designs.size()]`.

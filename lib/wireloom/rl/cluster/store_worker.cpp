@@ -1,22 +1,22 @@
 #include <fmt/format.h>
 
 #include "wireloom/base/text.h"
-#include "wireloom/rl/cluster/learner_desk.h"
+#include "wireloom/rl/cluster/shared_state.h"
 
 namespace wireloom::rl::cluster {
 namespace {
 
-class StoreTender {
+class StoreWorker {
  public:
-  StoreTender(LearnerDesk& desk, Redis& redis, std::string learner)
-      : desk_(desk), keys_(desk.keys), redis_(redis), learner_(std::move(learner)) {}
+  StoreWorker(SharedState& shared, Redis& redis, std::string learner)
+      : shared_(shared), keys_(shared.keys), redis_(redis), learner_(std::move(learner)) {}
 
   void run() {
-    std::unique_lock lock(desk_.mutex);
-    desk_.for_servers.wait(lock, [&] { return desk_.closing || desk_.round; });
-    while (!desk_.closing) {
-      const RoundPointer round = desk_.round;
-      const bool is_new = round != desk_.store.told;
+    std::unique_lock lock(shared_.mutex);
+    shared_.for_servers.wait(lock, [&] { return shared_.closing || shared_.round; });
+    while (!shared_.closing) {
+      const RoundPointer round = shared_.round;
+      const bool is_new = round != shared_.store.told;
       lock.unlock();
       std::string outage;
       try {
@@ -26,14 +26,14 @@ class StoreTender {
         outage = error.what();
       }
       lock.lock();
-      desk_.store.outage = outage;
-      if (outage.empty()) desk_.store.told = round;
-      desk_.for_servers.notify_all();
-      desk_.for_learner.notify_all();
-      desk_.for_servers.wait_for(lock, outage.empty() ? LearnerDesk::kBeat : LearnerDesk::kRetry,
-                                 [&] { return desk_.closing || desk_.round != round; });
+      shared_.store.outage = outage;
+      if (outage.empty()) shared_.store.told = round;
+      shared_.for_servers.notify_all();
+      shared_.for_learner.notify_all();
+      shared_.for_servers.wait_for(lock, outage.empty() ? SharedState::kBeat : SharedState::kRetry,
+                                   [&] { return shared_.closing || shared_.round != round; });
     }
-    const bool answers = desk_.store.outage.empty();
+    const bool answers = shared_.store.outage.empty();
     lock.unlock();
     if (answers) release_run();
   }
@@ -53,7 +53,7 @@ class StoreTender {
     } else if (!holder.empty()) {
       const std::string message =
           fmt::format("{}: the run '{}' is held by the learner in {}", redis_.name(),
-                      desk_.options.run, printable(holder_name));
+                      shared_.options.run, printable(holder_name));
       const bool renewed = holder == rival_ && seen[1].number > rival_left_ms_;
       rival_ = holder;
       rival_left_ms_ = seen[1].number;
@@ -91,7 +91,7 @@ class StoreTender {
     }
   }
 
-  LearnerDesk& desk_;
+  SharedState& shared_;
   const Keys& keys_;
   Redis& redis_;
   std::string learner_;
@@ -103,8 +103,8 @@ class StoreTender {
 
 }  // namespace
 
-void tend_store(LearnerDesk& desk, Redis& redis, const std::string& learner) {
-  StoreTender(desk, redis, learner).run();
+void run_store_worker(SharedState& shared, Redis& redis, const std::string& learner) {
+  StoreWorker(shared, redis, learner).run();
 }
 
 }  // namespace wireloom::rl::cluster

@@ -1,4 +1,4 @@
-#include "wireloom/rl/cluster/ledger.h"
+#include "wireloom/rl/cluster/work_tracker.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 namespace wireloom::rl::cluster {
 
-void Ledger::begin(std::uint32_t episodes, std::vector<std::size_t> designs) {
+void WorkTracker::begin(std::uint32_t episodes, std::vector<std::size_t> designs) {
   designs_ = std::move(designs);
   entries_.assign(episodes, {});
   play_times_s_.resize(designs_.size());
@@ -18,7 +18,7 @@ void Ledger::begin(std::uint32_t episodes, std::vector<std::size_t> designs) {
   }
 }
 
-void Ledger::deal(std::uint32_t number, std::optional<std::size_t> avoided_shard) {
+void WorkTracker::deal(std::uint32_t number, std::optional<std::size_t> avoided_shard) {
   Entry& entry = entries_[number];
   entry.place = Place::kUndealt;
   Queue* shortest = nullptr;
@@ -33,13 +33,13 @@ void Ledger::deal(std::uint32_t number, std::optional<std::size_t> avoided_shard
   if (shortest != nullptr) shortest->unsent.push_back(number);
 }
 
-void Ledger::deal_all() {
+void WorkTracker::deal_all() {
   for (std::uint32_t number = 0; number < entries_.size(); ++number) {
     if (entries_[number].place == Place::kUndealt) deal(number);
   }
 }
 
-double Ledger::work_timeout_s(std::size_t design) const {
+double WorkTracker::work_timeout_s(std::size_t design) const {
   constexpr double kAtFirstS = 10;
   constexpr double kLeastS = 1;
   if (work_timeout_s_) return *work_timeout_s_;
@@ -50,7 +50,7 @@ double Ledger::work_timeout_s(std::size_t design) const {
   return std::max(kLeastS, 4 * *median);
 }
 
-std::size_t Ledger::want(std::span<const std::uint32_t> missing, double now_s) {
+std::size_t WorkTracker::want(std::span<const std::uint32_t> missing, double now_s) {
   constexpr int kMostDoublings = 4;
   std::vector<double> timeouts_s(designs_.size());
   for (const std::size_t design : designs_) timeouts_s[design] = work_timeout_s(design);
@@ -76,7 +76,7 @@ std::size_t Ledger::want(std::span<const std::uint32_t> missing, double now_s) {
   return overdue;
 }
 
-void Ledger::arrived(std::uint32_t number, double play_s) {
+void WorkTracker::arrived(std::uint32_t number, double play_s) {
   constexpr std::size_t kTimesKept = 33;
   if (number >= entries_.size() || entries_[number].place == Place::kUnwanted) return;
   entries_[number].place = Place::kArrived;
@@ -85,19 +85,19 @@ void Ledger::arrived(std::uint32_t number, double play_s) {
   if (times.size() > kTimesKept) times.pop_front();
 }
 
-void Ledger::handed_over() {
+void WorkTracker::handed_over() {
   for (Entry& entry : entries_) {
     if (entry.place == Place::kArrived) entry.place = Place::kHandedOver;
   }
 }
 
-void Ledger::given_back(std::uint32_t number) {
+void WorkTracker::given_back(std::uint32_t number) {
   if (number >= entries_.size()) return;
   const Place place = entries_[number].place;
   if (place == Place::kTaken || place == Place::kQueued) deal(number);
 }
 
-std::vector<std::uint32_t> Ledger::take_unsent(QueueId id) {
+std::vector<std::uint32_t> WorkTracker::take_unsent(QueueId id) {
   Queue& queue = queues_[index(id)];
   std::vector<std::uint32_t> numbers;
   for (; !queue.unsent.empty() && queue.sent.size() < longest_[id.shard];
@@ -110,7 +110,7 @@ std::vector<std::uint32_t> Ledger::take_unsent(QueueId id) {
   return numbers;
 }
 
-void Ledger::observe(QueueId id, std::size_t length, bool demand, double now_s) {
+void WorkTracker::observe(QueueId id, std::size_t length, bool demand, double now_s) {
   Queue& queue = queues_[index(id)];
   if (length != queue.sent.size() || length == 0) queue.moved_s = now_s;
   for (; queue.sent.size() > length; queue.sent.pop_front()) {
@@ -122,7 +122,7 @@ void Ledger::observe(QueueId id, std::size_t length, bool demand, double now_s) 
   if (!std::exchange(queue.demand, demand) && demand) deal_all();
 }
 
-std::size_t Ledger::surplus(QueueId id, double now_s) const {
+std::size_t WorkTracker::surplus(QueueId id, double now_s) const {
   constexpr double kStillS = 0.1;
   const Queue& queue = queues_[index(id)];
   for (std::size_t shard = 0; shard < shards_; ++shard) {
@@ -134,7 +134,7 @@ std::size_t Ledger::surplus(QueueId id, double now_s) const {
   return 0;
 }
 
-void Ledger::recalled(QueueId id, std::size_t count) {
+void WorkTracker::recalled(QueueId id, std::size_t count) {
   Queue& queue = queues_[index(id)];
   for (; count > 0 && !queue.sent.empty(); --count) {
     const std::uint32_t number = queue.sent.back();
@@ -144,7 +144,7 @@ void Ledger::recalled(QueueId id, std::size_t count) {
   deal_all();
 }
 
-void Ledger::lose_shard(std::size_t shard) {
+void WorkTracker::lose_shard(std::size_t shard) {
   constexpr std::size_t kShortQueue = 32;
   longest_[shard] = kShortQueue;
   for (std::size_t design = 0; design < designs_.size(); ++design) {
@@ -157,7 +157,7 @@ void Ledger::lose_shard(std::size_t shard) {
   deal_all();
 }
 
-bool Ledger::has_unsent(std::size_t shard) const {
+bool WorkTracker::has_unsent(std::size_t shard) const {
   for (std::size_t design = 0; design < designs_.size(); ++design) {
     const Queue& queue = queues_[index({shard, design})];
     if (!queue.unsent.empty() && queue.sent.size() < longest_[shard]) return true;
@@ -165,7 +165,7 @@ bool Ledger::has_unsent(std::size_t shard) const {
   return false;
 }
 
-std::optional<std::size_t> Ledger::design_without_collectors() const {
+std::optional<std::size_t> WorkTracker::design_without_collectors() const {
   for (std::uint32_t number = 0; number < entries_.size(); ++number) {
     const Place place = entries_[number].place;
     if (place != Place::kUndealt && place != Place::kQueued) continue;

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "wireloom/rl/cluster/ledger.h"
 #include "wireloom/rl/cluster/protocol.h"
+#include "wireloom/rl/cluster/work_tracker.h"
 #include "wireloom/rl/link.h"
 
 // The learner has a thread for each server, so that a silent one holds up no other, and so that it
@@ -26,7 +26,7 @@ struct Round {
 using RoundPointer = std::shared_ptr<const Round>;
 
 /// What the learner and those threads share.
-struct LearnerDesk {
+struct SharedState {
   static constexpr std::chrono::seconds kBeat{1};
   static constexpr std::chrono::milliseconds kRetry{200};
 
@@ -35,10 +35,10 @@ struct LearnerDesk {
     std::string outage;  ///< Empty while it works.
   };
 
-  explicit LearnerDesk(const Options& settings)
+  explicit SharedState(const Options& settings)
       : options(settings),
         keys(settings.run),
-        ledger(settings.shards.size(), settings.work_timeout_s),
+        tracker(settings.shards.size(), settings.work_timeout_s),
         shards(settings.shards.size()) {}
 
   const Options options;
@@ -50,7 +50,7 @@ struct LearnerDesk {
   std::condition_variable for_learner;
   std::condition_variable for_servers;
   RoundPointer round;
-  Ledger ledger;
+  WorkTracker tracker;
   Server store;
   std::vector<Server> shards;
   bool gathering = false;
@@ -58,10 +58,10 @@ struct LearnerDesk {
   std::exception_ptr failure;  ///< One that no waiting cures.
 };
 
-/// Holds the run's name for `learner` and keeps the policy in the store, until the desk closes.
-void tend_store(LearnerDesk& desk, Redis& redis, const std::string& learner);
+/// Holds the run's name for `learner` and keeps the policy in the store, until the run closes.
+void run_store_worker(SharedState& shared, Redis& redis, const std::string& learner);
 
-/// Deals tickets to one shard and empties its stream, until the desk closes.
-void tend_shard(LearnerDesk& desk, Redis& redis, std::size_t shard);
+/// Deals tickets to one shard and empties its stream, until the run closes.
+void run_shard_worker(SharedState& shared, Redis& redis, std::size_t shard);
 
 }  // namespace wireloom::rl::cluster

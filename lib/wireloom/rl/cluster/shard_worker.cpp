@@ -3,30 +3,30 @@
 #include <algorithm>
 
 #include "wireloom/base/text.h"
-#include "wireloom/rl/cluster/learner_desk.h"
+#include "wireloom/rl/cluster/shared_state.h"
 
 namespace wireloom::rl::cluster {
 namespace {
 
-// It polls: a blocking read could not be woken for new tickets. The desk is locked throughout,
-// except during a call.
-class ShardTender {
+// It polls: a blocking read could not be woken for new tickets. The shared state is locked
+// throughout, except during a call.
+class ShardWorker {
  public:
-  ShardTender(LearnerDesk& desk, Redis& redis, std::size_t shard)
-      : desk_(desk), keys_(desk.keys), redis_(redis), shard_(shard), lock_(desk.mutex) {}
+  ShardWorker(SharedState& shared, Redis& redis, std::size_t shard)
+      : shared_(shared), keys_(shared.keys), redis_(redis), shard_(shard), lock_(shared.mutex) {}
 
   void run() {
-    while (!desk_.closing) {
+    while (!shared_.closing) {
       try {
-        if (may_start(desk_.round)) work();
+        if (may_start(shared_.round)) work();
         rest();
       } catch (const Outage& error) {
-        desk_.ledger.lose_shard(shard_);
+        shared_.tracker.lose_shard(shard_);
         server() = {nullptr, error.what()};
-        desk_.for_servers.notify_all();
-        desk_.for_learner.notify_all();
-        desk_.for_servers.wait_for(lock_, LearnerDesk::kRetry,
-                                   [&] { return desk_.closing.load(); });
+        shared_.for_servers.notify_all();
+        shared_.for_learner.notify_all();
+        shared_.for_servers.wait_for(lock_, SharedState::kRetry,
+                                     [&] { return shared_.closing.load(); });
       }
     }
   }
@@ -34,8 +34,8 @@ class ShardTender {
  private:
   static constexpr std::size_t kBatch = 512;
 
-  LearnerDesk::Server& server() { return desk_.shards[shard_]; }
-  [[nodiscard]] double now_s() const { return desk_.clock.seconds(); }
+  SharedState::Server& server() { return shared_.shards[shard_]; }
+  [[nodiscard]] double now_s() const { return shared_.clock.seconds(); }
   [[nodiscard]] const std::string& design(std::size_t index) const {
     return round_->policy->stages[index].design_hash;
   }
@@ -43,7 +43,7 @@ class ShardTender {
 
   // Tickets follow their policy, and a learner that does not hold the run touches no shard.
   [[nodiscard]] bool may_start(const RoundPointer& round) const {
-    return desk_.store.told && (desk_.store.told == round || round->state.ended);
+    return shared_.store.told && (shared_.store.told == round || round->state.ended);
   }
 
   std::vector<RedisValue> call(const std::vector<RedisCommand>& commands) {
@@ -58,14 +58,14 @@ class ShardTender {
     }
   }
 
-  // The ledger is about another round once the learner has moved on during a call.
-  [[nodiscard]] bool is_current() const { return round_ == desk_.round; }
+  // The tracker is about another round once the learner has moved on during a call.
+  [[nodiscard]] bool is_current() const { return round_ == shared_.round; }
 
   void work() {
-    round_ = desk_.round;
+    round_ = shared_.round;
     if (server().told != round_) {
       begin_round();
-    } else if (now_s() - announced_s_ > LearnerDesk::kBeat.count()) {
+    } else if (now_s() - announced_s_ > SharedState::kBeat.count()) {
       call({announcement()});
     }
     if (round_->state.ended) return;
@@ -84,19 +84,19 @@ class ShardTender {
     for (std::size_t index = 0; index < designs(); ++index) {
       clear.words.push_back(keys_.work(design(index)));
     }
-    // A full shard gets its room back, and the ledger has written those episodes off.
+    // A full shard gets its room back, and the tracker has written those episodes off.
     if (round_->state.ended || !server().outage.empty()) clear.words.push_back(keys_.episodes());
     call({clear, announcement()});
     server() = {round_, ""};
     busy_s_ = now_s();
-    desk_.for_learner.notify_all();
+    shared_.for_learner.notify_all();
   }
 
   void exchange() {
     std::vector<RedisCommand> commands;
     for (std::size_t index = 0; index < designs(); ++index) {
       RedisCommand push{{"RPUSH", keys_.work(design(index))}};
-      for (const std::uint32_t number : desk_.ledger.take_unsent({shard_, index})) {
+      for (const std::uint32_t number : shared_.tracker.take_unsent({shard_, index})) {
         push.words.push_back(Ticket{round_->state.policy_hash, number}.text());
       }
       if (push.words.size() > 2) commands.push_back(std::move(push));
@@ -106,7 +106,7 @@ class ShardTender {
       commands.push_back({{"LLEN", keys_.work(design(index))}});
       commands.push_back({{"EXISTS", keys_.demand(design(index))}});
     }
-    const bool reads = desk_.gathering && desk_.inbox.size() < 8 * kBatch;
+    const bool reads = shared_.gathering && shared_.inbox.size() < 8 * kBatch;
     if (reads) {
       commands.push_back({{"XRANGE", keys_.episodes(), "-", "+", "COUNT", std::to_string(kBatch)}});
     }
@@ -115,8 +115,8 @@ class ShardTender {
     if (pushes > 0) busy_s_ = now_s();
     for (std::size_t index = 0; index < designs(); ++index) {
       const std::size_t at = pushes + 2 * index;
-      desk_.ledger.observe({shard_, index}, replies[at].number, replies[at + 1].number > 0,
-                           now_s());
+      shared_.tracker.observe({shard_, index}, replies[at].number, replies[at + 1].number > 0,
+                              now_s());
     }
     if (reads && !replies.back().items.empty()) receive(replies.back().items);
   }
@@ -131,41 +131,41 @@ class ShardTender {
       const std::optional<Ticket> ticket = Ticket::parse(parcel.ticket);
       const bool of_this_round = ticket && ticket->policy_hash == round_->state.policy_hash;
       if (ticket && parcel.episode.empty()) {
-        if (of_this_round) desk_.ledger.given_back(ticket->number);
+        if (of_this_round) shared_.tracker.given_back(ticket->number);
         continue;
       }
-      if (of_this_round) desk_.ledger.arrived(ticket->number, parcel.play_s);
-      desk_.inbox.push_back({std::move(parcel.episode),
-                             {fmt::format("{}, entry {} from the collector {}", redis_.name(),
-                                          printable(id), quote_excerpt(parcel.collector))}});
+      if (of_this_round) shared_.tracker.arrived(ticket->number, parcel.play_s);
+      shared_.inbox.push_back({std::move(parcel.episode),
+                               {fmt::format("{}, entry {} from the collector {}", redis_.name(),
+                                            printable(id), quote_excerpt(parcel.collector))}});
     }
     busy_s_ = now_s();
-    desk_.for_learner.notify_all();
+    shared_.for_learner.notify_all();
     call({remove});
   }
 
   void share_surplus(std::size_t index) {
-    const std::size_t surplus = desk_.ledger.surplus({shard_, index}, now_s());
+    const std::size_t surplus = shared_.tracker.surplus({shard_, index}, now_s());
     if (surplus == 0) return;
     const std::vector<RedisValue> replies =
         call({{{"RPOP", keys_.work(design(index)), std::to_string(surplus)}}});
     if (!is_current()) return;
-    desk_.ledger.recalled({shard_, index}, replies[0].items.size());
-    desk_.for_servers.notify_all();
+    shared_.tracker.recalled({shard_, index}, replies[0].items.size());
+    shared_.for_servers.notify_all();
   }
 
   // The longer nothing has come, the less a late look costs.
   void rest() {
-    const bool gathering = desk_.gathering;
+    const bool gathering = shared_.gathering;
     const double pause_s = gathering ? std::clamp((now_s() - busy_s_) / 8, 0.001, 0.05) : 0.5;
-    desk_.for_servers.wait_for(lock_, std::chrono::duration<double>(pause_s), [&] {
-      if (desk_.closing || (desk_.gathering && !gathering)) return true;
-      return may_start(desk_.round) &&
-             (server().told != desk_.round || desk_.ledger.has_unsent(shard_));
+    shared_.for_servers.wait_for(lock_, std::chrono::duration<double>(pause_s), [&] {
+      if (shared_.closing || (shared_.gathering && !gathering)) return true;
+      return may_start(shared_.round) &&
+             (server().told != shared_.round || shared_.tracker.has_unsent(shard_));
     });
   }
 
-  LearnerDesk& desk_;
+  SharedState& shared_;
   const Keys& keys_;
   Redis& redis_;
   std::size_t shard_;
@@ -177,8 +177,8 @@ class ShardTender {
 
 }  // namespace
 
-void tend_shard(LearnerDesk& desk, Redis& redis, std::size_t shard) {
-  ShardTender(desk, redis, shard).run();
+void run_shard_worker(SharedState& shared, Redis& redis, std::size_t shard) {
+  ShardWorker(shared, redis, shard).run();
 }
 
 }  // namespace wireloom::rl::cluster

@@ -17,10 +17,10 @@ constexpr std::array<std::string_view, 5> kDropNames = {"corrupt", "foreign", "s
 using DropCounts = std::array<std::uint64_t, kDropNames.size()>;
 
 /// The learner's gate: it lets in each episode of the present policy once, and nothing else.
-class Intake {
+class EpisodeValidator {
  public:
   /// Borrows all. Only rank 0 has a `link`, unless the links are local.
-  Intake(LearnerLink* link, comm::Communicator& ranks, Monitor& monitor)
+  EpisodeValidator(LearnerLink* link, comm::Communicator& ranks, Monitor& monitor)
       : link_(link), ranks_(ranks), monitor_(monitor) {}
 
   /// Publishes `snapshot`, and returns all its episodes by number, on every rank. `policy` has its

@@ -1,4 +1,4 @@
-#include "wireloom/rl/intake.h"
+#include "wireloom/rl/episode_validator.h"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 namespace wireloom::rl {
 
 // Late and doubled episodes are a cluster's daily life, so those are named only once.
-void Intake::drop(Drop cause, const std::string& message) {
+void EpisodeValidator::drop(Drop cause, const std::string& message) {
   constexpr std::uint64_t kMostNamed = 10;
   if (link_->is_local()) throw CheckFailure(message);
   const std::uint64_t count = ++drops_[static_cast<std::size_t>(cause)];
@@ -18,7 +18,8 @@ void Intake::drop(Drop cause, const std::string& message) {
                 (count < most ? "; dropped" : "; dropped, and more like it only counted"));
 }
 
-void Intake::admit(const Delivery& delivery, const Snapshot& snapshot, const Policy& policy) {
+void EpisodeValidator::admit(const Delivery& delivery, const Snapshot& snapshot,
+                             const Policy& policy) {
   Episode episode;
   try {
     episode = decode_episode(delivery.bytes, delivery.source);
@@ -50,7 +51,7 @@ void Intake::admit(const Delivery& delivery, const Snapshot& snapshot, const Pol
 }
 
 // Returns whether every rank's part is whole.
-bool Intake::share(bool whole) {
+bool EpisodeValidator::share(bool whole) {
   if (ranks_.size() == 1) return whole;
   std::string own(1, static_cast<char>(whole));
   for (const Episode& episode : episodes_) {
@@ -67,9 +68,9 @@ bool Intake::share(bool whole) {
   return whole;
 }
 
-std::optional<std::vector<Episode>> Intake::gather(const std::shared_ptr<const Snapshot>& snapshot,
-                                                   const Policy& policy,
-                                                   const std::function<bool()>& halt) {
+std::optional<std::vector<Episode>> EpisodeValidator::gather(
+    const std::shared_ptr<const Snapshot>& snapshot, const Policy& policy,
+    const std::function<bool()>& halt) {
   episodes_.assign(snapshot->episodes, {});
   std::vector<std::uint32_t> missing;
   if (link_ != nullptr) {
