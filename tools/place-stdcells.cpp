@@ -128,8 +128,7 @@ int main(int argc, char** argv) {
                        "place-stdcells flat.pb.txt flat.plc --floorplan flat.floorplan -o out.plc");
   tools::add_design_arguments(command, arguments.source);
   tools::add_shape_flag(command, arguments.source.flags);
-  cost::Weights weights;
-  tools::add_preset_flag(command, arguments.source.flags, &weights);
+  tools::add_preset_flag(command, arguments.source.flags, nullptr);
   arguments.output.add_flags(command);
   add_placer_flags(command, arguments);
   command.option("--grouped NETLIST", arguments.grouped, "take the macros' places from this one");
@@ -164,6 +163,8 @@ int main(int argc, char** argv) {
     const cost::Cost cost = cost::evaluate(design);
     arguments.output.write(out, arguments.source, design, cost);
     monitor.note(place::describe(result));
+    cost::Weights weights;
+    if (arguments.source.flags.circuit_training) weights.density = circuit_training::kDensityWeight;
     command.figures() = place::to_json(result).set("cost", cost::to_json(cost, weights));
   });
 }

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <vector>
 
+#include "bench/ibm.h"
 #include "bench/runner.h"
 #include "wireloom/base/json.h"
 #include "wireloom/base/text.h"
@@ -38,16 +39,7 @@ Chip ariane_google() {
       --grid 35,33 --routes 70.33,74.51 --macro-routes 51.79,51.79 --smooth 2 | netlist-group -k 610 -o n --plc-out p)"};
 }
 
-Chip ibm(int number) {
-  const auto [grid, groups] = std::array{std::pair{"45,41", 525}, std::pair{"30,27", 715},
-                                         std::pair{"32,29", 760}}[number - 1];
-  return {
-      fmt::format("ibm0{}", number),
-      fmt::format(
-          R"(netlist-convert "$DATA"/placement/iccad04/ibm0{0}/ibm0{0}.aux --scale 100 --grid {1} --smooth 2 \
-              --routes 65.957,106.957 --macro-routes 30.304,71.304 | netlist-group -k {2} --cell-area-utilization 1 -o n --plc-out p)",
-          number, grid, groups)};
-}
+Chip ibm(int number) { return {fmt::format("ibm0{}", number), grouped_ibm(number)}; }
 
 // On the square canvas of the published results.
 Chip grouped(const std::string& name, double side_um) {

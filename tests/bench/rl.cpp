@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "bench/ibm.h"
 #include "bench/runner.h"
 #include "support/rl_toy.h"
 #include "wireloom/base/json.h"
@@ -161,6 +162,39 @@ void transfer() {
   }
 }
 
+// Each rule has the policy's 4 s, on the plain grid and under the policy's own rules.
+void shipped_on(const std::string& name, const std::string& make) {
+  const Trial trial(make);
+  const Stopwatch clock;
+  const double ours = number(trial.evaluate(""), "proxy_cost");
+  print({name + ": the shipped policy", "s", clock.seconds(), 4});
+  for (const char* rules : {"", " --subdivision 4 --flips --window 32"}) {
+    for (const char* rule : {"wires", "anchor", "masks", "reward"}) {
+      const Json greedy =
+          trial.evaluate(fmt::format("--rule {}{} --passes 6 --time-limit 4", rule, rules));
+      print({name + ": the shipped policy", "proxy cost", ours, {}, fmt::format("{}{}", rule, rules),
+             number(greedy, "proxy_cost")});
+    }
+  }
+}
+
+void shipped() {
+  if (no_data()) return;
+  shipped_on("ariane133", kAriane);
+  shipped_on("ibm01", grouped_ibm(1));
+  shipped_on("ibm02", grouped_ibm(2));
+}
+
+// With the flags of Circuit Training's guide.
+void their_toy() {
+  if (no_data()) return;
+  const Trial trial(
+      R"(d="$DATA"/placement/small/toy_macro_stdcell; cp "$d"/netlist.pb.txt n; cp "$d"/initial.plc p)");
+  const Stopwatch clock;
+  trial.learn("--preset toy --std-cell-placer-mode dreamplace");
+  print({"toy_macro_stdcell: ct, 200 iterations of 32 episodes", "s", clock.seconds(), 120});
+}
+
 void nine_runs() {
   if (no_data()) return;
   const Trial trial(R"(d="$DATA"/placement/ariane_google
@@ -204,6 +238,8 @@ void on_the_gpu() {
 }
 
 const Benchmark kToy("rl/toy", toy);
+const Benchmark kTheirToy("rl/their-toy", their_toy);
+const Benchmark kShipped("rl/shipped", shipped);
 const Benchmark kMinute("rl/minute", minute);
 const Benchmark kUnanchored("rl/unanchored", unanchored);
 const Benchmark kFine("rl/fine", fine);

@@ -183,7 +183,7 @@ LoadedDesign evaluate(const LoadedDesign& design, const nb::dict& given) {
   job.given = settings_for(design, given);
   take(given, "policy", job.policy_file);
   take(given, "rule", rule);
-  take(given, "samples", job.options.episodes);
+  take(given, "samples", job.samples);
   take(given, "passes", job.passes);
   take(given, "seed", job.options.seed);
   take(given, "threads", job.options.threads);

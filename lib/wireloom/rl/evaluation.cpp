@@ -203,6 +203,9 @@ std::optional<Finished> evaluate_policy(const Task& task, Snapshot snapshot,
     standing.anchor_cost = standing.best->after.proxy(weights);
   }
 
+  // The weights do not change here, so from the same stage every pass would fail as the first did.
+  if (!standing.best) standing.anchor_cost = Standing().anchor_cost;
+
   const std::unique_ptr<Policy> policy = make_policy(snapshot.rules, {&task, 1});
   if (!options.baseline) check_weights(*policy, snapshot.weights, {"the policy"});
   for (int pass = 0; pass < options.passes; ++pass) {

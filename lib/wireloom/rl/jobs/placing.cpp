@@ -201,6 +201,7 @@ Placement run_placing(const Task& task, PlacingJob job, Json& figures, Monitor& 
 
   const bool is_shipped = !job.policy_file && !job.servers && !job.options.baseline;
   job.options.passes = job.passes.value_or(is_shipped ? kShippedPasses : 1);
+  job.options.episodes = job.samples.value_or(is_shipped ? 0 : EvalOptions{}.episodes);
 
   Keeper keeper{task, job, figures, monitor};
   const auto visit = [&](const Snapshot& policy) {

@@ -19,8 +19,9 @@ struct PlacingJob {
   double wait_limit_s = cluster::Options{}.wait_limit_s;
 
   std::vector<NamedValue> given;  ///< Rules, and settings of the finishing.
-  EvalOptions options;            ///< Its finishing, passes and time limit are set by the job.
+  EvalOptions options;            ///< The job sets all but its baseline, seed and threads.
   std::optional<int> passes;      ///< By default 1, or kShippedPasses with the shipped policy.
+  std::optional<int> samples;     ///< By default 16, or none with the shipped policy.
   std::optional<double> time_limit_s;
   double seconds_spent = 0;  ///< Of that limit, before the call.
   bool polish = false;       ///< By coordinate descent.
