@@ -162,17 +162,22 @@ void transfer() {
   }
 }
 
-// Each rule has the policy's 4 s, on the plain grid and under the policy's own rules.
+// Each rule has as many passes as the policy, on the plain grid and under the policy's own rules.
 void shipped_on(const std::string& name, const std::string& make) {
   const Trial trial(make);
-  const Stopwatch clock;
-  const double ours = number(trial.evaluate(""), "proxy_cost");
-  print({name + ": the shipped policy", "s", clock.seconds(), 4});
+  double ours = 0;
+  for (const int passes : {6, 10}) {
+    const Stopwatch clock;
+    ours = number(trial.evaluate(fmt::format("--passes {}", passes)), "proxy_cost");
+    const std::string measure = fmt::format("{}: the shipped policy, {} passes", name, passes);
+    print({measure, "s", clock.seconds(), 4});
+    print({measure, "proxy cost", ours});
+  }
   for (const char* rules : {"", " --subdivision 4 --flips --window 32"}) {
     for (const char* rule : {"wires", "anchor", "masks", "reward"}) {
       const Json greedy =
-          trial.evaluate(fmt::format("--rule {}{} --passes 6 --time-limit 4", rule, rules));
-      print({name + ": the shipped policy", "proxy cost", ours, {}, fmt::format("{}{}", rule, rules),
+          trial.evaluate(fmt::format("--rule {}{} --passes 10", rule, rules));
+      print({name + ": 10 passes", "proxy cost", ours, {}, fmt::format("{}{}", rule, rules),
              number(greedy, "proxy_cost")});
     }
   }
