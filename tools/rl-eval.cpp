@@ -34,7 +34,7 @@ int main(int argc, char** argv) {
   command.time_limit(job.time_limit_s);
   command.option("--samples N", job.samples, "episodes drawn beside the likeliest (default: 16, or 0 with the shipped policy)", {0, 1e6});
   command.option("--passes N", job.passes,
-                 "rounds of playing and finishing (default: 1, or 6 with the shipped policy)",
+                 "rounds of playing and finishing (default: 1, or 10 with the shipped policy)",
                  {1, 1e6});
   command.flag("--cd-finetune", job.polish, "polish each new best by coordinate descent");
   cluster.add_flags(command, tools::ClusterFlags::Job::kEvaluator);

@@ -165,14 +165,9 @@ void transfer() {
 // Each rule has as many passes as the policy, on the plain grid and under the policy's own rules.
 void shipped_on(const std::string& name, const std::string& make) {
   const Trial trial(make);
-  double ours = 0;
-  for (const int passes : {6, 10}) {
-    const Stopwatch clock;
-    ours = number(trial.evaluate(fmt::format("--passes {}", passes)), "proxy_cost");
-    const std::string measure = fmt::format("{}: the shipped policy, {} passes", name, passes);
-    print({measure, "s", clock.seconds(), 4});
-    print({measure, "proxy cost", ours});
-  }
+  const Stopwatch clock;
+  const double ours = number(trial.evaluate(""), "proxy_cost");
+  print({name + ": the shipped policy", "s", clock.seconds(), 4});
   for (const char* rules : {"", " --subdivision 4 --flips --window 32"}) {
     for (const char* rule : {"wires", "anchor", "masks", "reward"}) {
       const Json greedy =

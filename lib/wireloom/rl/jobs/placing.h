@@ -8,7 +8,7 @@ namespace wireloom::rl {
 
 /// Each pass starts from the last, so an unseen design gains from several. So many take a few
 /// seconds on a design of a thousand nodes.
-constexpr int kShippedPasses = 6;
+constexpr int kShippedPasses = 10;
 
 /// All of rl-eval's work. With no source of a policy and no baseline, the shipped policy plays.
 struct PlacingJob {
