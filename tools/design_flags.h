@@ -72,7 +72,8 @@ inline void add_weight_flags(cli::Command& command, cost::Weights& weights) {
   command.option("--congestion-weight W", weights.congestion, "weight in the proxy cost", range);
 }
 
-/// `weights` is null for a tool without add_weight_flags(). Any other flag beats the preset, wherever it stands.
+/// `weights` is null for a tool without add_weight_flags(). Any other flag beats the preset,
+/// wherever it stands.
 inline void add_preset_flag(cli::Command& command, StatedSettings& flags, cost::Weights* weights) {
   command.custom("--preset circuit-training", "the cost of today's Circuit Training",
                  [&command, &flags, weights](std::string_view name) {

@@ -1,13 +1,11 @@
 #include "design_flags.h"
 #include "wireloom/flow/grouping_job.h"
-#include "wireloom/formats/stated_rules.h"
 
 namespace {
 
 using namespace wireloom;
 
 struct Arguments : flow::GroupingJob {
-  formats::StatedRules rules;
   bool no_breakup = false;
 };
 
@@ -80,8 +78,6 @@ int main(int argc, char** argv) {
   command.report();
 
   return command.run(argc, argv, [&] {
-    if (arguments.rules.file || arguments.rules.adds_any())
-      arguments.setup.floorplan = floorplan_of(arguments.rules, command.monitor());
     arguments.options.break_up = !arguments.no_breakup;
     flow::run_grouping(arguments, command.figures(), command.monitor());
   });

@@ -32,7 +32,9 @@ int main(int argc, char** argv) {
   command.option("--output-placement-save-dir DIR", job.save_folder, "keep each new best there");
   command.flag("--follow", job.follow, "go on with each new policy until the run ends");
   command.time_limit(job.time_limit_s);
-  command.option("--samples N", job.samples, "episodes drawn beside the likeliest (default: 16, or 0 with the shipped policy)", {0, 1e6});
+  command.option("--samples N", job.samples,
+                 "episodes drawn beside the likeliest (default: 16, or 0 with the shipped policy)",
+                 {0, 1e6});
   command.option("--passes N", job.passes,
                  "rounds of playing and finishing (default: 1, or 10 with the shipped policy)",
                  {1, 1e6});

@@ -170,9 +170,12 @@ void shipped_on(const std::string& name, const std::string& make) {
   print({name + ": the shipped policy", "s", clock.seconds(), 4});
   for (const char* rules : {"", " --subdivision 4 --flips --window 32"}) {
     for (const char* rule : {"wires", "anchor", "masks", "reward"}) {
-      const Json greedy =
-          trial.evaluate(fmt::format("--rule {}{} --passes 10", rule, rules));
-      print({name + ": 10 passes", "proxy cost", ours, {}, fmt::format("{}{}", rule, rules),
+      const Json greedy = trial.evaluate(fmt::format("--rule {}{} --passes 10", rule, rules));
+      print({name + ": 10 passes",
+             "proxy cost",
+             ours,
+             {},
+             fmt::format("{}{}", rule, rules),
              number(greedy, "proxy_cost")});
     }
   }

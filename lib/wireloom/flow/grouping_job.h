@@ -1,8 +1,8 @@
 #pragma once
 
 #include "wireloom/formats/design_files.h"
+#include "wireloom/formats/stated_rules.h"
 #include "wireloom/group/grouping.h"
-#include "wireloom/netlist/floorplan.h"
 
 namespace wireloom::flow {
 
@@ -22,7 +22,8 @@ void prepare_grouping(Design& design, const GroupingSetup& setup, const StatedSe
 /// All of netlist-group's work.
 struct GroupingJob {
   formats::DesignSource source;
-  GroupingSetup setup;
+  formats::StatedRules rules;
+  GroupingSetup setup;  ///< Its floorplan comes from `rules`.
   group::Options options;
   std::optional<std::string> partition;  ///< A file, in place of our partitioner.
 
