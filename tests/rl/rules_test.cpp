@@ -29,15 +29,15 @@ TEST_CASE("every way to play obeys a floorplan") {
   const std::string rules = fmt::format(
       " --floorplan f --halo 2 --fix '{}' --fence '{}={},0,{},{}' --keep-out 0,{},9,{} ", name(0),
       name(1), width / 2, width, height, height - 9, height);
-  for (const std::string& job :
-       {"rl-learn" + kBrief +
-            "--root-dir a --subdivision 3 --flips --num-iterations 2 RULES && cp a/111/best.plc "
-            "out",
-        "rl-learn" + kDesign + kCt +
-            "--root-dir b --num-iterations 1 RULES && cp b/111/best.plc out",
-        "rl-eval" + kDesign + "--passes 2 -o out RULES",
-        "rl-eval" + kDesign + "--rule random --flips --subdivision 2 -o out RULES"}) {
-    dir.run(std::string(job).replace(job.find("RULES"), 5, rules));
+  const std::vector<std::string> jobs = {
+      "rl-learn" + kBrief + rules +
+          "--root-dir a --subdivision 3 --flips --num-iterations 2 && cp a/111/best.plc out",
+      "rl-learn" + kDesign + rules + kCt +
+          "--root-dir b --num-iterations 1 && cp b/111/best.plc out",
+      "rl-eval" + kDesign + rules + "--passes 2 -o out",
+      "rl-eval" + kDesign + rules + "--rule random --flips --subdivision 2 -o out"};
+  for (const std::string& job : jobs) {
+    dir.run(job);
     dir.run("plc-cost --check n out" + rules);
     CHECK(placed_in(dir, "out").placement.centre_um[macros[0]] ==
           start.placement.centre_um[macros[0]]);
@@ -103,7 +103,7 @@ TEST_CASE("every tool that scores has Circuit Training's cost as a preset") {
         dir.run("plc-view n p --density-weight 1" + spelled).out);
   for (const std::string& job :
        {"rl-eval" + kDesign, std::string("place-macros n p --effort 0.1")}) {
-    dir.run(job + " -o out --report r" + preset);
+    dir.run(fmt::format("{} -o out --report r{}", job, preset));
     CHECK(dir.figures("r")["proxy_cost"] == scored("out --density-weight 1" + spelled));
   }
   dir.run("place-stdcells n p -o out --report r" + preset);

@@ -10,7 +10,7 @@ double checked_length(std::string_view what, double um) {
   throw UsageError(fmt::format("the {} must be from 0 to {:g} microns", what, kMaxMagnitude));
 }
 
-const Box& checked_box(std::string_view flag, const Box& box) {
+Box checked_box(std::string_view flag, const Box& box) {
   if (box.x0 < box.x1 && box.y0 < box.y1 && contains(Box{}.grown(kMaxMagnitude), box)) return box;
   throw UsageError(fmt::format("{}: give the lower left corner first, then the upper right", flag));
 }
