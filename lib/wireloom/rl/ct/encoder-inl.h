@@ -3,30 +3,30 @@
 
 enum StatePart : std::uint8_t { kMeta, kMean, kVariance, kHighest, kLowest, kAttended, kCurrent };
 
-// Adds up `term(row, column)` over the rows, and hands each octet's total to `keep(column, sum)`.
-template <typename Crew, typename Term, typename Keep>
-WIRELOOM_HOST_DEVICE void sum_rows(Crew& crew, const Layout& layout, const Work& work, int rows,
-                                   const Term& term, const Keep& keep) {
+// Adds up `term(row, column)` over the rows, and hands each vector's total to `keep(column, sum)`.
+template <typename ThreadBlock, typename Term, typename Keep>
+WIRELOOM_HOST_DEVICE void sum_rows(ThreadBlock& block, const Layout& layout, const Work& work,
+                                   int rows, const Term& term, const Keep& keep) {
   float* strands = work.scratch + layout.at.stats;
   const int width = layout.width;
-  each_octet(crew, kStrands, width, [&](int strand, int column) {
-    Octet sum = splat(0);
+  each_vector(block, kStrands, width, [&](int strand, int column) {
+    Float8 sum = splat(0);
     for (int row = strand; row < rows; row += kStrands) sum = sum + term(row, column);
     store(sum, strands + strand * width + column);
   });
-  each_octet(crew, 1, width, [&](int, int column) {
-    Octet sum = splat(0);
+  each_vector(block, 1, width, [&](int, int column) {
+    Float8 sum = splat(0);
     for (int i = 0; i < kStrands; ++i) sum = sum + load(strands + i * width + column);
     keep(column, sum);
   });
 }
 
-// Combines `term(node)` over the nodes. Every member of the crew gets the result.
-template <typename Crew, typename Term, typename Combine>
-WIRELOOM_HOST_DEVICE float fold_nodes(Crew& crew, const Layout& layout, const Work& work,
+// Combines `term(node)` over the nodes. Every thread of the block gets the result.
+template <typename ThreadBlock, typename Term, typename Combine>
+WIRELOOM_HOST_DEVICE float fold_nodes(ThreadBlock& block, const Layout& layout, const Work& work,
                                       float start, const Term& term, const Combine& combine) {
   float* strands = work.scratch + layout.at.stats;
-  crew.each(kStrands, [&](int strand) {
+  block.each(kStrands, [&](int strand) {
     float result = start;
     for (int node = strand; node < layout.nodes; node += kStrands) {
       result = combine(result, term(node));
@@ -44,7 +44,7 @@ WIRELOOM_HOST_DEVICE inline float dot(const float* a, const float* b, int count)
   return sum;
 }
 
-// One graph layer's arrays, at one octet of their rows.
+// One graph layer's arrays, at one vector of their rows.
 struct EdgeView {
   const float* near;
   const float* far;
@@ -63,12 +63,12 @@ struct EdgeView {
   template <typename Visit>
   WIRELOOM_HOST_DEVICE void each_edge(const Tables& tables, const Segment segment,
                                       const Visit& visit) const {
-    const Octet own_near = load(near + segment.node * width);
-    const Octet own_far = load(far + segment.node * width);
-    const Octet per_weight = load(edge_row);
+    const Float8 own_near = load(near + segment.node * width);
+    const Float8 own_far = load(far + segment.node * width);
+    const Float8 per_weight = load(edge_row);
     for (std::uint32_t end = segment.begin; end < segment.end; ++end) {
       const Neighbour other = tables.neighbours[end];
-      const Octet bias = splat(other.weight) * per_weight;
+      const Float8 bias = splat(other.weight) * per_weight;
       visit(other, (own_near + load(far + other.node * width)) + bias,
             (own_far + load(near + other.node * width)) + bias);
     }
@@ -76,39 +76,39 @@ struct EdgeView {
 };
 
 // Twice an edge's embedding.
-WIRELOOM_HOST_DEVICE inline Octet doubled(Octet outward, Octet inward) {
+WIRELOOM_HOST_DEVICE inline Float8 doubled(Float8 outward, Float8 inward) {
   return higher(outward, splat(0)) + higher(inward, splat(0));
 }
 
 // The sum over a node's segments of one of their four rows.
-WIRELOOM_HOST_DEVICE inline Octet sum_segments(const Tables& tables, const float* rows, int node) {
-  Octet sum = splat(0);
+WIRELOOM_HOST_DEVICE inline Float8 sum_segments(const Tables& tables, const float* rows, int node) {
+  Float8 sum = splat(0);
   for (auto i = tables.first_segment[node]; i < tables.first_segment[node + 1]; ++i) {
     sum = sum + load(rows + i * 4 * tables.layout->width);
   }
   return sum;
 }
 
-template <bool kLast, typename Crew>
-WIRELOOM_HOST_DEVICE void graph_layer(Crew& crew, const Tables& tables, const Work& work,
+template <bool kLast, typename ThreadBlock>
+WIRELOOM_HOST_DEVICE void graph_layer(ThreadBlock& block, const Tables& tables, const Work& work,
                                       int layer) {
   const Layout& layout = *tables.layout;
   const int width = layout.width;
   const int rows = layout.nodes * width;
   float* nodes = work.scratch + layout.at.nodes + layer * rows;
   float* partial = work.scratch + layout.at.partial;
-  apply<Write::kSet>(crew, tables, layout.graph[layer].near, nodes,
+  apply<Write::kSet>(block, tables, layout.graph[layer].near, nodes,
                      work.scratch + layout.at.near + layer * rows);
-  apply<Write::kSet>(crew, tables, layout.graph[layer].far, nodes,
+  apply<Write::kSet>(block, tables, layout.graph[layer].far, nodes,
                      work.scratch + layout.at.far + layer * rows);
-  each_octet(crew, layout.segments, width, [&](int segment, int column) {
-    Octet sum = splat(0);
-    Octet squares = splat(0);
-    Octet highest = splat(0);
-    Octet lowest = splat(FLT_MAX);
+  each_vector(block, layout.segments, width, [&](int segment, int column) {
+    Float8 sum = splat(0);
+    Float8 squares = splat(0);
+    Float8 highest = splat(0);
+    Float8 lowest = splat(FLT_MAX);
     EdgeView(tables, work, layer, column)
-        .each_edge(tables, tables.segments[segment], [&](Neighbour, Octet outward, Octet inward) {
-          const Octet edge = doubled(outward, inward);
+        .each_edge(tables, tables.segments[segment], [&](Neighbour, Float8 outward, Float8 inward) {
+          const Float8 edge = doubled(outward, inward);
           sum = sum + edge;
           if constexpr (kLast) {
             squares = squares + edge * edge;
@@ -124,36 +124,37 @@ WIRELOOM_HOST_DEVICE void graph_layer(Crew& crew, const Tables& tables, const Wo
       store(lowest * splat(0.5F), own + 3 * width);
     }
   });
-  each_octet(crew, layout.nodes, width, [&](int node, int column) {
-    const Octet sum = sum_segments(tables, partial + column, node);
+  each_vector(block, layout.nodes, width, [&](int node, int column) {
+    const Float8 sum = sum_segments(tables, partial + column, node);
     float* own = nodes + node * width + column;
     store(load(own) + sum * splat(tables.per_degree[node]), own + rows);
   });
 }
 
-template <typename Crew>
-WIRELOOM_HOST_DEVICE void summarise_edges(Crew& crew, const Layout& layout, const Work& work) {
+template <typename ThreadBlock>
+WIRELOOM_HOST_DEVICE void summarise_edges(ThreadBlock& block, const Layout& layout,
+                                          const Work& work) {
   const int width = layout.width;
   const float* partial = work.scratch + layout.at.partial;
   float* state = work.scratch + layout.at.state;
-  const Octet per_end = splat(layout.ends > 0 ? 1.0F / static_cast<float>(layout.ends) : 0);
+  const Float8 per_end = splat(layout.ends > 0 ? 1.0F / static_cast<float>(layout.ends) : 0);
   const auto part = [&](int segment, int which, int column) {
     return load(partial + (4 * segment + which) * width + column);
   };
   sum_rows(
-      crew, layout, work, layout.segments,
+      block, layout, work, layout.segments,
       [&](int row, int column) { return part(row, 0, column); },
-      [&](int column, Octet sum) { store(sum * per_end, state + kMean * width + column); });
+      [&](int column, Float8 sum) { store(sum * per_end, state + kMean * width + column); });
   sum_rows(
-      crew, layout, work, layout.segments,
+      block, layout, work, layout.segments,
       [&](int row, int column) { return part(row, 1, column); },
-      [&](int column, Octet squares) {
-        const Octet mean = load(state + kMean * width + column);
+      [&](int column, Float8 squares) {
+        const Float8 mean = load(state + kMean * width + column);
         store(squares * per_end - mean * mean, state + kVariance * width + column);
       });
-  each_octet(crew, 1, width, [&](int, int column) {
-    Octet highest = splat(0);
-    Octet lowest = splat(layout.ends > 0 ? FLT_MAX : 0);
+  each_vector(block, 1, width, [&](int, int column) {
+    Float8 highest = splat(0);
+    Float8 lowest = splat(layout.ends > 0 ? FLT_MAX : 0);
     for (int segment = 0; segment < layout.segments; ++segment) {
       highest = higher(highest, part(segment, 2, column));
       lowest = lower(lowest, part(segment, 3, column));
@@ -167,8 +168,8 @@ WIRELOOM_HOST_DEVICE inline int last_nodes(const Layout& layout) {
   return layout.at.nodes + layout.graph_layers * layout.nodes * layout.width;
 }
 
-template <typename Crew>
-WIRELOOM_HOST_DEVICE void attend(Crew& crew, const Tables& tables, const Work& work) {
+template <typename ThreadBlock>
+WIRELOOM_HOST_DEVICE void attend(ThreadBlock& block, const Tables& tables, const Work& work) {
   const Layout& layout = *tables.layout;
   const int width = layout.width;
   const float* nodes = work.scratch + last_nodes(layout);
@@ -176,59 +177,61 @@ WIRELOOM_HOST_DEVICE void attend(Crew& crew, const Tables& tables, const Work& w
   float* probe = work.scratch + layout.at.probe;
   float* shares = work.scratch + layout.at.shares;
   float* mixed = work.scratch + layout.at.mixed;
-  crew.each(width, [&](int i) { current[i] = nodes[tables.order[work.step] * width + i]; });
-  apply<Write::kSet>(crew, tables, layout.query, current, work.scratch + layout.at.query);
-  apply<Write::kSet>(crew, tables, layout.key, work.scratch + layout.at.query, probe);
-  crew.each(layout.nodes,
-            [&](int node) { shares[node] = dot(probe, nodes + node * width, width); });
+  block.each(width, [&](int i) { current[i] = nodes[tables.order[work.step] * width + i]; });
+  apply<Write::kSet>(block, tables, layout.query, current, work.scratch + layout.at.query);
+  apply<Write::kSet>(block, tables, layout.key, work.scratch + layout.at.query, probe);
+  block.each(layout.nodes,
+             [&](int node) { shares[node] = dot(probe, nodes + node * width, width); });
   const auto share = [&](int node) { return shares[node]; };
-  const float top = fold_nodes(crew, layout, work, -FLT_MAX, share,
+  const float top = fold_nodes(block, layout, work, -FLT_MAX, share,
                                [](float a, float b) { return a > b ? a : b; });
-  crew.each(layout.nodes, [&](int node) {
+  block.each(layout.nodes, [&](int node) {
     // Far smaller shares would become denormal numbers, which are slow.
     shares[node] = shares[node] - top < -40 ? 0 : expf(shares[node] - top);
   });
   const float total =
-      fold_nodes(crew, layout, work, 0, share, [](float a, float b) { return a + b; });
-  crew.each(layout.nodes, [&](int node) { shares[node] /= total; });
+      fold_nodes(block, layout, work, 0, share, [](float a, float b) { return a + b; });
+  block.each(layout.nodes, [&](int node) { shares[node] /= total; });
   sum_rows(
-      crew, layout, work, layout.nodes,
+      block, layout, work, layout.nodes,
       [&](int node, int column) {
         return splat(shares[node]) * load(nodes + node * width + column);
       },
-      [&](int column, Octet sum) { store(sum, mixed + column); });
-  apply<Write::kSet>(crew, tables, layout.value, mixed,
+      [&](int column, Float8 sum) { store(sum, mixed + column); });
+  apply<Write::kSet>(block, tables, layout.value, mixed,
                      work.scratch + layout.at.state + kAttended * width);
 }
 
-template <typename Crew>
-WIRELOOM_HOST_DEVICE void encode(Crew& crew, const Tables& tables, const Work& work) {
+template <typename ThreadBlock>
+WIRELOOM_HOST_DEVICE void encode(ThreadBlock& block, const Tables& tables, const Work& work) {
   constexpr int kPlaced = 7;
   const Layout& layout = *tables.layout;
   float* features = work.scratch + layout.at.features;
-  crew.each(layout.nodes, [&](int node) {
-    store(load(tables.inputs + node * kOctet), features + node * kOctet);
+  block.each(layout.nodes, [&](int node) {
+    store(load(tables.inputs + node * kLanes), features + node * kLanes);
   });
-  crew.each(work.step, [&](int step) {
-    float* own = features + tables.order[step] * kOctet;
+  block.each(work.step, [&](int step) {
+    float* own = features + tables.order[step] * kLanes;
     const int row = static_cast<int>(work.cells[step]) / layout.columns;
     own[0] = (static_cast<float>(work.cells[step] % layout.columns) + 0.5F) * layout.cell_width;
     own[1] = (static_cast<float>(row) + 0.5F) * layout.cell_height;
     own[kPlaced] = 1;
   });
-  apply<Write::kRectified>(crew, tables, layout.metadata, tables.inputs + layout.nodes * kOctet,
+  apply<Write::kRectified>(block, tables, layout.metadata, tables.inputs + layout.nodes * kLanes,
                            work.scratch + layout.at.state);
-  apply<Write::kRectified>(crew, tables, layout.features, features, work.scratch + layout.at.nodes);
+  apply<Write::kRectified>(block, tables, layout.features, features,
+                           work.scratch + layout.at.nodes);
   const int last = layout.graph_layers - 1;
-  for (int layer = 0; layer < last; ++layer) graph_layer<false>(crew, tables, work, layer);
-  graph_layer<true>(crew, tables, work, last);
-  summarise_edges(crew, layout, work);
-  attend(crew, tables, work);
+  for (int layer = 0; layer < last; ++layer) graph_layer<false>(block, tables, work, layer);
+  graph_layer<true>(block, tables, work, last);
+  summarise_edges(block, layout, work);
+  attend(block, tables, work);
 }
 
 // Sets the derivatives of the last layer's nodes.
-template <typename Crew>
-WIRELOOM_HOST_DEVICE void reverse_attention(Crew& crew, const Tables& tables, const Work& work) {
+template <typename ThreadBlock>
+WIRELOOM_HOST_DEVICE void reverse_attention(ThreadBlock& block, const Tables& tables,
+                                            const Work& work) {
   const Layout& layout = *tables.layout;
   const Scratch& at = layout.at;
   const int width = layout.width;
@@ -237,28 +240,28 @@ WIRELOOM_HOST_DEVICE void reverse_attention(Crew& crew, const Tables& tables, co
   float* twin = work.scratch + at.twin;
   float* d_nodes = twin + last_nodes(layout);
   float* d_scores = twin + at.shares;
-  reverse<Write::kSet>(crew, tables, work, layout.value, at.mixed, at.state + kAttended * width,
+  reverse<Write::kSet>(block, tables, work, layout.value, at.mixed, at.state + kAttended * width,
                        false);
   const float mean = dot(twin + at.mixed, work.scratch + at.mixed, width);
-  crew.each(layout.nodes, [&](int node) {
+  block.each(layout.nodes, [&](int node) {
     d_scores[node] = shares[node] * (dot(twin + at.mixed, nodes + node * width, width) - mean);
   });
-  each_octet(crew, layout.nodes, width, [&](int node, int column) {
+  each_vector(block, layout.nodes, width, [&](int node, int column) {
     store(splat(shares[node]) * load(twin + at.mixed + column) +
               splat(d_scores[node]) * load(work.scratch + at.probe + column),
           d_nodes + node * width + column);
   });
   sum_rows(
-      crew, layout, work, layout.nodes,
+      block, layout, work, layout.nodes,
       [&](int node, int column) {
         return splat(d_scores[node]) * load(nodes + node * width + column);
       },
-      [&](int column, Octet sum) { store(sum, twin + at.probe + column); });
-  reverse<Write::kSet>(crew, tables, work, layout.key, at.query, at.probe, false);
+      [&](int column, Float8 sum) { store(sum, twin + at.probe + column); });
+  reverse<Write::kSet>(block, tables, work, layout.key, at.query, at.probe, false);
   const int current = at.state + kCurrent * width;
-  reverse<Write::kAdd>(crew, tables, work, layout.query, current, at.query, false);
-  crew.each(width,
-            [&](int i) { d_nodes[tables.order[work.step] * width + i] += twin[current + i]; });
+  reverse<Write::kAdd>(block, tables, work, layout.query, current, at.query, false);
+  block.each(width,
+             [&](int i) { d_nodes[tables.order[work.step] * width + i] += twin[current + i]; });
 }
 
 // Gives the derivative of one feature's maximum or minimum to the first edge that attains it.
@@ -299,31 +302,31 @@ WIRELOOM_HOST_DEVICE inline void reverse_extreme(const Tables& tables, const Wor
 
 // Fills the segments' twins with the derivatives of their node's two products and of the edge row.
 // `pull` is half of what each node passes on to each of its edges.
-template <bool kLast, typename Crew>
-WIRELOOM_HOST_DEVICE void reverse_edges(Crew& crew, const Tables& tables, const Work& work,
+template <bool kLast, typename ThreadBlock>
+WIRELOOM_HOST_DEVICE void reverse_edges(ThreadBlock& block, const Tables& tables, const Work& work,
                                         int layer, const float* pull) {
   const Layout& layout = *tables.layout;
   const int width = layout.width;
   float* twin = work.scratch + layout.at.twin;
-  const Octet per_end = splat(layout.ends > 0 ? 1.0F / static_cast<float>(layout.ends) : 0);
-  each_octet(crew, layout.segments, width, [&](int index, int column) {
+  const Float8 per_end = splat(layout.ends > 0 ? 1.0F / static_cast<float>(layout.ends) : 0);
+  each_vector(block, layout.segments, width, [&](int index, int column) {
     const Segment segment = tables.segments[index];
-    Octet own = load(pull + segment.node * width + column);
-    Octet slope = splat(0);
+    Float8 own = load(pull + segment.node * width + column);
+    Float8 slope = splat(0);
     if constexpr (kLast) {
       const int state = layout.at.state + column;
-      const Octet mean = load(work.scratch + state + kMean * width);
+      const Float8 mean = load(work.scratch + state + kMean * width);
       slope = load(twin + state + kVariance * width) * per_end;
       own = own + (load(twin + state + kMean * width) * per_end - slope * (mean + mean));
     }
-    Octet d_near = splat(0);
-    Octet d_far = splat(0);
-    Octet d_edge_row = splat(0);
+    Float8 d_near = splat(0);
+    Float8 d_far = splat(0);
+    Float8 d_edge_row = splat(0);
     EdgeView(tables, work, layer, column)
-        .each_edge(tables, segment, [&](Neighbour other, Octet outward, Octet inward) {
-          Octet share = own + load(pull + other.node * width + column);
+        .each_edge(tables, segment, [&](Neighbour other, Float8 outward, Float8 inward) {
+          Float8 share = own + load(pull + other.node * width + column);
           if constexpr (kLast) share = share + slope * doubled(outward, inward);
-          const Octet passed = where_positive(outward, share);
+          const Float8 passed = where_positive(outward, share);
           d_near = d_near + passed;
           d_far = d_far + where_positive(inward, share);
           d_edge_row = d_edge_row + splat(other.weight) * passed;
@@ -335,9 +338,9 @@ WIRELOOM_HOST_DEVICE void reverse_edges(Crew& crew, const Tables& tables, const 
   });
 }
 
-template <typename Crew>
-WIRELOOM_HOST_DEVICE void reverse_graph_layer(Crew& crew, const Tables& tables, const Work& work,
-                                              int layer) {
+template <typename ThreadBlock>
+WIRELOOM_HOST_DEVICE void reverse_graph_layer(ThreadBlock& block, const Tables& tables,
+                                              const Work& work, int layer) {
   const Layout& layout = *tables.layout;
   const int width = layout.width;
   const int rows = layout.nodes * width;
@@ -347,47 +350,49 @@ WIRELOOM_HOST_DEVICE void reverse_graph_layer(Crew& crew, const Tables& tables, 
   const bool last = layer + 1 == layout.graph_layers;
   float* twin = work.scratch + layout.at.twin;
   const float* partial = twin + layout.at.partial;
-  each_octet(crew, layout.nodes, width, [&](int node, int column) {
+  each_vector(block, layout.nodes, width, [&](int node, int column) {
     float* before = twin + nodes + node * width + column;
-    const Octet after = load(before + rows);
+    const Float8 after = load(before + rows);
     store(after, before);
     store(after * splat(0.5F * tables.per_degree[node]), before + rows);
   });
   if (last) {
-    reverse_edges<true>(crew, tables, work, layer, twin + nodes + rows);
+    reverse_edges<true>(block, tables, work, layer, twin + nodes + rows);
   } else {
-    reverse_edges<false>(crew, tables, work, layer, twin + nodes + rows);
+    reverse_edges<false>(block, tables, work, layer, twin + nodes + rows);
   }
-  each_octet(crew, layout.nodes, width, [&](int node, int column) {
+  each_vector(block, layout.nodes, width, [&](int node, int column) {
     const int at = node * width + column;
     store(sum_segments(tables, partial + column, node), twin + near + at);
     store(sum_segments(tables, partial + width + column, node), twin + far + at);
   });
   float* d_edge_row = work.gradient + layout.graph[layer].edge_row;
   sum_rows(
-      crew, layout, work, layout.segments,
+      block, layout, work, layout.segments,
       [&](int segment, int column) { return load(partial + (4 * segment + 2) * width + column); },
-      [&](int column, Octet sum) { store(load(d_edge_row + column) + sum, d_edge_row + column); });
-  crew.each(last ? width : 0, [&](int feature) {
+      [&](int column, Float8 sum) { store(load(d_edge_row + column) + sum, d_edge_row + column); });
+  block.each(last ? width : 0, [&](int feature) {
     reverse_extreme(tables, work, kHighest, feature);
     reverse_extreme(tables, work, kLowest, feature);
   });
-  reverse<Write::kAdd>(crew, tables, work, layout.graph[layer].near, nodes, near, false);
-  reverse<Write::kAdd>(crew, tables, work, layout.graph[layer].far, nodes, far, false);
+  reverse<Write::kAdd>(block, tables, work, layout.graph[layer].near, nodes, near, false);
+  reverse<Write::kAdd>(block, tables, work, layout.graph[layer].far, nodes, far, false);
 }
 
-template <typename Crew>
-WIRELOOM_HOST_DEVICE void reverse_encoder(Crew& crew, const Tables& tables, const Work& work) {
+template <typename ThreadBlock>
+WIRELOOM_HOST_DEVICE void reverse_encoder(ThreadBlock& block, const Tables& tables,
+                                          const Work& work) {
   const Layout& layout = *tables.layout;
   const Scratch& at = layout.at;
   float* twin = work.scratch + at.twin;
-  reverse_attention(crew, tables, work);
+  reverse_attention(block, tables, work);
   for (int layer = layout.graph_layers - 1; layer >= 0; --layer) {
-    reverse_graph_layer(crew, tables, work, layer);
+    reverse_graph_layer(block, tables, work, layer);
   }
-  gate(crew, layout.nodes * layout.width, work.scratch + at.nodes, twin + at.nodes);
-  learn(crew, tables, layout.features, work.scratch + at.features, twin + at.nodes, work.gradient);
-  gate(crew, layout.width, work.scratch + at.state, twin + at.state);
-  learn(crew, tables, layout.metadata, tables.inputs + layout.nodes * kOctet, twin + at.state,
-        work.gradient);
+  relu_backward(block, layout.nodes * layout.width, work.scratch + at.nodes, twin + at.nodes);
+  weight_gradient(block, tables, layout.features, work.scratch + at.features, twin + at.nodes,
+                  work.gradient);
+  relu_backward(block, layout.width, work.scratch + at.state, twin + at.state);
+  weight_gradient(block, tables, layout.metadata, tables.inputs + layout.nodes * kLanes,
+                  twin + at.state, work.gradient);
 }

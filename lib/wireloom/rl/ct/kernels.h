@@ -8,7 +8,7 @@
 
 namespace wireloom::rl::ct::on_device {
 
-#include "wireloom/rl/ct/octet-inl.h"
+#include "wireloom/rl/ct/float8-inl.h"
 #include "wireloom/rl/ct/passes-inl.h"
 
 /// One pass over a batch, a block for each state.

@@ -1,6 +1,6 @@
 // The dense and convolution layers, for the processor and the GPU alike. It is included inside a
-// namespace that defines Octet and its operations, once for each instruction set, so it has no
-// guard. A Crew runs `each(count, item)` for all items before it goes on: see device::Block.
+// namespace that defines Float8 and its operations, once for each instruction set, so it has no
+// guard. A ThreadBlock runs `each(count, item)` for all items before it goes on: see device::Block.
 
 // Sums over many rows keep this many totals, since one addition must wait for the one before.
 constexpr int kChains = 4;
@@ -12,31 +12,31 @@ WIRELOOM_HOST_DEVICE inline int input_row(const Tables& tables, const Matrix& ma
   return matrix.table < 0 ? row : tables.taps[matrix.table + row * matrix.taps + tap];
 }
 
-// Calls `item(row, column)` for the first column of each octet.
-template <typename Crew, typename Item>
-WIRELOOM_HOST_DEVICE void each_octet(Crew& crew, int rows, int columns, const Item& item) {
-  const int octets = columns / kOctet;
-  if (octets == 1) return crew.each(rows, [&](int row) { item(row, 0); });
-  crew.each(rows * octets, [&](int at) { item(at / octets, at % octets * kOctet); });
+// Calls `item(row, column)` for the first column of each vector.
+template <typename ThreadBlock, typename Item>
+WIRELOOM_HOST_DEVICE void each_vector(ThreadBlock& block, int rows, int columns, const Item& item) {
+  const int vectors = columns / kLanes;
+  if (vectors == 1) return block.each(rows, [&](int row) { item(row, 0); });
+  block.each(rows * vectors, [&](int at) { item(at / vectors, at % vectors * kLanes); });
 }
 
-WIRELOOM_HOST_DEVICE inline Octet row_product(const float* input, int inputs, const float* weights,
-                                              int stride, Octet sum) {
-  if (inputs == kOctet) {  // The usual width, for which the loop unrolls.
-    for (int i = 0; i < kOctet; ++i) sum = sum + splat(input[i]) * load(weights + i * stride);
+WIRELOOM_HOST_DEVICE inline Float8 row_product(const float* input, int inputs, const float* weights,
+                                               int stride, Float8 sum) {
+  if (inputs == kLanes) {  // The usual width, for which the loop unrolls.
+    for (int i = 0; i < kLanes; ++i) sum = sum + splat(input[i]) * load(weights + i * stride);
     return sum;
   }
   for (int i = 0; i < inputs; ++i) sum = sum + splat(input[i]) * load(weights + i * stride);
   return sum;
 }
 
-template <Write kWrite, typename Crew>
-WIRELOOM_HOST_DEVICE void multiply(Crew& crew, const Tables& tables, const Matrix matrix,
+template <Write kWrite, typename ThreadBlock>
+WIRELOOM_HOST_DEVICE void multiply(ThreadBlock& block, const Tables& tables, const Matrix matrix,
                                    bool biased, const float* input, float* output) {
   const float* weights = tables.weights + matrix.first;
   const int tap_size = matrix.inputs * matrix.outputs;
-  each_octet(crew, matrix.rows, matrix.outputs, [&](int row, int column) {
-    Octet sum = biased ? load(weights + matrix.taps * tap_size + column) : splat(0);
+  each_vector(block, matrix.rows, matrix.outputs, [&](int row, int column) {
+    Float8 sum = biased ? load(weights + matrix.taps * tap_size + column) : splat(0);
     for (int tap = 0; tap < matrix.taps; ++tap) {
       const int from = input_row(tables, matrix, row, tap);
       if (from < 0) continue;
@@ -50,33 +50,34 @@ WIRELOOM_HOST_DEVICE void multiply(Crew& crew, const Tables& tables, const Matri
   });
 }
 
-template <Write kWrite, typename Crew>
-WIRELOOM_HOST_DEVICE void apply(Crew& crew, const Tables& tables, const Layer& layer,
+template <Write kWrite, typename ThreadBlock>
+WIRELOOM_HOST_DEVICE void apply(ThreadBlock& block, const Tables& tables, const Layer& layer,
                                 const float* input, float* output) {
-  multiply<kWrite>(crew, tables, layer.forward, true, input, output);
+  multiply<kWrite>(block, tables, layer.forward, true, input, output);
 }
 
 // Adds to the gradient of the layer's matrix and bias.
-template <typename Crew>
-WIRELOOM_HOST_DEVICE void learn(Crew& crew, const Tables& tables, const Layer& layer,
-                                const float* input, const float* d_output, float* gradient) {
+template <typename ThreadBlock>
+WIRELOOM_HOST_DEVICE void weight_gradient(ThreadBlock& block, const Tables& tables,
+                                          const Layer& layer, const float* input,
+                                          const float* d_output, float* gradient) {
   const Matrix matrix = layer.forward;
   const int groups = (matrix.inputs + kChains - 1) / kChains;
   const int items = matrix.taps * groups;
-  each_octet(crew, items + 1, matrix.outputs, [&](int item, int column) {
-    const auto add = [&](int weight_row, Octet sum) {
+  each_vector(block, items + 1, matrix.outputs, [&](int item, int column) {
+    const auto add = [&](int weight_row, Float8 sum) {
       float* to = gradient + matrix.first + weight_row * matrix.outputs + column;
       store(load(to) + sum, to);
     };
     const auto derivative = [&](int row) { return load(d_output + row * matrix.outputs + column); };
     if (item == items) {
-      Octet sum = splat(0);
+      Float8 sum = splat(0);
       for (int row = 0; row < matrix.rows; ++row) sum = sum + derivative(row);
       return add(matrix.taps * matrix.inputs, sum);
     }
     const int tap = item / groups;
     const int first = item % groups * kChains;
-    std::array<Octet, kChains> sums = {splat(0), splat(0), splat(0), splat(0)};
+    std::array<Float8, kChains> sums = {splat(0), splat(0), splat(0), splat(0)};
     for (int row = 0; row < matrix.rows; ++row) {
       const int from = input_row(tables, matrix, row, tap);
       if (from < 0) continue;
@@ -90,22 +91,24 @@ WIRELOOM_HOST_DEVICE void learn(Crew& crew, const Tables& tables, const Layer& l
 }
 
 // Takes a derivative back through a rectifier.
-template <typename Crew>
-WIRELOOM_HOST_DEVICE void gate(Crew& crew, int floats, const float* output, float* d_output) {
-  crew.each(floats / kOctet, [&](int octet) {
-    float* at = d_output + octet * kOctet;
-    store(where_positive(load(output + octet * kOctet), load(at)), at);
+template <typename ThreadBlock>
+WIRELOOM_HOST_DEVICE void relu_backward(ThreadBlock& block, int floats, const float* output,
+                                        float* d_output) {
+  block.each(floats / kLanes, [&](int vector) {
+    float* at = d_output + vector * kLanes;
+    store(where_positive(load(output + vector * kLanes), load(at)), at);
   });
 }
 
 // The whole way back through a layer whose input and output are at these offsets of the scratch.
-template <Write kWrite, typename Crew>
-WIRELOOM_HOST_DEVICE void reverse(Crew& crew, const Tables& tables, const Work& work,
+template <Write kWrite, typename ThreadBlock>
+WIRELOOM_HOST_DEVICE void reverse(ThreadBlock& block, const Tables& tables, const Work& work,
                                   const Layer& layer, int input, int output, bool rectified) {
   float* twin = work.scratch + tables.layout->at.twin;
   if (rectified) {
-    gate(crew, layer.forward.rows * layer.forward.outputs, work.scratch + output, twin + output);
+    relu_backward(block, layer.forward.rows * layer.forward.outputs, work.scratch + output,
+                  twin + output);
   }
-  learn(crew, tables, layer, work.scratch + input, twin + output, work.gradient);
-  multiply<kWrite>(crew, tables, layer.backward, false, twin + output, twin + input);
+  weight_gradient(block, tables, layer, work.scratch + input, twin + output, work.gradient);
+  multiply<kWrite>(block, tables, layer.backward, false, twin + output, twin + input);
 }

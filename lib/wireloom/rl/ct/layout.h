@@ -1,7 +1,7 @@
 #pragma once
 
-// The network as its passes see it. Rows are padded to whole octets, and the policy head is cut
-// down to the window that reaches the grid.
+// The network as its passes see it. Rows are padded to whole vectors of eight, and the policy head
+// is cut down to the window that reaches the grid.
 
 #include <array>
 #include <cstdint>
@@ -11,7 +11,7 @@
 
 namespace wireloom::rl::ct {
 
-constexpr int kOctet = 8;
+constexpr int kLanes = 8;
 constexpr int kMaxGraphLayers = 16;
 /// A long sum is taken as this many interleaved ones, which a GPU gives a thread each.
 constexpr int kStrands = 32;
@@ -22,7 +22,7 @@ struct Matrix {
   int taps = 1;
   int inputs = 0;        ///< Those that are read.
   int input_stride = 0;  ///< From one input row to the next.
-  int outputs = 0;       ///< Whole octets.
+  int outputs = 0;       ///< Whole vectors of eight.
   int rows = 1;          ///< That it is applied to.
   int table = -1;        ///< Where the input row of each row and tap is listed; -1: the same row.
 };

@@ -7,7 +7,7 @@
 #include "wireloom/rl/ct/plan.h"
 #include "wireloom/simd/aligned_vector.h"
 
-// An octet is one vector of AVX2, so wider targets would only take longer to compile.
+// A Float8 is one vector of AVX2, so wider targets would only take longer to compile.
 #ifndef HWY_DISABLED_TARGETS
 #define HWY_DISABLED_TARGETS (HWY_AVX3 | HWY_AVX3_DL | HWY_SSE4 | HWY_SSSE3)
 #endif
@@ -21,19 +21,19 @@ namespace wireloom::rl::ct::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_AVX2
 namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::FixedTag<float, kOctet>;
-using Octet = hn::Vec<Tag>;
+using Tag = hn::FixedTag<float, kLanes>;
+using Float8 = hn::Vec<Tag>;
 
-inline Octet splat(float value) { return hn::Set(Tag(), value); }
-inline Octet load(const float* from) { return hn::LoadU(Tag(), from); }
-inline void store(Octet octet, float* to) { hn::StoreU(octet, Tag(), to); }
-inline Octet higher(Octet a, Octet b) { return hn::Max(a, b); }
-inline Octet lower(Octet a, Octet b) { return hn::Min(a, b); }
-inline Octet where_positive(Octet test, Octet value) {
+inline Float8 splat(float value) { return hn::Set(Tag(), value); }
+inline Float8 load(const float* from) { return hn::LoadU(Tag(), from); }
+inline void store(Float8 values, float* to) { hn::StoreU(values, Tag(), to); }
+inline Float8 higher(Float8 a, Float8 b) { return hn::Max(a, b); }
+inline Float8 lower(Float8 a, Float8 b) { return hn::Min(a, b); }
+inline Float8 where_positive(Float8 test, Float8 value) {
   return hn::IfThenElseZero(hn::Gt(test, splat(0)), value);
 }
 #else
-#include "wireloom/rl/ct/octet-inl.h"
+#include "wireloom/rl/ct/float8-inl.h"
 #endif
 #include "wireloom/rl/ct/passes-inl.h"
 
@@ -45,13 +45,13 @@ struct OneThread {
 };
 
 void run_forward(const Tables& tables, const Work& work) {
-  OneThread crew;
-  forward(crew, tables, work);
+  OneThread block;
+  forward(block, tables, work);
 }
 
 void run_backward(const Tables& tables, const Work& work) {
-  OneThread crew;
-  backward(crew, tables, work);
+  OneThread block;
+  backward(block, tables, work);
 }
 
 }  // namespace wireloom::rl::ct::HWY_NAMESPACE

@@ -15,7 +15,7 @@ namespace {
 constexpr std::uint32_t kEdgesPerSegment = 64;
 constexpr std::int64_t kPadding = -1;
 
-int padded(int count) { return (count + kOctet - 1) / kOctet * kOctet; }
+int padded(int count) { return (count + kLanes - 1) / kLanes * kLanes; }
 
 // The pixels of an image that matter along one axis.
 struct Range {
