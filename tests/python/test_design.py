@@ -275,6 +275,16 @@ def test_spikes_are_those_of_the_tool():
     assert spikes.times_ms == pytest.approx([float(row["time_ms"]) for row in rows])
 
 
+def test_q_tables_are_those_of_the_tool():
+    tool(*"pim-collect --env frozenlake -n 5000 -o log.csv".split())
+    for keywords in ({}, {"algorithm": "sarsa", "gamma": 0.9, "episodes": 20}):
+        wireloom.qlearn("log.csv", "q.tsv", **keywords)
+        flags = [f"--{name}={value}" for name, value in keywords.items()]
+        assert Path("q.tsv").read_text() == tool("pim-qlearn", "log.csv", *flags)
+    with pytest.raises(wireloom.UsageError, match="would be lost"):
+        wireloom.qlearn("log.csv", "./log.csv")
+
+
 def test_the_dtb_client_has_both_names():
     import wireloom.dtb
     import wireloom_dtb.dialect_a_pb2

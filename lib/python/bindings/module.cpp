@@ -4,6 +4,7 @@
 #include "wireloom/partition/files/any_format.h"
 #include "wireloom/partition/partition.h"
 #include "wireloom/snn/simulate.h"
+#include "wireloom/tabular/learn_job.h"
 
 namespace wireloom::python {
 namespace {
@@ -59,6 +60,27 @@ nb::tuple simulate(const std::string& path, const nb::dict& given) {
                         hand_over(std::move(trains.times_ms)));
 }
 
+std::string learn_table(const nb::dict& given) {
+  tabular::LearnJob job;
+  int algorithm = 0;
+  std::optional<double> gamma;
+  take(given, "logs", job.logs);
+  take(given, "output", job.output);
+  take(given, "algorithm", algorithm);
+  take(given, "gamma", gamma);
+  take(given, "episodes", job.options.episodes);
+  take(given, "held_out", job.held_out);
+  take(given, "seed", job.options.seed);
+  take(given, "threads", job.platform.threads);
+  job.options.algorithm = static_cast<tabular::Algorithm>(algorithm);
+  job.options.gamma = gamma.value_or(job.options.gamma);
+  job.gamma_is_goal = gamma.has_value();
+  const tabular::LearnResult result = call([&](Monitor& monitor) { return run_job(job, monitor); });
+  if (result.unsettled_share)
+    throw CheckFailure("the values have not settled; give more episodes, or another algorithm");
+  return result.figures.dump(-1, true);
+}
+
 void bind_errors(nb::module_& module) {
   const nb::module_ errors = nb::module_::import_("wireloom._messages");
   const nb::exception<InputError> input(module, "InputError", errors.attr("_BadValue"));
@@ -104,5 +126,6 @@ NB_MODULE(_core, module) {
   python::bind_design(module);
   python::bind_learning(module);
   python::bind_partition(module);
+  module.def("qlearn", python::learn_table);
   module.def("simulate", python::simulate);
 }

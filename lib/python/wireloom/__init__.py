@@ -5,7 +5,7 @@ import gymnasium
 from ._core import CheckFailure, InputError, SystemFailure, UsageError, version
 from ._design import NODE_KINDS, ORIENTATIONS, Cost, Design, Netlist, Picture
 from ._episodes import Graph
-from ._jobs import Partition, Spikes, evaluate, learn, partition, simulate
+from ._jobs import Partition, Spikes, evaluate, learn, partition, qlearn, simulate
 from ._loading import generate, load
 from ._messages import DesignWarning, Error
 from ._teacher import Demonstrations, demonstrate
@@ -37,6 +37,7 @@ __all__ = [
     "learn",
     "load",
     "partition",
+    "qlearn",
     "simulate",
 ]
 

@@ -16,6 +16,8 @@ _RANGES = {
     "count": (1, 1e7),
     "density": (0.01, 1),
     "effort": (0, 1e5),
+    "episodes": (1, 1e9),
+    "gamma": (0, 1),
     "grid": (1, 4096),
     "groups": (1, 1e6),
     "macro_routes": (0, 1e12),

@@ -1,4 +1,4 @@
-"""The work of rl-learn, rl-eval, partition-graph and snn-run."""
+"""The work of rl-learn, rl-eval, pim-qlearn, partition-graph and snn-run."""
 
 import json
 import os
@@ -85,6 +85,45 @@ def evaluate(
         settings=_flags(settings),
     )
     return design._derived(_core.evaluate(design._present(), given))
+
+
+def qlearn(
+    logs: StrPath | Sequence[StrPath],
+    output: StrPath,
+    *,
+    algorithm: Literal["q-learning", "sarsa", "certainty-equivalence", "safe"] = "safe",
+    gamma: float | None = None,
+    episodes: int | None = None,
+    held_out: StrPath | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+) -> dict[str, Any]:
+    """Does pim-qlearn: writes the Q-table of the logs, and returns its report's figures."""
+    algorithms = ("q-learning", "sarsa", "certainty-equivalence", "safe")
+    paths = [logs] if isinstance(logs, str | os.PathLike) else list(logs)
+    if not paths:
+        raise _core.UsageError("give at least one log")
+    if episodes is not None and algorithm not in algorithms[:2]:
+        raise _core.UsageError("episodes are for q-learning and sarsa")
+    written = {
+        os.path.realpath(path) for path in (output, held_out) if path is not None
+    }
+    for path in paths:
+        if os.path.realpath(path) in written:
+            raise _core.UsageError(
+                f"{path}: this log would be lost; choose another output"
+            )
+    given = options(
+        logs=[os.fspath(path) for path in paths],
+        output=os.fspath(output),
+        algorithm=choice("algorithm", algorithm, algorithms),
+        gamma=gamma,
+        episodes=episodes,
+        held_out=None if held_out is None else os.fspath(held_out),
+        seed=seed,
+        threads=threads,
+    )
+    return dict(json.loads(_core.qlearn(given)))
 
 
 def partition(
