@@ -159,6 +159,12 @@ TEST_CASE("place-chip says how much room is missing, and with how small a halo t
   CHECK(contains(crowded.err, "so 960 are missing; they would fit without the channel, or with"));
 }
 
+TEST_CASE("macros that leave the cells too little room are refused, even if placed alone") {
+  const Outcome refused = MacroDesign().attempt("$place --effort 0 --halo 23 -o macros.tcl");
+  CHECK(refused.status == 1);
+  CHECK(contains(refused.err, "the macros, their halos and the blockages leave only"));
+}
+
 TEST_CASE("kept macros give way one by one when a new one finds no room") {
   const BareRams design(4);
   design.write("earlier.def",
