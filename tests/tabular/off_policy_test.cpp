@@ -108,6 +108,94 @@ TEST_CASE("it says when a log cannot support an estimate") {
                        doctest::Contains("sort the rows"), InputError);
 }
 
+TEST_CASE("a time limit that is marked as a termination does not end episodes early") {
+  // Working pays from the second of four steps on.
+  const char* table = "state,action,q\nlow,work,0\nhigh,work,0\n";
+  const Assessment result = assessed(
+      table,
+      episodes_of(
+          {{50,
+            "low,work,0,high,0,0\nhigh,work,1,high,0,0\nhigh,work,1,high,0,0\nhigh,work,1,,1,0"},
+           {50, "low,rest,0,low,0,0\nlow,rest,0,low,0,0\nlow,rest,0,low,0,0\nlow,work,0,,1,0"}}));
+  CHECK(result.step_limit == 4);
+  CHECK(result.fitted_q.value == Approx(3));
+  CHECK(result.behaviour.value == Approx(1.5));
+  CHECK(contains(
+      doubts_of(assessed(
+          table, episodes_of({{50, "low,work,0,low,0,0\nlow,work,0,low,0,0\nlow,work,1,,1,0"}}))),
+      "make the step a part of the state"));
+}
+
+TEST_CASE("ends that are not marked, or are marked in every row, are refused") {
+  const auto log_of = [](std::string text, std::string_view rows) {
+    for (int i = 0; i < 20; ++i) text += fmt::format(fmt::runtime(rows), 2 * i, 2 * i + 1);
+    return assessed("state,action,q\ns,a,0\n", text);
+  };
+  CHECK_THROWS_WITH_AS(
+      log_of("episode,state,action,reward,next_state\n", "{0},s,a,1,s\n{1},s,a,0,s\n{1},s,a,1,s\n"),
+      doctest::Contains("20 of the log's 40 episodes stop early"), UsageError);
+  for (const std::string flag : {"censored", "terminated"}) {
+    const std::string header = "episode,state,action,reward," + flag + '\n';
+    CHECK_THROWS_WITH_AS(log_of(header, "{0},s,a,0,1\n{0},s,a,0,1\n{1},s,a,0,0\n{1},s,a,1,0\n"),
+                         doctest::Contains("row after row"), InputError);
+    // A name that is used again, and a bandit.
+    CHECK(log_of(header, "{0},s,a,0,0\n{0},s,a,0,1\n{0},s,a,0,0\n{0},s,a,1,1\n").episodes == 40);
+    CHECK(log_of(header, "{0},s,a,0,1\n{0},s,a,1,1\n").episodes == 40);
+  }
+}
+
+TEST_CASE("a skipped step is not taken for a short cut, nor is it after a split") {
+  const TempDir dir;
+  std::string log = "episode,step,state,action,reward\n";
+  for (int i = 0; i < 200; ++i) {
+    if (i % 5 == 0) log += fmt::format("{0},0,far,a,-1\n{0},2,near,a,-1\n", i);
+    log += fmt::format("x{0},0,far,a,-1\nx{0},1,mid,a,-1\nx{0},2,near,a,-1\n", i);
+  }
+  dir.write("log.csv", log);
+  const Outcome split = shell(dir, "pim-qlearn log.csv --gamma 1 --held-out test.csv -o q.tsv");
+  CHECK(contains(split.err, "skips a number after 40 rows"));
+  CHECK(contains(dir.read("q.tsv"), "far\ta\t-3\t"));
+  CHECK(assessed(dir.read("q.tsv"), dir.read("test.csv")).fitted_q.value == Approx(-3));
+  CHECK(shell(dir, "pim-qlearn log.csv --missing refuse").status == 2);
+}
+
+TEST_CASE("a run of successes gives Clopper and Pearson's interval, and not a point") {
+  const Assessment result =
+      assessed("state,action,q\ns,a,1\n",
+               episodes_of({{35, "s,a,1,,1,0"}, {30, "s,b,1,,1,0"}, {30, "s,b,0,,1,0"}}));
+  CHECK(result.fitted_q.low == Approx(0.9).epsilon(1e-4));
+  CHECK(result.fitted_q.high == 1);
+  CHECK(contains(result.plot(), "1.00 (0.90 to 1.00)"));
+}
+
+TEST_CASE("censoring that depends on the state gives no gain out of nothing") {
+  // Half recover, and most of those are lost on the way.
+  const Assessment result = assessed("state,action,q\ns,a,0\nwell,a,0\nill,a,0\n",
+                                     episodes_of({{200, "s,a,0,ill,0,0\nill,a,0,,1,0"},
+                                                  {50, "s,a,0,well,0,0\nwell,a,1,,1,0"},
+                                                  {150, "s,a,0,well,0,1"}}));
+  CHECK(result.fitted_q.value == Approx(0.5));
+  CHECK(result.fitted_q.supported);
+  CHECK_FALSE(result.behaviour.supported);
+  CHECK_FALSE(result.gain.supported);
+}
+
+TEST_CASE("a log that holds the training episodes among others is noticed") {
+  const Environment world = random_world(1, 100, 6);
+  const std::vector<Choice> logger = logger_with_skill(world, 0.5);
+  const std::string table = safe_table(played(world, logger, 100, 1));
+  CHECK(contains(doubts_of(assessed(table, played(world, logger, 200, 1))), "this very log"));
+  CHECK_FALSE(contains(doubts_of(assessed(table, played(world, logger, 200, 2))), "this very log"));
+}
+
+TEST_CASE("the learner says when its policy will meet states that it lacks") {
+  const TempDir dir;
+  const char* warning = "expect a state that the table lacks";
+  CHECK(contains(shell(dir, "pim-collect --env blackjack -n 200 | pim-qlearn").err, warning));
+  CHECK_FALSE(
+      contains(shell(dir, "pim-collect --env blackjack -n 20000 | pim-qlearn").err, warning));
+}
+
 TEST_CASE("one row that leads back does not keep the policy there for ever") {
   const Assessment result = assessed(
       "state,action,q\ns,a,0\nrare,a,1\nrare,b,0\n",

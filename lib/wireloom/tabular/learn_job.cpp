@@ -43,6 +43,22 @@ void check_job(const LearnJob& job) {
   refuse(job.plot && job.cores.size() < 2, "--plot", "needs a list of --cores, as in 125,250,500");
 }
 
+// By Good and Turing, new states come about as often as the log has states with a single row.
+void warn_of_unlogged_states(const Log& log, const Pairs& pairs, Monitor& monitor) {
+  std::size_t single = 0;
+  for (Id state = 0; state < log.states(); ++state) {
+    if (pairs.choices(state) == 1 && pairs.count[pairs.first[state]] == 1) ++single;
+  }
+  const std::size_t ends = std::ranges::count_if(
+      log.rows, [](const Transition& row) { return row.terminated || row.truncated; });
+  // From one new state in twenty episodes; without marked ends, in two thousand rows.
+  if (single < 2 || 20 * single <= (ends > 0 ? ends : log.rows.size() / 100)) return;
+  monitor.warn(
+      fmt::format("{} have only one row, so expect a state that the table lacks once in {:.0f} "
+                  "steps; the policy is safe only if those are left to whoever decided before",
+                  counted(single, "state"), 1.0 * log.rows.size() / single));
+}
+
 class Learner {
  public:
   Learner(const LearnJob& job, Monitor& monitor)
@@ -102,6 +118,7 @@ class Learner {
     write_q_table(out_, log, pairs, policy, gamma, !monitor_.stop_requested());
     result_.figures.set("thin_states", policy.thin_states)
         .set("fallback_states", policy.fallback_states);
+    warn_of_unlogged_states(log, pairs, monitor_);
     if (policy.thin_states == 0) return;
     monitor_.note(fmt::format(
         "some action is thinly logged in {}: the policy takes a supported one in {} of them, and "

@@ -15,9 +15,15 @@ std::optional<Id> EpisodeTracker::add(std::string_view key, std::optional<double
   Transition& before = log_.rows[open.row];
   const Id state = log_.rows.back().state;
   bool is_new = before.terminated || before.truncated;
+  const bool is_end = log_.rows.back().terminated || log_.rows.back().truncated;
+  ++successions_[is_new ? 1 : 0][is_end ? 1 : 0];
   if (!is_new && step && open.step && *step <= *open.step) {
     if (named_) return std::nullopt;
     is_new = true;
+  }
+  if (!is_new && step && open.step) {
+    if (*step == *open.step + 1) ++unit_steps_;
+    if (*step > *open.step + 1 && before.next_state == kNoId) before_jumps_.push_back(open.row);
   }
   if (!is_new && before.next_state == kNoId) before.next_state = state;
   if (!is_new && state != kNoId && before.next_state != state) {
@@ -38,6 +44,18 @@ std::size_t EpisodeTracker::terminate_open_episodes() {
     ++count;
   }
   return count;
+}
+
+std::size_t EpisodeTracker::open_gaps() {
+  if (unit_steps_ <= before_jumps_.size()) return 0;
+  for (const std::size_t row : before_jumps_) log_.rows[row].next_state = kNoId;
+  return before_jumps_.size();
+}
+
+bool EpisodeTracker::repeats_ends() const {
+  // A name may be used again, but then some of the later episodes have several steps too.
+  const auto& [after_step, after_end] = successions_;
+  return named_ && after_end[1] > 2 && after_end[0] == 0 && after_step[0] + after_step[1] > 0;
 }
 
 std::size_t EpisodeTracker::unexplained_breaks() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,14 @@ class EpisodeTracker {
   /// Rows that start elsewhere than the one before led, though that led to a state which is left.
   [[nodiscard]] std::size_t unexplained_breaks() const;
 
+  /// Where steps mostly rise by 1, a larger rise means that rows are missing. Takes back the next
+  /// states that were inferred across those gaps, and returns how many.
+  std::size_t open_gaps();
+
+  /// Whether named episodes go on after an end with nothing but ends, as when a flag describes the
+  /// whole episode or pads it.
+  [[nodiscard]] bool repeats_ends() const;
+
  private:
   struct Open {
     std::size_t row;
@@ -40,6 +49,9 @@ class EpisodeTracker {
   std::vector<Open> open_;  // By key.
   std::size_t last_key_ = 0;
   std::vector<Id> broken_at_;
+  std::vector<std::size_t> before_jumps_;  // Rows after which the step rises by over 1.
+  std::size_t unit_steps_ = 0;
+  std::array<std::array<std::size_t, 2>, 2> successions_{};  // By whether each row is an end.
 };
 
 }  // namespace wireloom::tabular

@@ -61,6 +61,7 @@ class RowReader {
     states_.judge_strays(monitor_);
     actions_.judge_strays(monitor_);
     judge_missing();
+    judge_gaps();
     judge_ends();
   }
 
@@ -179,13 +180,17 @@ class RowReader {
     log_.action_probability.push_back(probability);
   }
 
+  [[nodiscard]] bool refuses(std::size_t missing) const {
+    return options_.missing == Missing::kRefuse ||
+           (options_.missing == Missing::kSkipFew && 10 * missing > log_.rows.size() - first_row_);
+  }
+
   void judge_missing() const {
     if (missing_ == 0) return;
     const std::size_t rows = log_.rows.size() - first_row_;
     const std::string share =
         fmt::format("a value is missing in {} of {}", missing_, counted(rows, "row"));
-    if (options_.missing == Missing::kRefuse ||
-        (options_.missing == Missing::kSkipFew && 10 * missing_ > rows)) {
+    if (refuses(missing_)) {
       throw InputError(missing_at_, fmt::format("{}; {}, which --missing skip leaves out",
                                                 first_missing_, share));
     }
@@ -193,7 +198,25 @@ class RowReader {
         at_location(missing_at_, fmt::format("{}; {}, which are left out", first_missing_, share)));
   }
 
+  void judge_gaps() {
+    const std::size_t gaps = tracker_.open_gaps();
+    if (gaps == 0) return;
+    const std::string skips =
+        fmt::format("the column {} skips a number after {}, whose next state is thus unknown",
+                    quote_excerpt(table_.name(kStep)), counted(gaps, "row"));
+    if (refuses(gaps + missing_)) {
+      throw InputError({header_.file}, skips + "; --missing skip accepts that");
+    }
+    monitor_.warn(at_location({header_.file}, skips));
+  }
+
   void judge_ends() {
+    if (tracker_.repeats_ends()) {
+      throw InputError(
+          header_,
+          "episodes are marked as ending in row after row; set terminated or "
+          "truncated (censored) only in an episode's last row, and remove any padding");
+    }
     if (table_.has(kEpisode) && !table_.has(kTerminated) &&
         tracker_.terminate_open_episodes() > 0) {
       monitor_.note(at_location({header_.file},

@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <numbers>
+#include <utility>
 
 #include "wireloom/base/random.h"
 #include "wireloom/base/text.h"
@@ -94,10 +95,82 @@ Estimate with_interval(const Figures& own, std::span<const Figures> resamples,
           effective_episodes >= kLeastEpisodes};
 }
 
-std::vector<std::string> find_doubts(const Assessment& result, bool is_training_log) {
+// The least and the most that a logged episode earned; nothing if no action had two outcomes.
+std::optional<std::pair<double, double>> range_of_returns(const Episodes& held, Horizon horizon) {
+  std::vector<const Episodes::Row*> seen(held.pairs.size());
+  const bool shows_chance = std::ranges::any_of(held.rows, [&](const Episodes::Row& row) {
+    if (row.next_state == kNoId) return false;
+    const Episodes::Row* other = std::exchange(seen[row.pair], &row);
+    return other != nullptr && (other->reward != row.reward || other->next_state != row.next_state);
+  });
+  if (!shows_chance) return std::nullopt;
+  std::optional<std::pair<double, double>> range;
+  for (const Episodes::Episode& episode : held.episodes) {
+    if (!episode.terminates && episode.steps < horizon.steps) continue;
+    double total = 0;
+    for (std::size_t step = std::min(episode.steps, horizon.steps); step-- > 0;) {
+      total = held.rows[episode.first + step].reward + horizon.gamma * total;
+    }
+    const auto [low, high] = range.value_or(std::pair(total, total));
+    range = {std::min(low, total), std::max(high, total)};
+  }
+  return range;
+}
+
+// No resample has an outcome that the matching episodes happen to lack. Clopper and Pearson bound
+// its chance, and it may be as bad or as good as any in the log.
+void allow_for_unseen_outcomes(Assessment& result, std::pair<double, double> returns) {
+  const Estimate before = result.fitted_q;
+  for (Estimate* estimate :
+       {&result.fitted_q, &result.weighted_importance, &result.doubly_robust, &result.behaviour}) {
+    if (estimate->effective_episodes <= 0) continue;
+    const double chance = 1 - std::pow(0.025, 1 / estimate->effective_episodes);
+    estimate->low = std::min(estimate->low, std::lerp(estimate->value, returns.first, chance));
+    estimate->high = std::max(estimate->high, std::lerp(estimate->value, returns.second, chance));
+  }
+  result.gain.low += result.fitted_q.low - before.low;
+  result.gain.high += result.fitted_q.high - before.high;
+}
+
+// Fitted Q of the logged behaviour, which holds even if censoring depends on the state. Nothing if
+// too few episodes are censored for that to matter.
+std::optional<double> fitted_behaviour(Episodes& held, Horizon horizon) {
+  const std::size_t censored = std::ranges::count_if(
+      held.episodes,
+      [&](const Episodes::Episode& e) { return !e.terminates && e.steps < horizon.steps; });
+  if (censored < 2 || 100 * censored < held.episodes.size()) return std::nullopt;
+  std::vector<double> other(held.pairs.size());
+  for (Id pair = 0; pair < other.size(); ++pair) {
+    other[pair] = 1.0 * held.pairs.count[pair] / held.state_rows[held.pairs.state[pair]];
+  }
+  held.policy.swap(other);
+  const double value = FittedQ(held, horizon, 1).fit().value;
+  held.policy.swap(other);
+  return value;
+}
+
+// Returns whether the estimators that weigh whole episodes can be trusted.
+bool check_censoring(const Estimate& behaviour, std::optional<double> fitted, Monitor& monitor) {
+  if (!fitted) return true;
+  const double noise = 1e-5 * std::abs(*fitted);
+  if (*fitted >= behaviour.low - noise && *fitted <= behaviour.high + noise) return true;
+  monitor.warn(
+      fmt::format("the censored episodes are unlike the others, so only fqe can be supported; by "
+                  "it the logged behaviour earns {:.6g}",
+                  *fitted));
+  return false;
+}
+
+std::vector<std::string> find_doubts(const Assessment& result, const Episodes& held) {
   std::vector<std::string> doubts;
   const Estimate& fitted = result.fitted_q;
-  if (is_training_log) {
+  if (held.pays_at_timeout) {
+    doubts.push_back(
+        fmt::format("{} episodes get their outcome at the same last step, which the state does not "
+                    "show; make the step a part of the state",
+                    held.timed_out));
+  }
+  if (held.is_training_log) {
     doubts.emplace_back(
         "the table was learned from this very log, which flatters it; pim-qlearn "
         "--held-out keeps episodes apart");
@@ -129,7 +202,7 @@ std::vector<std::string> find_doubts(const Assessment& result, bool is_training_
 
 Assessment assess_policy(LoggedRows log, const QTable& table, Id agent,
                          const AssessOptions& options, Monitor& monitor) {
-  const Episodes held = gather_episodes(std::move(log), table, agent);
+  Episodes held = gather_episodes(std::move(log), table, agent);
   Assessment result;
   result.episodes = std::ranges::count_if(held.episodes, [](auto& e) { return e.steps > 0; });
   if (result.episodes < 2) {
@@ -150,6 +223,7 @@ Assessment assess_policy(LoggedRows log, const QTable& table, Id agent,
                     counted(longest, "step")));
   }
   const Horizon horizon{result.step_limit, options.gamma};
+  const std::optional<double> logged_value = fitted_behaviour(held, horizon);
   const std::size_t batches = std::min(held.episodes.size(), kMaxBatches);
   const FittedQ fitted(held, horizon, batches);
   const FittedQ::Fit fit = fitted.fit();
@@ -168,19 +242,23 @@ Assessment assess_policy(LoggedRows log, const QTable& table, Id agent,
       with_interval(own, resamples, &Figures::weighted_importance, effective);
   result.doubly_robust = with_interval(own, resamples, &Figures::doubly_robust, effective);
   result.unlogged_chance = fit.unlogged_chance;
+  if (const auto returns = range_of_returns(held, horizon))
+    allow_for_unseen_outcomes(result, *returns);
+  const bool censoring_is_fair = check_censoring(result.behaviour, logged_value, monitor);
+  result.behaviour.supported &= censoring_is_fair;
 
   // Weights have a mean of 1. Less, by over twice its error, means that the log has only some of
   // the policy's episodes: usually the short ones.
   const bool weights_hold = (1 - all.weight / all.episodes) * std::sqrt(effective) <= 2 &&
                             fit.unlogged_chance <= kMostUnlogged;
   for (Estimate* estimate : {&result.weighted_importance, &result.doubly_robust}) {
-    estimate->supported &= weights_hold && !held.is_training_log;
+    estimate->supported &= weights_hold && censoring_is_fair && !held.is_training_log;
   }
   for (Estimate* estimate : {&result.fitted_q, &result.gain, &result.doubly_robust}) {
     estimate->low -= fit.may_lose;
     estimate->high += fit.may_gain;
   }
-  result.doubts = find_doubts(result, held.is_training_log);
+  result.doubts = find_doubts(result, held);
   if (!options.step_limit && !shown && fit.unended_chance > 0.01) {
     result.doubts.push_back(
         fmt::format("{:.3g}% of the policy's episodes have not ended after {} "
@@ -195,7 +273,8 @@ Assessment assess_policy(LoggedRows log, const QTable& table, Id agent,
                     "within --step-limit is unknown",
                     counted(longest, "step")));
   }
-  result.fitted_q.supported = result.gain.supported = result.doubts.empty();
+  result.fitted_q.supported = result.doubts.empty();
+  result.gain.supported = result.doubts.empty() && censoring_is_fair;
   return result;
 }
 

@@ -1,11 +1,35 @@
 #include "wireloom/tabular/off_policy/episodes.h"
 
-#include <numeric>
+#include <fmt/format.h>
 
+#include <numeric>
+#include <utility>
+
+#include "wireloom/base/error.h"
 #include "wireloom/base/resources.h"
 
 namespace wireloom::tabular {
 namespace {
+
+// Whether the last rows of episodes are ends or were cut short decides every estimate.
+void refuse_unmarked_ends(const LoggedRows& log) {
+  std::vector<std::uint32_t> lengths(log.episodes);
+  std::vector<bool> just_stops(log.episodes);
+  for (std::size_t i = 0; i < log.rows.size(); ++i) {
+    const Transition& row = log.rows[i];
+    ++lengths[log.episode_of_row[i]];
+    just_stops[log.episode_of_row[i]] =
+        !row.terminated && !row.truncated && row.next_state != kNoId;
+  }
+  const std::uint32_t longest = std::ranges::max(lengths);
+  std::size_t early = 0;
+  for (Id i = 0; i < log.episodes; ++i) early += just_stops[i] && lengths[i] < longest ? 1 : 0;
+  if (early < 2 || 10 * early <= log.episodes) return;
+  throw UsageError(
+      fmt::format("{} of the log's {} episodes stop early, and no row is marked terminated; mark "
+                  "each one's last row in a column terminated or truncated",
+                  early, log.episodes));
+}
 
 // As in SwiftRL's files: if no row is marked, a state that is never left is terminal.
 void terminate_at_dead_ends(LoggedRows& log) {
@@ -17,6 +41,7 @@ void terminate_at_dead_ends(LoggedRows& log) {
   for (Transition& row : log.rows) {
     row.terminated = !row.truncated && row.next_state != kNoId && !is_left[row.next_state];
   }
+  refuse_unmarked_ends(log);
 }
 
 // Leaves out the rows that are not known, and gives each episode the range of the rest.
@@ -44,6 +69,17 @@ std::vector<Episodes::Episode> trace_episodes(LoggedRows& log) {
   return episodes;
 }
 
+// The binomial chance that over half of the trials succeed.
+double chance_of_majority(std::uint32_t trials, double chance) {
+  double sum = 0;
+  double term = std::pow(chance, trials);
+  for (std::uint32_t wins = trials; 2 * wins > trials; --wins) {
+    sum += term;
+    term *= wins * (1 - chance) / ((trials - wins + 1) * chance);
+  }
+  return sum;
+}
+
 void take_policy(const LoggedRows& log, const QTable& table, Id agent, Episodes& held) {
   const Pairs& pairs = held.pairs;
   const auto pair_of = [&](const QTable::Entry& entry) {
@@ -58,12 +94,69 @@ void take_policy(const LoggedRows& log, const QTable& table, Id agent, Episodes&
   // The learner leaves out the rows without a next state.
   std::vector<std::uint32_t> counts(pairs.size());
   for (const Episodes::Row& row : held.rows) counts[row.pair] += row.next_state == kNoId ? 0 : 1;
+  std::vector<std::uint32_t> both;  // A pair's rows in the table and the log together.
+  double learned = 0;
   for (const QTable::Entry& entry : table.entries) {
+    if (entry.agent != agent || entry.count == 0) continue;
     const Id pair = pair_of(entry);
-    if (pair == kNoId && entry.agent == agent && entry.count > 0) return;
-    if (pair != kNoId) counts[pair] -= entry.count;
+    if (pair == kNoId || counts[pair] < entry.count) return;
+    both.push_back(entry.count + counts[pair]);
+    learned += entry.count;
   }
-  held.is_training_log = std::ranges::all_of(counts, [](auto left) { return left == 0; });
+  // Were the two logs independent, this many rare pairs would have more rows in the table. Common
+  // ones tell less, since their counts rise and fall together.
+  const double logged = std::accumulate(counts.begin(), counts.end(), 0.0);
+  double expected = 0;
+  for (const std::uint32_t rows : both) {
+    if (rows <= 12) expected += chance_of_majority(rows, learned / (learned + logged));
+  }
+  // The chance of none is then below one in a thousand.
+  held.is_training_log = learned == logged || expected > 7;
+}
+
+// Many logs mark a time limit as they do any other end. It shows as episodes that all terminate at
+// the greatest length, by actions that seldom terminate earlier. On the logged model those would
+// end episodes at any step.
+void find_timeouts(Episodes& held) {
+  if (held.episodes.empty()) return;
+  const std::uint32_t longest =
+      std::ranges::max(held.episodes, {}, &Episodes::Episode::steps).steps;
+  std::vector<std::int64_t> lead(held.pairs.size());  // Of earlier rows that go on, over ends.
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
+  std::vector<Episodes::Episode*> suspects;
+  for (Episodes::Episode& episode : held.episodes) {
+    if (episode.steps == longest && episode.terminates) suspects.push_back(&episode);
+    for (std::uint32_t step = 0; step < episode.steps && step + 1 < longest; ++step) {
+      const Episodes::Row& row = held.rows[episode.first + step];
+      lead[row.pair] += row.next_state == Episodes::kEnd ? -1 : 1;
+      if (row.next_state == Episodes::kEnd) continue;
+      low = std::min(low, row.reward);
+      high = std::max(high, row.reward);
+    }
+  }
+  const auto last = [&](const Episodes::Episode* episode) -> Episodes::Row& {
+    return held.rows[episode->first + longest - 1];
+  };
+  const auto goes_on = [&](const Episodes::Episode& e) {
+    return e.steps == longest && !e.terminates;
+  };
+  std::erase_if(suspects, [&](const auto* episode) { return lead[last(episode).pair] <= 0; });
+  // By chance, ten such ends come together less than once in a thousand logs. A log that has more
+  // episodes cut short there marks its limit already.
+  if (suspects.size() < 10 ||
+      std::cmp_less(suspects.size(), std::ranges::count_if(held.episodes, goes_on)))
+    return;
+  held.timed_out = suspects.size();
+  const std::size_t outcomes = std::ranges::count_if(suspects, [&](const auto* episode) {
+    return last(episode).reward < low || last(episode).reward > high;
+  });
+  held.pays_at_timeout = 10 * outcomes > suspects.size();
+  if (held.pays_at_timeout) return;
+  for (Episodes::Episode* episode : suspects) {
+    episode->terminates = false;
+    last(episode).next_state = kNoId;
+  }
 }
 
 }  // namespace
@@ -89,6 +182,7 @@ Episodes gather_episodes(LoggedRows log, const QTable& table, Id agent) {
   }
   std::erase_if(held.episodes, [](const Episodes::Episode& e) { return e.first == e.end; });
   take_policy(log, table, agent, held);
+  find_timeouts(held);
   return held;
 }
 

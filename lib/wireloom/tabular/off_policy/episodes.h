@@ -34,7 +34,11 @@ struct Episodes {
   std::vector<double> policy;              ///< The probability of each pair.
   std::vector<double> action_probability;  ///< Of each row, if the log has them.
   std::vector<std::uint32_t> state_rows;
-  bool is_training_log = false;  ///< The table has just these counts.
+  bool is_training_log = false;  ///< It holds the rows that the table counts.
+
+  /// Episodes that were marked as terminating, but which the clock ended.
+  std::size_t timed_out = 0;
+  bool pays_at_timeout = false;  ///< They end with a reward of their own, so they stay terminated.
 
   [[nodiscard]] Id states() const { return state_rows.size(); }
   [[nodiscard]] Id state_of(const Row& row) const { return pairs.state[row.pair]; }

@@ -32,6 +32,18 @@ Json estimate_json(const Estimate& estimate) {
                        {"supported", estimate.supported}});
 }
 
+// With the decimals that give the shorter side of the interval two digits.
+std::string legend_of(const Estimate& shown) {
+  const auto [shorter, longer] = std::minmax({shown.value - shown.low, shown.high - shown.value});
+  const double side = shorter > 1e-6 * longer ? shorter : longer;
+  if (side < 1e-6 || std::abs(shown.value) + longer > 1e9) {
+    return fmt::format("{:.6g} ({:.6g} to {:.6g})", shown.value, shown.low, shown.high);
+  }
+  const int decimals = std::max(0, 1 - static_cast<int>(std::floor(std::log10(side))));
+  return fmt::format("{1:.{0}f} ({2:.{0}f} to {3:.{0}f})", decimals, shown.value, shown.low,
+                     shown.high);
+}
+
 }  // namespace
 
 Json Assessment::json() const {
@@ -81,10 +93,7 @@ std::string Assessment::plot() const {
     panel.y.ticks.push_back(
         {y, fmt::format("{}{}", kListed[row].label, shown.supported ? "" : ", unsupported")});
     const std::size_t colour = kColours[row];
-    const std::string name =
-        std::isnan(shown.value)
-            ? "no episode matches"
-            : fmt::format("{:.4g} ({:.3g} to {:.3g})", shown.value, shown.low, shown.high);
+    const std::string name = std::isnan(shown.value) ? "no episode matches" : legend_of(shown);
     panel.series.push_back({name,
                             {shown.low, shown.high},
                             {y, y},
