@@ -166,6 +166,11 @@ TEST_CASE("a run of successes gives Clopper and Pearson's interval, and not a po
   CHECK(result.fitted_q.low == Approx(0.9).epsilon(1e-4));
   CHECK(result.fitted_q.high == 1);
   CHECK(contains(result.plot(), "1.00 (0.90 to 1.00)"));
+  // The long and costly episodes of other actions do not stretch it further.
+  std::string wandering;
+  for (int step = 0; step < 50; ++step) wandering += "s,b,-1,s,0,0\n";
+  const std::string log = episodes_of({{35, "s,a,0,,1,0"}, {5, wandering + "s,b,-1,,1,0"}});
+  CHECK(assessed("state,action,q\ns,a,1\n", log).fitted_q.low == Approx(-0.1).epsilon(1e-4));
 }
 
 TEST_CASE("censoring that depends on the state gives no gain out of nothing") {

@@ -118,15 +118,22 @@ std::optional<std::pair<double, double>> range_of_returns(const Episodes& held, 
 }
 
 // No resample has an outcome that the matching episodes happen to lack. Clopper and Pearson bound
-// its chance, and it may be as bad or as good as any in the log.
-void allow_for_unseen_outcomes(Assessment& result, std::pair<double, double> returns) {
+// its chance, and it may change one reward to any other, within the range of the logged returns.
+void allow_for_unseen_outcomes(Assessment& result, const Episodes& held, Horizon horizon) {
+  const auto returns = range_of_returns(held, horizon);
+  if (!returns) return;
+  const auto [least, most] = std::ranges::minmax(held.rows, {}, &Episodes::Row::reward);
+  const double span = most.reward - least.reward;
   const Estimate before = result.fitted_q;
   for (Estimate* estimate :
        {&result.fitted_q, &result.weighted_importance, &result.doubly_robust, &result.behaviour}) {
     if (estimate->effective_episodes <= 0) continue;
+    const double value = estimate->value;
     const double chance = 1 - std::pow(0.025, 1 / estimate->effective_episodes);
-    estimate->low = std::min(estimate->low, std::lerp(estimate->value, returns.first, chance));
-    estimate->high = std::max(estimate->high, std::lerp(estimate->value, returns.second, chance));
+    estimate->low =
+        std::min(estimate->low, value - chance * std::min(span, value - returns->first));
+    estimate->high =
+        std::max(estimate->high, value + chance * std::min(span, returns->second - value));
   }
   result.gain.low += result.fitted_q.low - before.low;
   result.gain.high += result.fitted_q.high - before.high;
@@ -222,6 +229,11 @@ Assessment assess_policy(LoggedRows log, const QTable& table, Id agent,
                     "see --step-limit",
                     counted(longest, "step")));
   }
+  if (!shown && !options.step_limit && longest > 1) {
+    monitor.note(fmt::format(
+        "the log shows no step limit, so a return is of up to {} steps; see --step-limit",
+        result.step_limit));
+  }
   const Horizon horizon{result.step_limit, options.gamma};
   const std::optional<double> logged_value = fitted_behaviour(held, horizon);
   const std::size_t batches = std::min(held.episodes.size(), kMaxBatches);
@@ -242,8 +254,7 @@ Assessment assess_policy(LoggedRows log, const QTable& table, Id agent,
       with_interval(own, resamples, &Figures::weighted_importance, effective);
   result.doubly_robust = with_interval(own, resamples, &Figures::doubly_robust, effective);
   result.unlogged_chance = fit.unlogged_chance;
-  if (const auto returns = range_of_returns(held, horizon))
-    allow_for_unseen_outcomes(result, *returns);
+  allow_for_unseen_outcomes(result, held, horizon);
   const bool censoring_is_fair = check_censoring(result.behaviour, logged_value, monitor);
   result.behaviour.supported &= censoring_is_fair;
 
