@@ -6,6 +6,7 @@ import os
 import pickle
 import shutil
 import signal
+import sys
 import threading
 from pathlib import Path
 from xml.etree import ElementTree
@@ -85,6 +86,27 @@ def test_a_batch_scores_as_its_written_placements_do(design):
     single = np.asfortranarray(batch, np.float32)
     assert design.costs(single, flips) == pytest.approx(costs, rel=1e-3)
     assert design.costs(batch[:0]).shape == (0,)
+
+
+def test_a_nan_never_lowers_a_score(design):
+    batch = np.repeat(design.positions[None], 600, axis=0)  # More than one call scores.
+    batch[1, np.flatnonzero(design.hard)[0]] = np.nan
+    batch[599, np.flatnonzero(~design.hard)[0]] = np.nan
+    expected = np.full(600, design.cost().proxy)
+    expected[[1, 599]] = np.inf
+    flips = [design.orientations] * 600
+    assert list(design.costs(batch, flips, threads=1)) == list(expected)
+    wires = design.costs(batch, by="macro_wirelength")
+    assert wires[1] == np.inf and wires[599] == design.macro_wirelength()
+    partial = design.with_positions(batch[1])
+    assert partial.macro_wirelength() == pytest.approx(plain_macro_wirelength(partial))
+    with pytest.warns(wireloom.DesignWarning, match="no position: 1"):
+        cost = partial.cost().proxy
+    with pytest.warns(wireloom.DesignWarning, match="no position"):
+        assert partial.costs(batch[1:2]) == [cost]
+    for wrong in (batch[:1] + 1j, np.full(batch[:1].shape, None)):
+        with pytest.raises(wireloom.UsageError, match="must be real numbers"):
+            design.costs(wrong)
 
 
 def test_arrays_are_the_designs_own_and_outlive_it(design):
@@ -180,12 +202,46 @@ def test_macros_that_we_place_go_back_into_the_real_design():
 
 
 @pytest.mark.filterwarnings("ignore::wireloom.DesignWarning")
+def test_an_unplaced_macro_does_not_keep_its_old_place_in_a_real_design():
+    chip = wireloom.load(*TIMED, TESTDATA / "timing/chip.v", utilization=0.3)
+    placed = chip.place(effort=0.1)
+    lost = placed.with_positions(placed.positions * np.nan)
+    assert lost.violations() == [f"'{name}' is not placed" for name in lost.names] != []
+    for slip in (
+        lost.route,
+        lost.time,
+        lambda: lost.write("lost.def"),
+        lambda: lost.group(4).write("lost.def"),
+    ):
+        with pytest.raises(wireloom.CheckFailure, match="is not placed"):
+            slip()
+    lost.write("lost.plc")
+    batch = [placed.positions, lost.positions]
+    scores = placed.costs(batch, by="timing")
+    placed.place_cells().write("again.def")
+    timed = figures("chip-time", *TIMED, "again.def", "--buffered")
+    assert list(scores) == [pytest.approx(-timed["tns_ns"], abs=1e-6), np.inf]
+
+
+@pytest.mark.filterwarnings("ignore::wireloom.DesignWarning")
+def test_a_fixed_macro_is_not_scored_at_another_place_than_the_given_one():
+    files = [TESTDATA / "flow" / name for name in ("tech.lef", "cells.lef", "chip.def")]
+    chip = wireloom.load(*files)
+    for design in (chip, chip.group(4).place(effort=0.1)):
+        (still,) = design.costs([design.positions.astype(np.float32)], by="routes")
+        assert 0 < still < np.inf
+        with pytest.raises(wireloom.UsageError, match="is fixed but has moved"):
+            design.costs([design.positions + design.fixed[:, None]], by="routes")
+
+
+@pytest.mark.filterwarnings("ignore::wireloom.DesignWarning")
 def test_bookshelf_is_placed_and_written_back():
     aux = TESTDATA / "flow/shelf.aux"
     wireloom.load(aux).place(effort=0.2).write("out.pl")
     tool("chip-check", aux, "out.pl")
 
 
+@pytest.mark.filterwarnings("ignore::wireloom.DesignWarning")
 def test_grouping_is_that_of_the_tool():
     tool(*"netlist-gen --macros 4 --cells 900 --flat -o flat.pb.txt".split())
     tool(*"netlist-group flat.pb.txt -k 9 -o grouped.pb.txt".split())
@@ -239,6 +295,33 @@ def test_other_threads_run_during_a_call_and_ctrl_c_ends_it(design):
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         design.place(time_limit=10_000, threads=2)
+
+
+@pytest.mark.parametrize("work", ["d.place(time_limit=100)", "d.cost()"])
+def test_python_exits_cleanly_while_a_daemon_thread_is_in_a_call(work):
+    program = f"""if True:
+        import sys, threading, time, wireloom
+        def work(d):
+            while True: {work}
+        class SlowExit:
+            def __del__(self, sleep=time.sleep): sleep(0.2)
+        sys.slow = SlowExit()
+        threading.Thread(target=work, args=[wireloom.generate(8)], daemon=True).start()
+        time.sleep(0.1)"""
+    tool(sys.executable, "-c", program)
+
+
+def test_a_pickle_keeps_its_figures_and_notices_other_files(design):
+    placed = design.place(effort=0.05, flip=np.True_)
+    stored = pickle.dumps(placed)
+    placed.write("n.plc")  # Other positions do no harm.
+    assert pickle.loads(stored).figures == placed.figures != {}
+    wireloom.load("n.pb.txt", "n.plc", routes=(3, 3)).write("n.plc")
+    with pytest.raises(wireloom.InputError, match="have changed"):
+        pickle.loads(stored)
+    tool(*"netlist-gen --macros 4 --cells 900 -o n.pb.txt --plc-out n.plc".split())
+    with pytest.raises(wireloom.InputError, match="have changed"):
+        pickle.loads(stored)
 
 
 def placed_cost(design):

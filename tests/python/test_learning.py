@@ -42,6 +42,7 @@ def test_gymnasium_finds_nothing_to_warn_of(design, keywords):
         check_env(gymnasium.make(NAME, design=design, **keywords).unwrapped)
 
 
+@pytest.mark.filterwarnings("ignore:the scores leave out")
 @pytest.mark.parametrize("subdivision", [1, 2, 3])
 def test_masks_and_maps_equal_plain_geometry(design, subdivision):
     env = gymnasium.make(
@@ -243,3 +244,17 @@ def test_learning_and_evaluating_are_those_of_the_tools(design):
         assert np.array_equal(wireloom.evaluate(design, **keywords).positions, expected)
     with pytest.raises(wireloom.UsageError, match="no setting 'epochs'"):
         wireloom.learn(design, "other", epochs=3)
+
+
+def test_slips_with_an_environment_are_named():
+    design = wireloom.generate(1)
+    env = wireloom.MacroPlacementEnv(design, reward=lambda placed: None)
+    with pytest.raises(TypeError, match="NoneType"):
+        env.step(0)
+    with pytest.raises(wireloom.UsageError, match="dead_end_reward must be"):
+        wireloom.MacroPlacementEnv(design, dead_end_reward=np.nan)
+    with pytest.raises(TypeError, match="must come from"):
+        wireloom.MacroPlacementEnv("n.pb.txt")
+    envs = wireloom.MacroPlacementVectorEnv(design, 2)
+    costs = envs.step([0, 30])[4]["cost"]
+    assert envs.design(-1).cost().proxy == pytest.approx(costs[1])

@@ -31,6 +31,9 @@ class CallMonitor final : public Monitor {
   void note(std::string_view message) override { keep("note", message); }
   [[nodiscard]] bool stop_requested() const override;
 
+  void release_gil() const { released_ = PyEval_SaveThread(); }
+  void acquire_gil() const;
+
   /// With the GIL. Raises what a signal's handler raised, and passes the messages on.
   void conclude();
 
@@ -38,6 +41,7 @@ class CallMonitor final : public Monitor {
   void keep(const char* kind, std::string_view message);
 
   std::thread::id caller_ = std::this_thread::get_id();
+  mutable PyThreadState* released_ = nullptr;
   mutable Stopwatch since_look_;
   mutable std::atomic<bool> stopped_ = false;
   mutable std::optional<nb::python_error> interrupt_;
@@ -51,12 +55,13 @@ auto call(const Work& work) {
   CallMonitor monitor;
   std::optional<decltype(work(monitor))> result;
   std::exception_ptr failure;
+  monitor.release_gil();
   try {
-    const nb::gil_scoped_release released;
     result.emplace(work(monitor));
   } catch (...) {
     failure = std::current_exception();
   }
+  monitor.acquire_gil();
   monitor.conclude();
   if (failure) std::rethrow_exception(failure);
   return std::move(*result);

@@ -223,8 +223,7 @@ void bind_learning(nb::module_& module) {
            [](Episodes* self, const LoadedDesign& design, const nb::dict& given, std::size_t count,
               int threads) {
              const rl::EnvironmentOptions options = environment_options(design, given);
-             const nb::gil_scoped_release released;
-             new (self) Episodes(design, options, count, threads);
+             call([&](Monitor&) { return new (self) Episodes(design, options, count, threads); });
            })
       .def("reset", &Episodes::reset)
       .def("step", &Episodes::step)

@@ -91,16 +91,27 @@ void bind_errors(nb::module_& module) {
 
 }  // namespace
 
+// Python ends a daemon thread that asks for the GIL during its exit, by an unwinding that would
+// abort the process here. So that thread sleeps instead, as it does from Python 3.14 on.
+void CallMonitor::acquire_gil() const {
+  try {
+    PyEval_RestoreThread(released_);
+  } catch (...) {
+    while (true) std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+}
+
 // Python runs the handlers of signals in the main thread only, and only with the GIL.
 bool CallMonitor::stop_requested() const {
   constexpr double kLookEveryS = 0.05;
   if (stopped_ || std::this_thread::get_id() != caller_ || since_look_.seconds() < kLookEveryS)
     return stopped_;
-  const nb::gil_scoped_acquire held;
+  acquire_gil();
   if (PyErr_CheckSignals() != 0) {
     interrupt_.emplace();
     stopped_ = true;
   }
+  release_gil();
   since_look_ = {};
   return stopped_;
 }
@@ -120,6 +131,7 @@ void CallMonitor::conclude() {
 
 NB_MODULE(_core, module) {
   using namespace wireloom;
+  nanobind::set_leak_warnings(false);  // A daemon thread keeps its designs past the exit.
   python::bind_errors(module);
   module.def("version", [] { return std::string(version()); });
   module.def("default_threads", default_thread_count);

@@ -4,6 +4,8 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ._core import UsageError, default_threads
 
 StrPath = str | os.PathLike[str]
@@ -14,6 +16,7 @@ _RANGES = {
     "congestion_grid": (1, 4096),
     "core_size": (1e-3, 1e7),
     "count": (1, 1e7),
+    "dead_end_reward": (-1e30, 1e30),
     "density": (0.01, 1),
     "effort": (0, 1e5),
     "episodes": (1, 1e9),
@@ -43,6 +46,8 @@ def options(**given: Any) -> dict[str, Any]:
     if given.get("threads") is None:
         given["threads"] = default_threads()
     for name, value in given.items():
+        if isinstance(value, np.generic):
+            given[name] = value.item()
         if name not in _RANGES or value is None:
             continue
         low, high = _RANGES[name]

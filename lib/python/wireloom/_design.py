@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -14,12 +15,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._checks import StrPath, choice, options, thread_count
+from ._messages import warning
 
 ORIENTATIONS = ("N", "FN", "FS", "S", "FW", "W", "E", "FE")
 NODE_KINDS = ("port", "hard macro", "soft macro", "pin", "cell")
 
 Measure = Literal["proxy", "macro_wirelength", "routes", "timing"]
 Heat = Literal["none", "density", "congestion", "horizontal", "vertical"]
+
+# By each thread. Ctrl-C is seen between the calls, which take some 50 ms on Ariane.
+_SCORED_AT_ONCE = {"proxy": 256, "macro_wirelength": 4096}
+_REAL_FORMATS = (".def", ".pl", ".tcl", ".cfg", ".json")
+_STILL_UM = 0.01  # Well above what float32 does to a position on a chip.
+_Pose = tuple[float, float, int]
 
 
 class Cost(NamedTuple):
@@ -66,13 +74,22 @@ class Design:
     """
 
     def __init__(
-        self, core: _core.Design, remake: Callable[[], _core.Design] | None
+        self,
+        core: _core.Design,
+        remake: Callable[[], _core.Design] | None,
+        posed: dict[str, _Pose] | None = None,
     ) -> None:
         self._core = core
         self._remake = remake  # Gives the same netlist in another process.
         centres, orientations, _ = core.placement()
         self._positions = centres[self.netlist.macros]
         self._orientations = orientations[self.netlist.macros]
+        self._figures = core.figures()
+        # Of the hard macros in the real design, where a NaN unplaces none and fixed ones stay.
+        if posed is None and core.is_real():
+            rows = np.flatnonzero(self.hard & ~np.isnan(self._positions[:, 0]))
+            posed = {self.names[row]: self._pose(row) for row in rows}
+        self._posed = posed or {}
 
     @property
     def positions(self) -> NDArray[np.float64]:
@@ -130,7 +147,7 @@ class Design:
     @property
     def figures(self) -> dict[str, Any]:
         """Of the call that made this design, with the keys of its tool's report."""
-        return json.loads(self._core.figures()) or {}
+        return json.loads(self._figures) or {}
 
     def with_positions(
         self, positions: ArrayLike, orientations: ArrayLike | None = None
@@ -142,11 +159,15 @@ class Design:
         return other
 
     def cost(self) -> Cost:
-        return Cost(*self._present().cost())
+        cost = Cost(*self._present().cost())
+        if unplaced := np.isnan(self._positions[:, 0]).sum():
+            warning(f"the cost leaves out the macros that have no position: {unplaced}")
+        return cost
 
     def macro_wirelength(self) -> float:
         """Half perimeters in microns, over the pins of hard macros and ports alone."""
-        return float(self.costs(self._positions[None], by="macro_wirelength")[0])
+        codes = self._orientations[None]
+        return float(self._core.scores(self._positions[None], codes, True, 1)[0])
 
     def costs(
         self,
@@ -160,36 +181,55 @@ class Design:
 
         "routes" is the routed wirelength in microns, and "timing" minus the total negative slack
         in nanoseconds. Both place the cells first, and are infinite where that is not legal.
+        Any score is infinite if a NaN would leave out a macro that this design has placed.
         """
         choice("by", by, ("proxy", "macro_wirelength", "routes", "timing"))
-        shape = (*np.shape(batch)[:1], *self._positions.shape)
+        batch = np.asarray(batch)
+        if batch.ndim != 3:
+            wanted = f"(n, {len(self._positions)}, 2)"
+            raise _core.UsageError(
+                f"batch must have the shape {wanted}, not {batch.shape}"
+            )
+        shape = (len(batch), *self._positions.shape)
         centres = np.ascontiguousarray(self._shaped(batch, "batch", shape), np.float64)
         codes = np.empty(0, np.uint8)
         if orientations is not None:
             codes = self._codes(orientations, shape[:2])
+        # Leaving a macro out lowers a score, so a model that gives NaN would win.
+        rows = np.flatnonzero(self.hard | (by == "proxy"))
+        absent = np.isnan(centres[:, rows, 0])
+        scores = np.full(len(centres), np.inf)
         if by in ("proxy", "macro_wirelength"):
-            return self._present().scores(
-                centres, codes, by != "proxy", thread_count(threads)
-            )
-        scores = np.empty(len(centres))
-        for i, positions in enumerate(centres):
-            one = self.with_positions(positions, codes[i] if codes.size else None)
+            core, count = self._present(), thread_count(threads)
+            step = count * _SCORED_AT_ONCE[by]
+            for first in range(0, len(centres), step):
+                part = slice(first, first + step)
+                scores[part] = core.scores(
+                    centres[part], codes[part], by != "proxy", count
+                )
+            lost = (absent & ~np.isnan(self._positions[rows, 0])).any(axis=1)
+            if absent[~lost].any():
+                warning("the scores leave out the macros that have no position")
+            return np.where(lost, np.inf, scores)
+        for i in np.flatnonzero(~absent.any(axis=1)):
+            one = self.with_positions(centres[i], codes[i] if codes.size else None)
             scores[i] = one._after_cells(by, threads)
         return scores
 
     def violations(self) -> list[str]:
         """What is illegal, in words. It is empty for a legal placement."""
-        return self._present().violations()
+        lost = self._lost() if self.hard.all() else []  # Clusters' checks name those.
+        return lost + self._present().violations()
 
     def route(self, *, threads: int | None = None) -> dict[str, Any]:
         """The figures of chip-route, for a real design whose cells are placed."""
-        return dict(json.loads(self._present().route(thread_count(threads))))
+        return dict(json.loads(self._as_real().route(thread_count(threads))))
 
     def time(
         self, *, buffered: bool = False, threads: int | None = None
     ) -> dict[str, Any]:
         """The figures of chip-time, for a real design with Liberty and SDC files."""
-        return dict(json.loads(self._present().time(buffered, thread_count(threads))))
+        return dict(json.loads(self._as_real().time(buffered, thread_count(threads))))
 
     def place(
         self,
@@ -225,6 +265,12 @@ class Design:
         self, *, density: float | None = None, seed: int = 1, threads: int | None = None
     ) -> Design:
         """Places a real design's cells and ports around its hard macros as they lie."""
+        for row in np.flatnonzero(self.fixed):
+            name, pose = self.names[row], self._pose(row)
+            if np.abs(np.subtract(pose, self._posed.get(name, pose))).max() > _STILL_UM:
+                raise _core.UsageError(
+                    f"'{name}' is fixed but has moved; name it in load(free=...)"
+                )
         given = options(
             time_limit=None,
             effort=None,
@@ -257,21 +303,45 @@ class Design:
         )
         flat = self._derived(self._present())
         remake = partial(_grouped, flat, given) if self._remake else None
-        return Design(_grouped(flat, given), remake)
+        grouped = Design(_grouped(flat, given), remake)
+        grouped._posed |= self._posed
+        return grouped
 
     def draw(self, heat: Heat = "none") -> Picture:
         return Picture(self._present().draw(False, heat, thread_count(None)))
 
     def write(self, path: StrPath) -> None:
         """As .plc, .pb.txt, .svg or .html; a real design also as .def, .pl or a script."""
-        self._present().write(os.fspath(path))
+        name = os.fspath(path)
+        is_real = name.removesuffix(".gz").lower().endswith(_REAL_FORMATS)
+        (self._as_real() if is_real else self._present()).write(name)
+
+    def _pose(self, row: np.intp) -> _Pose:
+        x, y = self._positions[row]
+        return x, y, self._orientations[row]
+
+    def _lost(self) -> list[str]:
+        """Of the macros that are unplaced here, and still at their old place in the real design."""
+        rows = np.flatnonzero(np.isnan(self._positions[:, 0]))
+        names = (self.names[row] for row in rows)
+        return [f"'{name}' is not placed" for name in names if name in self._posed]
+
+    def _as_real(self) -> _core.Design:
+        if lost := self._lost():
+            raise _core.CheckFailure(lost[0])
+        return self._present()
+
+    def _fingerprint(self) -> list[float]:
+        """It changes with the netlist, and with the settings of the cost."""
+        sums = [zlib.crc32(array) for array in vars(self.netlist).values()]
+        return [*sums, *self.canvas, *self.grid, *self._present().cost()]
 
     def _present(self) -> _core.Design:
         return self._core.with_macros(self._positions, self._orientations)
 
     def _derived(self, core: _core.Design) -> Design:
         """Another placement of the same netlist."""
-        return Design(core, self._remake)
+        return Design(core, self._remake, self._posed)
 
     def _after_cells(self, by: str, threads: int | None) -> float:
         try:
@@ -289,6 +359,8 @@ class Design:
             raise _core.UsageError(
                 f"{name} must have the shape {shape}, not {array.shape}"
             )
+        if array.dtype.kind not in "biuf":
+            raise _core.UsageError(f"{name} must be real numbers, not {array.dtype}")
         return array
 
     def _codes(self, values: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.uint8]:
@@ -308,6 +380,7 @@ class Design:
     def __copy__(self) -> Design:
         other = self._derived(self._core)
         other.positions, other.orientations = self._positions, self._orientations
+        other._figures = self._figures
         return other
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Design:
@@ -316,8 +389,13 @@ class Design:
     def __reduce__(self) -> tuple[Callable[..., Design], tuple[Any, ...]]:
         if self._remake is None:
             raise TypeError("write a placed real design as a DEF, and load that")
-        centres = np.array(self.node_positions)
-        return _unpickled, (self._remake, centres, self._orientations)
+        placement = (np.array(self.node_positions), self._orientations)
+        return _unpickled, (
+            self._remake,
+            *placement,
+            self._figures,
+            self._fingerprint(),
+        )
 
 
 def _grouped(flat: Design, given: dict[str, Any]) -> _core.Design:
@@ -328,7 +406,16 @@ def _unpickled(
     remake: Callable[[], _core.Design],
     centres: NDArray[np.float64],
     orientations: NDArray[np.uint8],
+    figures: str,
+    fingerprint: list[float],
 ) -> Design:
-    design = Design(remake().with_centres(centres), remake)
-    design.orientations = orientations
-    return design
+    design = Design(remake(), remake)
+    if len(centres) == len(design.netlist.kinds):
+        design = design._derived(design._core.with_centres(centres))
+        design.orientations, design._figures = orientations, figures
+        # Another processor may round a cost differently.
+        if np.allclose(design._fingerprint(), fingerprint, rtol=1e-11, atol=0):
+            return design
+    raise _core.InputError(
+        f"{design._core.name()}: the design's files have changed since it was loaded"
+    )

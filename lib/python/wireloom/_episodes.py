@@ -47,6 +47,8 @@ class Episodes:
         flips: bool = False,
         order_seed: int | None = None,
     ) -> None:
+        if not isinstance(design, Design):
+            raise TypeError(f"design must come from wireloom.load(), not be {design!r}")
         self._design = design
         self._parts = patterns(observe)
         for part in self._parts:
@@ -97,7 +99,9 @@ class Episodes:
         self.last = self.core.step(actions)
         if self._own_reward is not None:
             for index in np.flatnonzero(np.isfinite(self.last["cost"])):
-                self.last["reward"][index] = self._own_reward(self.design(int(index)))
+                # NumPy alone would store None as NaN.
+                reward = float(self._own_reward(self.design(int(index))))
+                self.last["reward"][index] = reward
 
     def observation(self) -> Arrays:
         last = self.last
@@ -116,7 +120,8 @@ class Episodes:
         return parts
 
     def design(self, index: int) -> Design:
-        return self._design._derived(self.core.design(index))
+        episode = range(len(self.last["turn"]))[index]
+        return self._design._derived(self.core.design(episode))
 
     def _space(self, name: str, first: NDArray[Any]) -> spaces.Space[Any]:
         if name == "turn":
