@@ -167,10 +167,11 @@ TEST_CASE("macros that leave the cells too little room are refused, even if plac
 
 TEST_CASE("kept macros give way one by one when a new one finds no room") {
   const BareRams design(4);
-  design.write("earlier.def",
-               "DESIGN d ; UNITS DISTANCE MICRONS 1000 ; COMPONENTS 3 ;\n"
-               "- m0 RAM + PLACED ( 10000 18000 ) N ; - m1 RAM + PLACED ( 46000 18000 ) N ;\n"
-               "- m2 RAM + PLACED ( 82000 18000 ) N ; END COMPONENTS END DESIGN\n");
+  design.write(
+      "earlier.def",
+      "DESIGN d ; UNITS DISTANCE MICRONS 1000 ; DIEAREA ( 0 0 ) ( 120000 60000 ) ; COMPONENTS 3 ;\n"
+      "- m0 RAM + PLACED ( 10000 18000 ) N ; - m1 RAM + PLACED ( 46000 18000 ) N ;\n"
+      "- m2 RAM + PLACED ( 82000 18000 ) N ; END COMPONENTS END DESIGN\n");
   const Outcome placed = design.attempt("macros --effort 1 --keep earlier.def | grep -c ' 18}'");
   CHECK(contains(placed.err, "only 2 of 4 macros can be kept"));
   CHECK(placed.out == "2\n");
