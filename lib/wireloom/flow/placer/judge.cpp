@@ -27,7 +27,7 @@ double factor_of(const timing::Timer& timer, const timing::Smoothing& smoothing)
 }
 
 // The tree of buffers on a large net has several trunks from its driver, and so more wire and delay
-// than a Steiner tree. The constants are fitted to 57 runs of OpenROAD's flow on four designs.
+// than a Steiner tree. The constants are fitted to 57 floorplans of four designs in OpenROAD.
 double buffer_trunks_um(const chip::Chip& chip, const chip::Poses& poses) {
   constexpr std::size_t kLeastSinks = 16;
   constexpr double kTrunksByRootOfSinks = 0.2;

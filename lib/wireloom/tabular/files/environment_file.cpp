@@ -77,7 +77,14 @@ void end_at_dead_ends(Environment& environment, bool marks_ends, Monitor& monito
 }  // namespace
 
 Environment read_environment(InputFile file, Monitor& monitor) {
-  enum : std::size_t { kState, kAction, kNextState, kProbability, kReward, kTerminated };
+  enum : std::size_t {
+    kStateCell,
+    kActionCell,
+    kNextStateCell,
+    kProbabilityCell,
+    kRewardCell,
+    kTerminatedCell
+  };
   Environment environment;
   environment.name = file.name();
   TableReader table(std::move(file), {.columns = {{{"state"}},
@@ -87,17 +94,17 @@ Environment read_environment(InputFile file, Monitor& monitor) {
                                                   {{"reward"}},
                                                   {end_column_names(), false}},
                                       .has_labels = true});
-  UnknownFlags unknown_flags(table,
-                             table.has(kTerminated) ? table.column_count() : kTerminated + 1);
+  UnknownFlags unknown_flags(
+      table, table.has(kTerminatedCell) ? table.column_count() : kTerminatedCell + 1);
   std::vector<TableRow> rows;
   while (table.next_row()) {
-    const Id state = environment.states.intern(table.label(kState));
-    const Id action = environment.actions.intern(table.label(kAction));
-    const Outcome outcome = {read_probability(table, kProbability), table.number(kReward) + 0.0,
-                             environment.states.intern(table.label(kNextState)),
-                             table.flag(kTerminated)};
+    const Id state = environment.states.intern(table.label(kStateCell));
+    const Id action = environment.actions.intern(table.label(kActionCell));
+    const Outcome outcome = {
+        read_probability(table, kProbabilityCell), table.number(kRewardCell) + 0.0,
+        environment.states.intern(table.label(kNextStateCell)), table.flag(kTerminatedCell)};
     if (std::abs(outcome.reward) > kMaxReward)
-      table.fail_cell(kReward, "a number within 1e30 of zero");
+      table.fail_cell(kRewardCell, "a number within 1e30 of zero");
     unknown_flags.see_row(table);
     rows.push_back({state, action, outcome, table.line()});
     if (rows.size() % (1U << 20U) == 0) require_memory(300.0 * rows.size(), "the transition table");
@@ -118,7 +125,7 @@ Environment read_environment(InputFile file, Monitor& monitor) {
   std::ranges::sort(
       rows, {}, [](const TableRow& row) { return std::tuple(row.state, row.action, row.line); });
   build_model(rows, environment);
-  end_at_dead_ends(environment, table.has(kTerminated), monitor);
+  end_at_dead_ends(environment, table.has(kTerminatedCell), monitor);
   return environment;
 }
 
