@@ -39,8 +39,7 @@ void require_room_for_cells(const Chip& chip, const Poses& poses) {
   for (std::uint32_t region = 0; region <= chip.regions.size(); ++region) {
     const bool is_rest = region == chip.regions.size();
     if (!is_rest && chip.regions[region].kind != chip::Region::Kind::kFence) continue;
-    for (const Box& box : room.boxes_um(is_rest ? chip::kNone : region))
-      free_um2 += box.size().area();
+    free_um2 += place::area_of(room.boxes_um(is_rest ? chip::kNone : region));
   }
   if (needed_um2 > free_um2)
     throw CheckFailure(

@@ -5,6 +5,12 @@
 
 namespace wireloom::place {
 
+double area_of(std::span<const Box> boxes) {
+  double area = 0;
+  for (const Box& box : boxes) area += box.size().area();
+  return area;
+}
+
 std::vector<Rect> closed_by(const Chip& chip, InstanceId id, const Pose& pose, bool soft_halos) {
   const chip::InstanceRules& rules = chip.rules_of(id);
   std::vector<Rect> parts = chip.outline(id, pose);

@@ -8,6 +8,9 @@
 
 namespace wireloom::place {
 
+/// Of disjoint boxes.
+double area_of(std::span<const Box> boxes);
+
 /// Where no cell may lie because of this macro or pad: its outline with its halo.
 std::vector<Rect> closed_by(const Chip& chip, InstanceId id, const Pose& pose, bool soft_halos);
 

@@ -17,12 +17,6 @@ std::vector<InstanceId> loose_cells(const Chip& chip, const Poses& poses) {
   return cells;
 }
 
-double area_of(std::span<const Box> boxes) {
-  double area = 0;
-  for (const Box& box : boxes) area += box.size().area();
-  return area;
-}
-
 class Spreader {
  public:
   Spreader(const Chip& chip, const ChipModel& model, const ChipCellOptions& options, Poses& poses,

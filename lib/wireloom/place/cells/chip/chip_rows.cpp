@@ -50,8 +50,7 @@ std::string no_room_for(const Chip& chip, const RowClass& group, InstanceId id,
                         const RowMap& rows) {
   double needed_um2 = 0;
   for (const InstanceId cell : group.cells) needed_um2 += chip.master_of(cell).size.area_um2();
-  double free_um2 = 0;
-  for (const Box& box : rows.boxes_um()) free_um2 += box.size().area();
+  const double free_um2 = area_of(rows.boxes_um());
   const Size size = chip::size_um(chip.master_of(id).size);
   const std::string cell =
       fmt::format("{} ({:g} x {:g})", quote_excerpt(chip.plain_name(id)), size.width, size.height);
