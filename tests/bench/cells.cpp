@@ -1,5 +1,4 @@
-// Grouping and cell placement. No other cell placer is packaged for Debian, so the peers are
-// published figures, and OpenROAD's own placements of two designs.
+// Grouping and cell placement, beside hMETIS's published clustering and OpenROAD's placements.
 
 #include <fmt/format.h>
 
@@ -87,7 +86,7 @@ void force_directed() {
   Design design = formats::load_design(source);
   const place::ForceOptions options{place::default_force_phases(design.settings.canvas_um)};
   const double seconds = median_seconds(11, [&] { place::place_by_forces(design, options); });
-  print({"Ariane: fd, 300 steps", "ms", 1e3 * seconds, 50, "TILOS's C++ (stated)", 200});
+  print({"Ariane: fd, 300 steps", "ms", 1e3 * seconds, 50});
   const Usage whole = measure_command(
       TempDir(),
       fmt::format("place-stdcells {0}netlist.pb.txt.gz {0}legalized.plc --method fd "
@@ -139,20 +138,14 @@ void beside_openroad() {
 
 void mixed_size() {
   if (testing::skip_without_public_data("placement/iccad04")) return;
-  for (const auto& [name, guide] :
-       {std::pair("ibm01", 2.2e6), {"ibm02", 4.7e6}, {"ibm03", 6.6e6}}) {
+  for (const char* name : {"ibm01", "ibm02", "ibm03"}) {
     const TempDir dir;
     const std::string design = fmt::format(R"("$DATA"/placement/iccad04/{0}/{0}.aux)", name);
     convert(dir, design);
     const std::string measure = fmt::format("{}: mixed size, legal", name);
     const Usage usage = measure_command(dir, kPlace + "--move-macros --density 1 --no-flip");
     print({measure, "s", usage.seconds, 20});
-    print({measure,
-           "units",
-           written_wirelength(dir, design, "out.pl", design),
-           {},
-           "rough guide (stated)",
-           guide});
+    print({measure, "units", written_wirelength(dir, design, "out.pl", design)});
   }
 }
 

@@ -34,14 +34,11 @@ void score() {
   const TempDir dir;
   if (!unpack_ariane(dir)) return;
   const Usage ours = measure_command(dir, "plc-cost netlist.pb.txt legalized.plc", 11);
-  Row time{"Ariane: load and score", "s", ours.seconds, 0.1, "TILOS C++ (stated)", 0.43};
+  Row time{"Ariane: load and score", "s", ours.seconds, 0.1};
   Row memory{"Ariane: load and score", "MB", ours.peak_mb, 60};
-  Row evaluation{"Ariane: one full evaluation",
-                 "ms",
+  Row evaluation{"Ariane: one full evaluation", "ms",
                  1e3 * evaluation_seconds(dir.path("netlist.pb.txt"), dir.path("legalized.plc")),
-                 0.5,
-                 "TILOS C++ (stated)",
-                 3};
+                 0.5};
   if (const char* peer = std::getenv("WIRELOOM_PEER_COST")) {
     const std::string command = testing::shell_quote(peer) + " netlist.pb.txt legalized.plc ";
     const Usage theirs = measure_command(dir, command + "1", 5);
@@ -89,8 +86,7 @@ void move() {
                       .out,
                   {"report", 1});
   print({"Ariane: one evaluated move, all overheads included", "us",
-         1e6 * *report["seconds"].number() / *report["figures"]["moves_evaluated"].number(), 5,
-         "a prototype (stated)", 3.4});
+         1e6 * *report["seconds"].number() / *report["figures"]["moves_evaluated"].number(), 5});
 }
 
 const Benchmark kScore("chip/score", score);

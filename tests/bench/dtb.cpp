@@ -61,7 +61,6 @@ const Benchmark kGpu("gpu-dtb", on_the_gpu);
 const Benchmark kSmall("dtb/small", [] { run("small"); });
 const Benchmark kBytes("dtb/large/uint8", [] { run("large 500 uint8"); });
 const Benchmark kHalves("dtb/large/half", [] { run("large 500 half"); });
-const Benchmark kRandom("dtb/large/random", [] { run("large 1 uint8"); });
 const Benchmark kProjection("dtb/projection", [] {
   if (!testing::skip_without_mpi()) run("projection");
 });

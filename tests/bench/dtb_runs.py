@@ -187,14 +187,14 @@ def projection() -> None:
     row("fitted: a spike to one other rank", "bytes", spike_bytes)
 
     each, link_bytes_s = 5e6, 10e9 / 8
-    for rate, published in ((7, 65), (15, 79), (30, 119)):
+    for rate in (7, 15, 30):
         spikes = each * rate / 1000
         traffic = (
             spikes * 30 * spike_bytes
         )  # At worst every far synapse is on another rank.
         time_s = each * neuron_s + spikes * SYNAPSES * event_s + traffic / link_bytes_s
         what = f"PROJECTION, 86 billion neurons on {86e9 / each:.0f} ranks, {rate} Hz"
-        row(what, "slowdown", 1000 * time_s, "", "DTB on GPUs (published)", published)
+        row(what, "slowdown", 1000 * time_s)
         row(f"{what}: sent by a rank", "MB an iteration", traffic / 1e6)
 
 

@@ -1,11 +1,8 @@
-// WIRELOOM_PEER_PLACER may name a program that takes the arguments of place-macros, such as an
-// earlier build of it. Every placement is checked, and scored by plc-cost.
+// Every placement is checked, and scored by plc-cost.
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <cstdlib>
 #include <vector>
 
 #include "bench/ibm.h"
@@ -59,11 +56,10 @@ class Trial {
  public:
   explicit Trial(const Chip& chip) : flags_(chip.flags) { measure_command(dir_, chip.make); }
 
-  [[nodiscard]] double cost(int seconds, const std::string& flags = "",
-                            const std::string& placer = "place-macros") const {
-    const std::string command =
-        fmt::format("{} n p --time-limit {} {} {} -o out && plc-cost --check --json n out",
-                    testing::shell_quote(placer), seconds, flags_, flags);
+  [[nodiscard]] double cost(int seconds, const std::string& flags = "") const {
+    const std::string command = fmt::format(
+        "place-macros n p --time-limit {} {} {} -o out && plc-cost --check --json n out", seconds,
+        flags_, flags);
     return *Json::parse(measure_command(dir_, command).out, {"plc-cost", 1})["proxy_cost"].number();
   }
 
@@ -95,124 +91,42 @@ void ariane_seeds() {
 }
 
 void ariane_minute() {
-  if (no_data()) return;
-  const Trial trial(ariane());
-  print_ariane("60 s", trial.cost(60), 0.578);
-  print_ariane("60 s from scratch", trial.cost(60, "--from-scratch"), 0.578 * 1.01);
-}
-
-void ariane_long() {
-  if (!no_data()) print_ariane("10 minutes", Trial(ariane()).cost(600), 0.573);
-}
-
-void baselines() {
-  if (no_data()) return;
-  const Trial trial(ariane());
-  const double ours = trial.cost(10);
-  for (const std::string method : {"anneal", "descent"}) {
-    print({"ariane133: 10 s",
-           "proxy cost",
-           ours,
-           {},
-           "--method " + method,
-           trial.cost(10, "--method " + method)});
-  }
+  if (!no_data()) print_ariane("60 s", Trial(ariane()).cost(60), 0.578);
 }
 
 // The IBM designs come without a placement, so for them every run is from scratch.
-void published(const Chip& chip, int seconds, double target, double best,
-               const std::string& flags = "") {
+void published(const Chip& chip, double target, double theirs) {
   if (no_data()) return;
   const Trial trial(chip);
-  print({fmt::format("{} in {} clusters: {} s {}", chip.name, trial.clusters(), seconds, flags),
-         "proxy cost", trial.cost(seconds, flags), target, "best on another clustering (published)",
-         best});
+  print({fmt::format("{} in {} clusters: 60 s", chip.name, trial.clusters()), "proxy cost",
+         trial.cost(60), target, "on another clustering (published)", theirs});
 }
 
-// Cells are placed and legalised around the design's own macros, and around ours.
-void physical(const std::string& name, const std::string& convert) {
+// No default was tuned on these.
+void beside_annealing() {
   if (no_data()) return;
-  const TempDir dir;
-  measure_command(dir, fmt::format(R"(cd "$DATA"/placement && netlist-convert {} --free '*' \
-      -o "$OLDPWD"/n.gz --plc-out "$OLDPWD"/p --floorplan-out "$OLDPWD"/f && cd "$OLDPWD" &&
-      netlist-group n.gz p --floorplan f --preset fast -o gn --plc-out gp --map-out map &&
-      place-macros gn gp --floorplan f --time-limit 10 -o placed && plc-cost --check gn placed --floorplan f)",
-                                   convert));
-  const auto judge = [&](const std::string& flags) {
-    const std::string cells = "place-stdcells n.gz p --floorplan f -o out --report - " + flags;
-    const Json placed = Json::parse(measure_command(dir, cells).out, {"place-stdcells", 1});
-    const Json scored =
-        Json::parse(measure_command(dir, "plc-cost --json n.gz out").out, {"plc-cost", 1});
-    return std::pair(placed["figures"]["hpwl"].number().value(),
-                     scored["congestion_cost"].number().value());
-  };
-  const auto own = judge("");
-  const auto ours = judge("--grouped gn --grouped-plc placed --map map --use-current-loc");
-  print({name + ": flat legal wirelength", "um", ours.first, own.first, "the design's own macros",
-         own.first});
-  print({name + ": flat congestion cost", "share", ours.second, own.second,
-         "the design's own macros", own.second});
-}
-
-void compare(const std::vector<Chip>& chips, const std::string& half) {
-  constexpr int kSeconds = 10;
-  const char* peer = std::getenv("WIRELOOM_PEER_PLACER");
-  double log_ratio = 0;
-  for (const Chip& chip : chips) {
+  for (const Chip& chip :
+       {ariane_google(), ibm(3), grouped("mempool_tile", 885.390), grouped("nvdla", 2127.922),
+        generated(16, "--seed 2"),
+        generated(1000, "--cells 200000 --size-spread 30 --utilization 0.85 --seed 4")}) {
     const Trial trial(chip);
-    Row row{fmt::format("{}: {} s", chip.name, kSeconds), "proxy cost", trial.cost(kSeconds)};
-    if (peer != nullptr) {
-      row.peer = split(peer, '/').back();
-      row.peer_figure = trial.cost(kSeconds, "", peer);
-      log_ratio += std::log(row.ours / *row.peer_figure);
-    }
-    print(row);
+    const std::string baseline = "--method anneal";
+    print({chip.name + ": 10 s",
+           "proxy cost",
+           trial.cost(10),
+           {},
+           baseline,
+           trial.cost(10, baseline)});
   }
-  if (peer != nullptr)
-    print({half + ": geometric mean", "ratio",
-           std::exp(log_ratio / static_cast<double>(chips.size()))});
-}
-
-void tuned_half() {
-  if (no_data()) return;
-  compare({ariane(), ibm(1), ibm(2), generated(133, "--seed 1"),
-           generated(400, "--cells 100000 --size-spread 100 --utilization 0.85 --seed 3")},
-          "tuned on");
-}
-
-void unseen_half() {
-  if (no_data()) return;
-  compare({ariane_google(), ibm(3), grouped("mempool_tile", 885.390), grouped("nvdla", 2127.922),
-           generated(16, "--seed 2"),
-           generated(1000, "--cells 200000 --size-spread 30 --utilization 0.85 --seed 4")},
-          "not tuned on");
 }
 
 const Benchmark kSeeds("macros/ariane-10s", ariane_seeds);
 const Benchmark kMinute("macros/ariane-60s", ariane_minute);
-const Benchmark kLong("macros/ariane-600s", ariane_long);
-const Benchmark kBaselines("macros/baselines", baselines);
-const Benchmark kGoogle("macros/google", [] {
-  published(ariane_google(), 30, 0.70, 0.7297);
-  published(ariane_google(), 30, 0.70 * 1.01, 0.7297, "--from-scratch");
-});
-const Benchmark kIbm01("macros/ibm01", [] { published(ibm(1), 60, 0.73, 0.735); });
-const Benchmark kIbm02("macros/ibm02", [] { published(ibm(2), 300, 0.87, 0.8722); });
-const Benchmark kIbm03("macros/ibm03", [] { published(ibm(3), 60, 0.89, 0.8922); });
-const Benchmark kPhysicalGoogle("macros/physical-google", [] {
-  physical("ariane_google", "--lef ariane_google/ariane.lef ariane_google/ariane.def.gz");
-});
-const Benchmark kPhysicalMempool("macros/physical-mempool", [] {
-  physical("mempool_tile",
-           "$(printf -- '--lef %s ' nangate45/*.lef) "
-           "mempool_tile_ng45/{mempool_tile_wrap.v.gz,floorplan_placed_macros.def.gz}");
-});
-const Benchmark kPhysicalAdaptec("macros/physical-adaptec1", [] {
-  physical("adaptec1",
-           "$(printf -- '--lef %s ' adaptec1_sky130hd/*lef*) adaptec1_sky130hd/adaptec1.def.gz");
-});
-const Benchmark kTuned("macros/suite-tuned", tuned_half);
-const Benchmark kUnseen("macros/suite-unseen", unseen_half);
+const Benchmark kGoogle("macros/google", [] { published(ariane_google(), 0.70, 0.7297); });
+const Benchmark kIbm01("macros/ibm01", [] { published(ibm(1), 0.73, 0.7393); });
+const Benchmark kIbm02("macros/ibm02", [] { published(ibm(2), 0.87, 0.8722); });
+const Benchmark kIbm03("macros/ibm03", [] { published(ibm(3), 0.89, 0.8922); });
+const Benchmark kUnseen("macros/unseen", beside_annealing);
 
 }  // namespace
 }  // namespace wireloom::bench

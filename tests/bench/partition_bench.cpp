@@ -316,12 +316,12 @@ void split_graphs_best() {
   Means peer;
   for (const Record& row : references("ubfactor", "-")) {
     found.add(ours(dir, unpacked(dir, row.at("file")) + " --preset best -k " + row.at("k")));
-    peer.add({std::stod(row.at("kahip_mean")), std::stod(row.at("kahip_cpu_s"))});
+    peer.add({std::stod(row.at("kahip_mean"))});
   }
   if (found.empty()) return;
   const std::string name = "KaHIP strong (stated)";
   print({"Walshaw graphs, best", "cut", found.cost(), peer.cost(), name, peer.cost()});
-  print({"Walshaw graphs, best", "s", found.seconds(), 10 * peer.seconds(), name, peer.seconds()});
+  print({"Walshaw graphs, best", "s", found.seconds()});
 }
 
 void write_metis(const std::string& path, const Hypergraph& graph) {

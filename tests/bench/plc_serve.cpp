@@ -24,7 +24,7 @@ void under_real_client() {
   double query_ms = 0;
   figures >> trip_ms >> query_ms;
   print({"Ariane: a round trip", "ms", trip_ms});
-  print({"Ariane: a move and the three costs", "ms", query_ms, 1, "TILOS Python (stated)", 4500});
+  print({"Ariane: a move and the three costs", "ms", query_ms, 1});
 }
 
 const Benchmark kServe("plc-serve/client", under_real_client);

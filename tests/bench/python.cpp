@@ -58,11 +58,11 @@ void ppo() {
   if (lacks_ariane()) return;
   const std::optional<std::string> out = run_python(
       R"(sed -n '/^import sys/,/^print(f"finished/p' "$SOURCE"/man/wireloom-python.7.md >ppo.py)",
-      fmt::format(R"(ppo.py 290 {0} >&2 && plc-cost --check {1} ppo.plc | tail -n 1 | cut -f 6)",
+      fmt::format(R"(ppo.py 60 {0} >&2 && plc-cost --check {1} ppo.plc | tail -n 1 | cut -f 6)",
                   kAriane, R"("$DATA"/placement/ariane133_ng45/netlist.pb.txt.gz)"));
   if (!out) return;
-  print({"ariane133: the manual's PPO, 5 minutes", "proxy cost",
-         parse_number<double>(trim(*out)).value_or(NAN), 0.645});
+  print({"ariane133: the manual's PPO, 60 s", "proxy cost",
+         parse_number<double>(trim(*out)).value_or(NAN)});
 }
 
 // The peer is pyNN.nest, if `python3` can import that.

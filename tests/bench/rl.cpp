@@ -8,8 +8,8 @@
 
 #include "bench/ibm.h"
 #include "bench/runner.h"
-#include "support/rl_toy.h"
 #include "wireloom/base/json.h"
+#include "wireloom/base/monitor.h"
 #include "wireloom/base/numbers.h"
 #include "wireloom/base/text.h"
 
@@ -72,23 +72,9 @@ void print_costs(const std::string& measure, const Json& result,
          number(result["before_finishing"], "proxy_cost")});
 }
 
-void toy() {
-  const Trial trial(R"(cp "$TESTDATA"/rl/toy.pb.txt n; cp "$TESTDATA"/rl/toy.plc p)");
-  const double optimum = testing::rl_toy_optimum() + 1e-9;
-  for (const char* policy : {"small", "ct", "ct --entropy-boost 0"}) {
-    for (int seed = 1; seed <= 3; ++seed) {
-      const Stopwatch clock;
-      const Json figures = trial.learn(fmt::format(
-          "--policy {} --seed {} --target-cost {} --time-limit 30", policy, seed, optimum));
-      print({fmt::format("toy: {} to the optimum, seed {}", policy, seed), "s",
-             figures["ending"].text() == "target cost" ? clock.seconds() : HUGE_VAL, 30});
-    }
-  }
-}
-
 // Each baseline is finished as often as the learner was, and as it was.
 void baselines(const Trial& trial, int passes) {
-  for (const char* baseline : {"random", "wires", "anchor", "masks", "reward"}) {
+  for (const char* baseline : {"random", "wires", "masks", "reward"}) {
     print_costs(
         fmt::format("ariane133: {}, {} passes", baseline, passes),
         trial.evaluate(fmt::format("--rule {} --passes {} --samples 200", baseline, passes)));
@@ -109,31 +95,12 @@ void minute() {
   baselines(trial, passes);
 }
 
-void unanchored() {
-  if (no_data()) return;
-  const Trial trial(kAriane);
-  trial.learn("--reanchor=false --num-iterations 300 --finish-interval 300");
-  print_costs("ariane133: learned with no re-anchoring, 1 pass",
-              trial.evaluate("--policy-file run/111/policy.bin"));
-  baselines(trial, 1);
-}
-
-void fine() {
-  if (no_data()) return;
-  print_costs("ariane133: subdivided, with flips, 10 minutes",
-              best_of(Trial(kAriane).learn("--subdivision 8 --flips --time-limit 600")), 0.610);
-}
-
 void circuit_training() {
   if (no_data()) return;
-  const Trial trial(kAriane);
-  const Json best = best_of(trial.learn("--policy ct --std-cell-placer-mode fd --time-limit 1800"));
-  const std::vector<double> returns = trial.metric("AverageReturn");
-  print({"ariane133: ct, iterations in 30 minutes", "", static_cast<double>(returns.size())});
-  for (std::size_t i = 0; i < returns.size(); ++i) {
-    print({fmt::format("ariane133: ct, iteration {}", i + 1), "mean return", returns[i]});
-  }
-  print({"ariane133: ct, the best placement", "proxy cost", number(best, "proxy_cost")});
+  const Json figures = Trial(kAriane).learn(
+      "--policy ct --std-cell-placer-mode fd --num-iterations 1 --finish-moves 0");
+  print({"ariane133: an episode of --policy ct, learning included", "ms",
+         1000 / number(figures, "episodes_per_second")});
 }
 
 void transfer() {
@@ -169,7 +136,7 @@ void shipped_on(const std::string& name, const std::string& make) {
   const double ours = number(trial.evaluate(""), "proxy_cost");
   print({name + ": the shipped policy", "s", clock.seconds(), 4});
   for (const char* rules : {"", " --subdivision 4 --flips --window 32"}) {
-    for (const char* rule : {"wires", "anchor", "masks", "reward"}) {
+    for (const char* rule : {"wires", "masks", "reward"}) {
       const Json greedy = trial.evaluate(fmt::format("--rule {}{} --passes 10", rule, rules));
       print({name + ": 10 passes",
              "proxy cost",
@@ -186,16 +153,7 @@ void shipped() {
   shipped_on("ariane133", kAriane);
   shipped_on("ibm01", grouped_ibm(1));
   shipped_on("ibm02", grouped_ibm(2));
-}
-
-// With the flags of Circuit Training's guide.
-void their_toy() {
-  if (no_data()) return;
-  const Trial trial(
-      R"(d="$DATA"/placement/small/toy_macro_stdcell; cp "$d"/netlist.pb.txt n; cp "$d"/initial.plc p)");
-  const Stopwatch clock;
-  trial.learn("--preset toy --std-cell-placer-mode dreamplace");
-  print({"toy_macro_stdcell: ct, 200 iterations of 32 episodes", "s", clock.seconds(), 120});
+  shipped_on("ibm03", grouped_ibm(3));
 }
 
 void nine_runs() {
@@ -240,12 +198,8 @@ void on_the_gpu() {
   }
 }
 
-const Benchmark kToy("rl/toy", toy);
-const Benchmark kTheirToy("rl/their-toy", their_toy);
 const Benchmark kShipped("rl/shipped", shipped);
 const Benchmark kMinute("rl/minute", minute);
-const Benchmark kUnanchored("rl/unanchored", unanchored);
-const Benchmark kFine("rl/fine", fine);
 const Benchmark kCt("rl/ct", circuit_training);
 const Benchmark kTransfer("rl/transfer", transfer);
 const Benchmark kNine("rl/nine-runs", nine_runs);

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <sstream>
 
+#include "bench/real_designs.h"
 #include "bench/runner.h"
 #include "route/support.h"
 #include "support/shell.h"
@@ -56,12 +56,10 @@ Routed route_with_openroad(const TempDir& dir, const std::vector<std::string>& f
   return routed;
 }
 
-bool has_openroad() { return std::getenv("OPENROAD") != nullptr; }
-
 void route_public_designs() {
-  if (testing::skip_without_public_data("chips")) return;
   const TempDir dir;
-  for (const std::string design : {"riscv32i", "tinyrocket", "bp_fe"}) {
+  for (const std::string& design : kRealDesigns) {
+    if (skip_without(design, "reference/placed.def.gz")) continue;
     const std::vector<std::string> files = testing::placed_design_files(design);
     const Routed ours = route_with_ours(dir, files, 7);
     Row time{design + ": read and route", "s", ours.usage.seconds};

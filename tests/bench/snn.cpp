@@ -1,4 +1,4 @@
-// snn-run beside NEST and Brian2 (if they are installed), and ENLARGE's ablations.
+// snn-run beside NEST, Brian2 and GeNN (if they are installed), and ENLARGE's ablations.
 
 #include <fmt/format.h>
 
@@ -169,16 +169,19 @@ void beside_nest(const Case& c, int threads, int repeats = 1) {
   print_beside(c, own, peer(folder, "NEST", fmt::format("snn_nest.py plain.json {}", threads)), 10);
 }
 
-void beside_nest_and_brian2(const Case& c) {
+/// Brian2 and GeNN generate code for the network, in either precision.
+void beside_all(const Case& c) {
   beside_nest(c, 1, 3);
   const TempDir folder;
-  if (!has_module(folder, "brian2")) return;
   folder.write("plain.json", plain(c.network()).dump());
   for (const std::string precision : {"double", "single"}) {
     const Run own = ours(folder, c.command() + " --threads 1 --precision " + precision, 3);
-    const std::string script =
-        fmt::format("snn_brian2.py plain.json $BUILD/brian2-{0}-{1} {1}", c.example, precision);
-    print_beside(c, own, peer(folder, "Brian2, " + precision, script), 2);
+    for (const auto& [name, module] : {std::pair("Brian2", "brian2"), {"GeNN", "pygenn"}}) {
+      if (!has_module(folder, module)) continue;
+      const std::string script =
+          fmt::format("snn_{0}.py plain.json $BUILD/{0}-{1}-{2} {2}", module, c.example, precision);
+      print_beside(c, own, peer(folder, fmt::format("{}, {}", name, precision), script), 2);
+    }
   }
 }
 
@@ -296,21 +299,15 @@ void on_the_gpu() {
   const Case c = {"microcircuit", "microcircuit", {"duration=10000", "record.spikes=none"}};
   const Run run = ours(folder, c.command() + " --device cuda");
   print({"microcircuit on the GPU: simulation", "s a model second", run.figure("real_time_factor"),
-         0.25, "GeNN on an RTX 4090 (published)", 0.272});
+         0.25});
   print({"microcircuit on the GPU: construction", "s", run.build_s});
 }
 
-const Benchmark kCuba("snn/small/cuba", [] {
-  beside_nest_and_brian2({"CUBA", "cuba", {"duration=5000"}});
-});
-const Benchmark kCoba("snn/small/coba", [] {
-  beside_nest_and_brian2({"COBA", "coba", {"duration=2000"}});
-});
-const Benchmark kCobahh("snn/small/hh", [] {
-  beside_nest_and_brian2({"COBAHH", "cobahh", {"duration=500"}});
-});
+const Benchmark kCuba("snn/small/cuba", [] { beside_all({"CUBA", "cuba", {"duration=5000"}}); });
+const Benchmark kCoba("snn/small/coba", [] { beside_all({"COBA", "coba", {"duration=2000"}}); });
+const Benchmark kCobahh("snn/small/hh", [] { beside_all({"COBAHH", "cobahh", {"duration=500"}}); });
 const Benchmark kBrunel("snn/small/brunel", [] {
-  beside_nest_and_brian2({"Brunel", "brunel", {"duration=400"}});
+  beside_all({"Brunel", "brunel", {"duration=400"}});
 });
 const Benchmark kPlastic("snn/small/plastic", plastic_brunel);
 const Benchmark kMicrocircuit("snn/large/microcircuit",

@@ -14,6 +14,7 @@ from typing import Any
 
 import brian2 as b2
 from brian2 import Hz, ms
+from snn_defaults import DEFAULTS
 
 Entry = dict[str, Any]
 
@@ -31,11 +32,6 @@ dh/dt = (0.128 * exp((17 - u) / 18) * (1 - h) - 4 / (1 + exp((40 - u) / 5)) * h)
 dn/dt = (0.16 / exprel((15 - u) / 5) * (1 - n) - 0.5 * exp((10 - u) / 40) * n) / ms : 1
 u = v - V_T : 1
 """
-
-# NEST's, where the examples leave them out.
-DEFAULTS = {"E_ex": 0, "E_in": -80, "C_m": 200, "g_L": 10, "E_L": -60, "V_T": -63}
-DEFAULTS |= {"g_Na": 20000, "g_K": 6000, "E_Na": 50, "E_K": -90}
-DEFAULTS |= {"tau_syn_ex": 5, "tau_syn_in": 10}
 
 VARIABLES = {"V_m": "v", "g_ex": "g_ex", "g_in": "g_in"}
 VARIABLES |= {"Act_m": "m", "Inact_h": "h", "Act_n": "n"}

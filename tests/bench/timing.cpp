@@ -1,10 +1,8 @@
 // OPENROAD may name an `openroad`, whose OpenSTA then times the same files in the same run.
-// JUDGED may name a folder with runs of the public data's judge.tcl, each in DESIGN-MACROS-SEED.
 
 #include <fmt/format.h>
 
-#include <cstdlib>
-
+#include "bench/real_designs.h"
 #include "bench/runner.h"
 #include "timing/support.h"
 #include "wireloom/base/resources.h"
@@ -18,9 +16,8 @@ using testing::TempDir;
 using timing::Mode;
 
 // Both write slacks.tsv.
-Usage time_with_ours(const TempDir& dir, const std::vector<std::string>& files, int runs,
-                     std::string_view flags = "") {
-  std::string command = fmt::format("chip-time -q --slacks-out slacks.tsv {}", flags);
+Usage time_with_ours(const TempDir& dir, const std::vector<std::string>& files, int runs) {
+  std::string command = "chip-time -q --slacks-out slacks.tsv";
   for (const std::string& file : files) (command += ' ') += testing::shell_quote(file);
   return measure_command(dir, command, runs);
 }
@@ -68,7 +65,7 @@ void time_whole(const std::string& name, const std::vector<std::string>& files, 
   const Usage ours = time_with_ours(dir, files, 5);
   Row time{name + "read and time", "s", ours.seconds};
   Row memory{name + "read and time", "MB", ours.peak_mb};
-  if (beside_peer && std::getenv("OPENROAD") != nullptr) {
+  if (beside_peer && has_openroad()) {
     const Slacks slacks = testing::parse_slacks(dir.read("slacks.tsv"));
     const Usage peer = time_with_opensta(dir, files);
     time = {time.measure, "s", ours.seconds, peer.seconds / 5, "OpenSTA", peer.seconds};
@@ -97,11 +94,15 @@ std::vector<std::string> with_file(std::vector<std::string> files, const std::st
   return files;
 }
 
+std::vector<std::string> placed_files(const std::string& design) {
+  return with_file(testing::timing_files(design),
+                   testing::public_data("chips/" + design + "/reference/placed.def.gz"));
+}
+
 void time_public_designs() {
-  if (testing::skip_without_public_data("chips")) return;
-  for (const std::string design : {"riscv32i", "tinyrocket", "bp_fe"}) {
-    const std::string placed = testing::public_data("chips/" + design + "/reference/placed.def.gz");
-    time_whole(design + ": ", with_file(testing::timing_files(design), placed), true);
+  for (const std::string& design : kRealDesigns) {
+    if (!skip_without(design, "reference/placed.def.gz"))
+      time_whole(design + ": ", placed_files(design), true);
   }
 }
 
@@ -115,35 +116,6 @@ void time_synthetic_designs() {
   }
 }
 
-// The folders of a design's finished runs, by macro placement.
-std::map<std::string, std::vector<std::string>> judged_runs(const std::string& design) {
-  std::map<std::string, std::vector<std::string>> runs;
-  const char* folder = std::getenv("JUDGED");
-  if (folder == nullptr) {
-    testing::skip("JUDGED names no folder");
-    return runs;
-  }
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    if (name.starts_with(design + "-") && exists(entry.path() / "slacks_placement.tsv"))
-      runs[name.substr(0, name.rfind('-'))].push_back(entry.path());
-  }
-  return runs;
-}
-
-void time_ariane() {
-  const auto runs = judged_runs("ariane133");
-  if (runs.empty()) return;
-  const std::string run = runs.begin()->second[0];
-  const std::vector files = with_file(testing::timing_files("ariane133"), run + "/placed.def");
-  time_whole("ariane133: ", files, true);
-  time_passes("ariane133: ", files, 60);
-  const TempDir dir;
-  time_with_ours(dir, files, 1, "--wires none");
-  print_errors("ariane133 without wires: ", testing::parse_slacks(dir.read("slacks.tsv")),
-               testing::parse_slacks(testing::read_file(run + "/slacks_none.tsv")));
-}
-
 // The netlist from before the flow, with its cells where the flow left them.
 chip::Poses poses_like(const chip::Chip& netlist, const chip::Chip& placed) {
   std::map<std::string, chip::Pose> by_name;
@@ -155,56 +127,30 @@ chip::Poses poses_like(const chip::Chip& netlist, const chip::Chip& placed) {
   return poses;
 }
 
-double kendall_tau(const std::vector<std::pair<double, double>>& points) {
-  double sum = 0;
-  for (const auto& a : points) {
-    for (const auto& b : points) {
-      const double agreement = (a.first - b.first) * (a.second - b.second);
-      sum += agreement > 0 ? 1 : agreement < 0 ? -1 : 0;
-    }
-  }
-  return sum / static_cast<double>(points.size() * (points.size() - 1));
-}
-
-void rank_judged_placements() {
-  const auto median = [](std::vector<double> values) {
-    std::ranges::sort(values);
-    return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
-  };
-  for (const auto& [design, seeds] :
-       {std::pair<std::string, std::size_t>("riscv32i", 3), {"bp_fe", 1}}) {
-    const auto placements = judged_runs(design);
-    if (placements.empty()) continue;
+// What --buffered forecasts from the synthesised netlist, beside the buffers that OpenROAD built.
+void forecast_buffers() {
+  for (const std::string& design : kRealDesigns) {
+    if (skip_without(design, "reference/placed.def.gz")) continue;
     const std::string folder = testing::public_data("chips/" + design);
-    const flow::Inputs inputs = timing::inputs_of(
+    const flow::Inputs netlist = timing::inputs_of(
         with_file(with_file(testing::timing_files(design), folder + "/netlist.v.gz"),
                   folder + "/floorplan.def.gz"));
-    const timing::Graph graph = flow::timing_graph(inputs, Mode::kBuffered);
-    timing::Timer timer(graph, default_thread_count());
-    std::vector<std::pair<double, double>> points;
-    for (const auto& [macros, runs] : placements) {
-      if (runs.size() < seeds) continue;
-      std::vector<double> ours;
-      std::vector<double> theirs;
-      for (const std::string& run : runs) {
-        const flow::Inputs placed =
-            timing::inputs_of(with_file(testing::technology_files(design), run + "/placed.def"));
-        ours.push_back(timer.run(poses_like(*inputs.chip, *placed.chip)).tns_ns);
-        theirs.push_back(testing::total_negative(
-            testing::parse_slacks(testing::read_file(run + "/slacks_placement.tsv"))));
-      }
-      points.emplace_back(median(ours), median(theirs));
-    }
-    if (points.size() < 2) continue;
-    print({fmt::format("{}: buffered TNS of {} placements", design, points.size()), "1 - tau",
-           1 - kendall_tau(points), 0.3});
+    const flow::Inputs placed = timing::inputs_of(placed_files(design));
+    const auto timed = [](const flow::Inputs& inputs, Mode mode, const chip::Poses& poses) {
+      const timing::Graph graph = flow::timing_graph(inputs, mode);
+      return timing::Timer(graph, default_thread_count()).run(poses);
+    };
+    const auto forecast = timed(netlist, Mode::kBuffered, poses_like(*netlist.chip, *placed.chip));
+    const auto built = timed(placed, Mode::kAsBuilt, placed.chip->poses);
+    const std::string name = design + ", buffered: ";
+    print({name + "total negative slack", "ns", -forecast.tns_ns, {}, "as built", -built.tns_ns});
+    print({name + "worst negative slack", "ns", -forecast.wns_ns, {}, "as built", -built.wns_ns});
   }
 }
 
 const Benchmark kTimingPublic("timing/public", time_public_designs);
 const Benchmark kTimingScale("timing/scale", time_synthetic_designs);
-const Benchmark kTimingAriane("timing/ariane", time_ariane);
-const Benchmark kTimingRank("timing/rank", rank_judged_placements);
+const Benchmark kTimingBuffered("timing/buffered", forecast_buffers);
 
 }  // namespace
 }  // namespace wireloom::bench

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <filesystem>
 #include <iterator>
+#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -211,8 +212,12 @@ inline void write_routing_design(const TempDir& folder, int cells, std::uint64_t
 
 /// The LEFs and the settings of one of the public designs.
 inline std::vector<std::string> technology_files(const std::string& design) {
-  const std::string platform =
-      public_data(design == "riscv32i" ? "chips/asap7" : "chips/nangate45");
+  std::istringstream words(read_file(public_data("chips/" + design + "/design.tcl")));
+  std::string platform;
+  while (words >> platform && platform != "platform") {
+  }
+  words >> platform;
+  platform = public_data("chips/" + platform);
   std::vector<std::string> files;
   for (const auto& entry : std::filesystem::directory_iterator(platform + "/lef"))
     files.push_back(entry.path());

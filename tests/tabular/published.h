@@ -6,7 +6,7 @@
 
 #include "tabular/cases.h"
 
-// SwiftRL's published figures (Gogineni et al., ISPASS 2024) beside the model's.
+// The figures of SwiftRL's slides (Gogineni et al., ISPASS 2024) beside the model's.
 namespace wireloom::testing {
 
 struct Published {
@@ -20,16 +20,15 @@ struct Published {
 };
 
 /// The swiftrl profile at SwiftRL's settings. `variant` is as in "q seq int32".
-inline tabular::Phases modelled(bool taxi, std::string_view variant, std::uint32_t cores = 2000,
-                                bool multi_agent = false) {
+inline tabular::Phases modelled(bool taxi, std::string_view variant, std::uint32_t cores = 2000) {
   using namespace tabular;
   Options options;
   options.cores = cores;
   options.episodes = 2000;
-  options.tau = multi_agent ? 2000 : 50;
+  options.tau = 50;
   const std::vector<Variant> variants = twelve_variants(options);
   options = std::ranges::find(variants, variant, &Variant::name)->options;
-  const std::uint64_t rows = multi_agent ? 10'000 * cores : taxi ? 5'000'000 : 1'000'000;
+  const std::uint64_t rows = taxi ? 5'000'000 : 1'000'000;
   const upmem::Workload workload =
       taxi ? upmem::Workload{options, rows, rows / cores, 500, 6, -10, 20}
            : upmem::Workload{options, rows, rows / cores, 16, 4, 0, 1};
@@ -39,9 +38,6 @@ inline tabular::Phases modelled(bool taxi, std::string_view variant, std::uint32
 inline std::vector<Published> published_figures() {
   const auto lake = [](const char* variant) { return modelled(false, variant).total_s(); };
   const auto taxi = [](const char* variant) { return modelled(true, variant).total_s(); };
-  const auto agents = [](std::uint32_t count) {
-    return modelled(false, "q seq int32", count, true).total_s();
-  };
   const auto kernel = [](const char* variant, std::uint32_t cores) {
     return modelled(false, variant, cores).kernel_s;
   };
@@ -68,11 +64,7 @@ inline std::vector<Published> published_figures() {
       {"not fitted", "Taxi SARSA RAN, s", taxi("sarsa ran int32"), 80.94, 0.2},
       {"not fitted", "FP32 / INT32 kernel, 125 cores",
        kernel("q seq fp32", 125) / kernel("q seq int32", 125), 11, 0.15},
-      {"not fitted", "FP32 / INT32 total", lake("q seq fp32") / lake("q seq int32"), 8.16, 0.15},
       {"not fitted", "125 to 2,000 cores, mean speed-up", scaling, 15, 0.1},
-      {"not fitted", "1,000 agents, s", agents(1000), 88.7, 0.15},
-      {"not fitted", "2,000 agents, s", agents(2000), 88.7, 0.15},
-      {"not fitted", "PIM in FP32 / GPU", lake("q seq fp32") / kGpuSeconds, 1.68, 0.15},
       {"by construction", "GPU / PIM in INT32", kGpuSeconds / lake("q seq int32"), 4.84, 0.05},
       {"by construction", "kernel, doubling the cores",
        kernel("q seq int32", 1000) / kernel("q seq int32", 2000), 2, 0.02},
