@@ -58,10 +58,6 @@ foreach(kind point synapse)
 ]] @ONLY)
 endforeach()
 
-# Else each complex product in Eigen's transform checks for infinities.
-set_source_files_properties(wireloom/place/cells/global/poisson.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range> SKIP_PRECOMPILE_HEADERS ON)
-
 # This file leaves out some of Highway's targets. Unless the dispatch is inlined, it gets another file's.
 if(WIRELOOM_FUZZ OR CMAKE_BUILD_TYPE STREQUAL "Debug")
   set_source_files_properties(wireloom/rl/ct/network.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -79,6 +79,7 @@ add_dependencies(test-tabular pim-collect pim-qlearn pim-eval)
 
 add_dependencies(test-route chip-route)
 add_dependencies(test-timing chip-time)
+target_link_libraries(test-snn PRIVATE Eigen3::Eigen)
 add_dependencies(test-snn partition-graph snn-assimilate snn-report snn-run snn-serve)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)

@@ -28,7 +28,7 @@ double median(std::vector<double> values) {
 }
 
 std::string cell(std::optional<double> value) {
-  return value ? fmt::format("{:.5g}", *value) : "-";
+  return value ? fmt::format("{:.{}g}", *value, *value < 1e5 ? 5 : 9) : "-";
 }
 
 int run(const std::vector<std::string_view>& prefixes) {
@@ -59,7 +59,8 @@ int run(const std::vector<std::string_view>& prefixes) {
 Benchmark::Benchmark(std::string_view name, void (*run)()) { registry().emplace(name, run); }
 
 void print(const Row& row) {
-  const auto ratio = row.peer_figure ? std::optional(row.ours / *row.peer_figure) : std::nullopt;
+  std::optional<double> ratio;
+  if (row.peer_figure.value_or(0) != 0) ratio = row.ours / *row.peer_figure;
   fmt::print("{}\t{}\t{}\t{}\t{}\t{}\t{}\n", row.measure, row.unit, cell(row.ours),
              cell(row.target), row.peer.empty() ? "-" : row.peer, cell(row.peer_figure),
              cell(ratio));

@@ -1,4 +1,8 @@
-"""The Balloon-Windkessel model, with Digital Twin Brain's constants."""
+"""The Balloon-Windkessel model, with Digital Twin Brain's constants.
+
+The client runs without the compiled package, so it cannot call the library's model.
+The tests hold both to the same table.
+"""
 
 from __future__ import annotations
 

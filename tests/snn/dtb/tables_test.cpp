@@ -31,7 +31,10 @@ TEST_CASE("half-precision numbers convert exactly and round to even") {
   for (std::uint16_t half = 0; half < 0x7BFF; ++half) {
     REQUIRE(to_half(half_to_float(half)) == half);
     REQUIRE(to_half(-half_to_float(half)) == (half | 0x8000));
-    REQUIRE(to_half((half_to_float(half) + 0.0 + half_to_float(half + 1)) / 2) == half + half % 2);
+    const double tie = (half_to_float(half) + 0.0 + half_to_float(half + 1)) / 2;
+    REQUIRE(to_half(tie) == half + half % 2);
+    REQUIRE(to_half(tie * (1 - 1e-12)) == half);
+    REQUIRE(to_half(tie * (1 + 1e-12)) == half + 1);
   }
   CHECK(half_to_float(0x3555) == 0.333251953125F);
   CHECK(to_half(65519.9) == 0x7BFF);
