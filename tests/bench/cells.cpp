@@ -27,11 +27,11 @@ void convert(const TempDir& dir, const std::string& design) {
 
 // Of out.plc, as netlist-convert reads it from the design's own format.
 double written_wirelength(const TempDir& dir, const std::string& design, const std::string& file,
-                          const std::string& companions) {
+                          const std::string& companions, std::string_view flags = "") {
   measure_command(dir,
                   fmt::format("netlist-convert {0} --netlist net.pb.txt --plc out.plc --with-cells "
-                              "-o {1} && netlist-convert {2} {1} --to none --report r.json",
-                              design, file, companions));
+                              "{3} -o {1} && netlist-convert {2} {1} --to none --report r.json",
+                              design, file, companions, flags));
   return figure(dir, "hpwl");
 }
 
@@ -129,8 +129,8 @@ void beside_openroad() {
     const std::string name = c.name + ": global";
     print({name, "s", measure_command(dir, global + "--overflow 0.099").seconds});
     print({name, "overflow", figure(dir, "overflow"), 0.099, "OpenROAD's result", their_overflow});
-    print({name, "um", written_wirelength(dir, design, "out.def", lef), c.published_um,
-           "OpenROAD (published)", c.published_um});
+    print({name, "um", written_wirelength(dir, design, "out.def", lef, "--allow-illegal"),
+           c.published_um, "OpenROAD (published)", c.published_um});
     print({c.name + ": legal", "s", measure_command(dir, kPlace + "--density 0.7").seconds});
     print({c.name + ": legal", "um", written_wirelength(dir, design, "out.def", lef)});
   }

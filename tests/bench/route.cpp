@@ -65,17 +65,19 @@ void route_public_designs() {
     Row time{design + ": read and route", "s", ours.usage.seconds};
     Row capacity{design + ": capacity", "edges", ours.totals.capacity};
     Row demand{design + ": demand", "edges", ours.totals.demand};
+    Row overflow{design + ": overflow", "edges", ours.totals.overflow};
     if (has_openroad()) {
       const Routed fast = route_with_openroad(dir, files);
       const Routed cugr = route_with_openroad(dir, files, "-use_cugr");
-      capacity.peer = demand.peer = "FastRoute";
+      capacity.peer = demand.peer = overflow.peer = "FastRoute";
+      overflow.peer_figure = fast.totals.overflow;
       capacity.peer_figure = fast.totals.capacity;
       demand.peer_figure = fast.totals.demand;
       time.peer = fast.usage.seconds < cugr.usage.seconds ? "FastRoute" : "CUGR";
       time.peer_figure = std::min(fast.usage.seconds, cugr.usage.seconds);
       time.target = *time.peer_figure / 4;
     }
-    for (const Row& row : {time, capacity, demand}) print(row);
+    for (const Row& row : {time, capacity, demand, overflow}) print(row);
   }
 }
 
