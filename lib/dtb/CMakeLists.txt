@@ -26,6 +26,7 @@ add_dependencies(wireloom-server generated-dtb-sources)
 target_include_directories(wireloom-server SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 if(gRPC_FOUND)
   # gRPC loads all of Protobuf. Named first, it leaves the lite library unused, and so unloaded.
-  target_link_libraries(wireloom-server PRIVATE Eigen3::Eigen protobuf::libprotobuf gRPC::grpc++)
+  target_link_libraries(wireloom-server PRIVATE protobuf::libprotobuf gRPC::grpc++)
 endif()
-target_link_libraries(wireloom-server PUBLIC Eigen3::Eigen wireloom::wireloom PRIVATE protobuf::libprotobuf-lite)
+target_link_libraries(wireloom-server PUBLIC wireloom::wireloom
+  PRIVATE Eigen3::Eigen protobuf::libprotobuf-lite)
